@@ -1,0 +1,115 @@
+/* The Application Dictionary, and the system's own bookkeeping. */
+
+CALL loader.create_table(100, 'AD_Table', 'Table', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000), TableName varchar(60) NOT NULL,
+	IsView char(1) NOT NULL DEFAULT 'N', AccessLevel char(1) NOT NULL, EntityType varchar(40) NOT NULL DEFAULT 'D',
+	AD_Window_ID numeric(10), PO_Window_ID numeric(10), IsHighVolume char(1) NOT NULL DEFAULT 'N',
+	IsChangeLog char(1) NOT NULL DEFAULT 'N', IsPartition char(1) NOT NULL DEFAULT 'N' $$);
+CREATE UNIQUE INDEX ON AD_Table (upper(TableName));
+
+CALL loader.create_table(101, 'AD_Column', 'Column', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000), Version numeric NOT NULL DEFAULT 1,
+	EntityType varchar(40) NOT NULL DEFAULT 'D', ColumnName varchar(63) NOT NULL, AD_Table_ID numeric(10) NOT NULL,
+	AD_Reference_ID numeric(10) NOT NULL, AD_Reference_Value_ID numeric(10), AD_Val_Rule_ID numeric(10),
+	FieldLength numeric(10), DefaultValue varchar(2000),
+	IsKey char(1) NOT NULL DEFAULT 'N', IsParent char(1) NOT NULL DEFAULT 'N',
+	IsMandatory char(1) NOT NULL DEFAULT 'N', IsUpdateable char(1) NOT NULL DEFAULT 'Y',
+	ReadOnlyLogic varchar(2000), MandatoryLogic varchar(2000),
+	IsIdentifier char(1) NOT NULL DEFAULT 'N', SeqNo numeric(10), IsTranslated char(1) NOT NULL DEFAULT 'N',
+	IsEncrypted char(1) NOT NULL DEFAULT 'N', IsSecure char(1) NOT NULL DEFAULT 'N',
+	IsSelectionColumn char(1) NOT NULL DEFAULT 'N', ColumnSQL varchar(4000),
+	AD_Process_ID numeric(10), AD_InfoWindow_ID numeric(10) $$);
+CREATE UNIQUE INDEX ON AD_Column (AD_Table_ID, upper(ColumnName));
+
+CALL loader.create_table(102, 'AD_Reference', 'Reference', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000), ValidationType char(1) NOT NULL $$);
+
+CALL loader.create_table(104, 'AD_Ref_List', 'Reference List', '4', $$
+	Value varchar(60) NOT NULL, Name varchar(60) NOT NULL, Description varchar(255),
+	AD_Reference_ID numeric(10) NOT NULL $$);
+CREATE UNIQUE INDEX ON AD_Ref_List (AD_Reference_ID, Value);
+
+CALL loader.create_table(103, 'AD_Ref_Table', 'Reference Table', '4', $$
+	AD_Reference_ID numeric(10) NOT NULL, AD_Table_ID numeric(10) NOT NULL,
+	AD_Key numeric(10) NOT NULL, AD_Display numeric(10) NOT NULL, IsValueDisplayed char(1) NOT NULL DEFAULT 'N',
+	WhereClause varchar(2000), OrderByClause varchar(2000),
+	IsDisplayIdentifier char(1) NOT NULL DEFAULT 'N', DisplaySQL varchar(4000) $$,
+	primary_key => 'AD_Reference_ID');
+
+CALL loader.create_table(108, 'AD_Val_Rule', 'Dynamic Validation', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), Type char(1), Code varchar(4000) $$);
+
+CALL loader.create_table(105, 'AD_Window', 'Window', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000), WindowType char(1),
+	IsSOTrx char(1) NOT NULL DEFAULT 'Y', PredefinedContextVariables varchar(4000) $$);
+
+CALL loader.create_table(106, 'AD_Tab', 'Tab', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000),
+	AD_Table_ID numeric(10) NOT NULL, AD_Window_ID numeric(10) NOT NULL,
+	SeqNo numeric(10) NOT NULL, TabLevel numeric(10) NOT NULL,
+	IsInfoTab char(1) DEFAULT 'N', IsTranslationTab char(1) NOT NULL DEFAULT 'N',
+	IsAdvancedTab char(1) NOT NULL DEFAULT 'N', IsReadOnly char(1) NOT NULL DEFAULT 'N',
+	AD_Column_ID numeric(10), Parent_Column_ID numeric(10),
+	WhereClause varchar(2000), OrderByClause varchar(2000), DisplayLogic varchar(2000),
+	MaxQueryRecords numeric(10) DEFAULT 0 $$);
+CREATE INDEX ON AD_Tab (AD_Table_ID);
+CREATE INDEX ON AD_Tab (AD_Window_ID);
+
+CALL loader.create_table(107, 'AD_Field', 'Field', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000),
+	AD_Tab_ID numeric(10) NOT NULL, AD_Column_ID numeric(10),
+	IsDisplayed char(1) NOT NULL DEFAULT 'Y', DisplayLogic varchar(2000), IsReadOnly char(1) NOT NULL DEFAULT 'N',
+	SeqNo numeric(10), SortNo numeric(10), IsEncrypted char(1) NOT NULL DEFAULT 'N', ObscureType char(3),
+	AD_Reference_ID numeric(10), AD_Reference_Value_ID numeric(10), AD_Val_Rule_ID numeric(10),
+	IsMandatory char(1), Included_Tab_ID numeric(10), IsAdvancedField char(1) DEFAULT 'N' $$);
+CREATE UNIQUE INDEX ON AD_Field (AD_Tab_ID, AD_Column_ID);
+
+CALL loader.create_table(284, 'AD_Process', 'Process', '4', $$
+	Value varchar(40) NOT NULL, Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000),
+	AccessLevel char(1) NOT NULL, IsReport char(1) NOT NULL DEFAULT 'Y', AD_ReportView_ID numeric(10),
+	Classname varchar(255) $$);
+
+CALL loader.create_table(361, 'AD_ReportView', 'Report View', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), AD_Table_ID numeric(10) NOT NULL,
+	WhereClause varchar(2000), OrderByClause varchar(2000) $$);
+
+CALL loader.create_table(895, 'AD_InfoWindow', 'Info Window', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), AD_Table_ID numeric(10) NOT NULL,
+	FromClause varchar(2000) NOT NULL, WhereClause varchar(2000), IsValid char(1) NOT NULL DEFAULT 'Y' $$);
+
+CALL loader.create_table(111, 'AD_Language', 'Language', '4', $$
+	AD_Language varchar(6) NOT NULL, Name varchar(60) NOT NULL, LanguageISO char(2), CountryCode char(2),
+	IsBaseLanguage char(1) NOT NULL DEFAULT 'N', IsSystemLanguage char(1) NOT NULL DEFAULT 'N',
+	AD_Language_ID numeric(10) NOT NULL $$,
+	primary_key => 'AD_Language');
+
+CALL loader.create_table(50009, 'AD_SysConfig', 'System Configurator', '7', $$
+	Name varchar(50) NOT NULL, Value varchar(4000) NOT NULL, Description varchar(255),
+	ConfigurationLevel char(1) DEFAULT 'S' $$);
+CREATE UNIQUE INDEX ON AD_SysConfig (AD_Client_ID, AD_Org_ID, Name);
+
+CALL loader.create_table(115, 'AD_Sequence', 'Sequence', '6', $$
+	Name varchar(60) NOT NULL, Description varchar(255), IsAutoSequence char(1) NOT NULL DEFAULT 'Y',
+	IncrementNo numeric(10) NOT NULL, StartNo numeric(10) NOT NULL,
+	CurrentNext numeric(10) NOT NULL, CurrentNextSys numeric(10) NOT NULL, IsTableID char(1) DEFAULT 'N' $$);
+CREATE UNIQUE INDEX ON AD_Sequence (AD_Client_ID, Name);
+CREATE INDEX ON AD_Sequence (upper(Name), AD_Client_ID);
+
+CALL loader.create_table(580, 'AD_ChangeLog', 'Change Log', '6', $$
+	AD_ChangeLog_ID numeric(10) NOT NULL, AD_Session_ID numeric(10) NOT NULL,
+	AD_Table_ID numeric(10) NOT NULL, AD_Column_ID numeric(10) NOT NULL, Record_ID numeric(10),
+	OldValue varchar(4000), NewValue varchar(4000), EventChangeLog char(1) $$,
+	primary_key => 'AD_Session_ID, AD_Column_ID, AD_ChangeLog_ID');
+CREATE INDEX ON AD_ChangeLog (AD_Table_ID, Record_ID);
+
+CALL loader.create_table(461, 'AD_Image', 'Image', '6', $$
+	Name varchar(60) NOT NULL, BinaryData bytea $$);
+
+/* No tenant column, so nothing tells whose rows these are. */
+CALL loader.create_relation(578, 'AD_PInstance_Log', 'Process Log', '6', $$
+	CREATE TABLE AD_PInstance_Log (
+		AD_PInstance_ID numeric(10) NOT NULL, Log_ID numeric(10) NOT NULL, P_Date timestamp, P_Msg varchar(4000),
+		AD_PInstance_Log_UU uuid, PRIMARY KEY (AD_PInstance_ID, Log_ID)) $$);
+
+/* Oracle's one-row table. It is not in the dictionary. */
+CREATE VIEW dual AS SELECT 'X'::varchar AS dummy;
