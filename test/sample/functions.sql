@@ -53,6 +53,9 @@ LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN coalesce($1, $2); END $$;
 CREATE FUNCTION nvl(integer, numeric) RETURNS numeric
 LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN coalesce($1, $2); END $$;
 
+CREATE FUNCTION nvl(integer, integer) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN coalesce($1, $2); END $$;
+
 CREATE FUNCTION nvl(varchar, varchar) RETURNS varchar
 LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN coalesce($1, $2); END $$;
 

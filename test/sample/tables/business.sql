@@ -44,7 +44,7 @@ CALL loader.create_table(209, 'M_Product_Category', 'Product Category', '3', $$
 
 /* The dropped column sets attribute numbers apart from column positions. */
 CALL loader.create_table(208, 'M_Product', 'Product', '3', $$
-	Value varchar(510) NOT NULL, dropped integer, Name varchar(255) NOT NULL, Description varchar(255),
+	Value varchar(510) NOT NULL, dropped integer, Name varchar(60) NOT NULL, Description varchar(255),
 	SKU varchar(30), M_Product_Category_ID numeric(10) NOT NULL, ProductType char(1) NOT NULL DEFAULT 'I',
 	IsSold char(1) NOT NULL DEFAULT 'Y', IsPurchased char(1) NOT NULL DEFAULT 'Y',
 	IsStocked char(1) NOT NULL DEFAULT 'Y', Weight numeric DEFAULT 0, Processing char(1) $$);

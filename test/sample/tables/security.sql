@@ -87,7 +87,7 @@ CALL loader.create_table(627, 'AD_Private_Access', 'Private Access', '7', $$
 	primary_key => 'AD_User_ID, AD_Table_ID, Record_ID');
 CREATE INDEX ON AD_Private_Access (AD_Table_ID, IsActive, AD_User_ID, Record_ID);
 
-CALL loader.create_table(200418, 'AD_TableValRule', 'Table Validation Rule', '6', $$
+CALL loader.create_table(200415, 'AD_TableValRule', 'Table Validation Rule', '6', $$
 	Description varchar(255), AD_Table_ID numeric(10) NOT NULL, Code varchar(4000) NOT NULL,
 	AD_Role_ID numeric(10), AD_User_ID numeric(10) $$,
 	primary_key => '');
