@@ -1,0 +1,80 @@
+# Finds PostgreSQL and the tools, and installs the missing ones from Debian.
+# shellcheck shell=bash
+
+as_root() {
+	if ((EUID == 0)); then
+		"$@"
+	else
+		sudo "$@"
+	fi
+}
+
+apt_get() {
+	quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@"
+}
+
+is_installed() {
+	[[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
+# Where there is no dpkg, the tools are the user's to provide.
+require_packages() {
+	local package missing=()
+
+	command -v dpkg-query >/dev/null || return 0
+	for package; do
+		is_installed "$package" || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+		die "packages are missing, and so is sudo. As root, run: apt-get update && apt-get install ${missing[*]}"
+	fi
+	say "Installing ${missing[*]}"
+	apt_get update || say "Could not refresh the package lists; trying the ones at hand."
+	apt_get install -y --no-install-recommends "${missing[@]}" || die "could not install ${missing[*]}"
+}
+
+# Debian's server package would create and start a cluster that nobody asked for.
+install_server() {
+	local veto=/etc/postgresql-common/createcluster.d/ai_gateway.conf status=0
+
+	as_root mkdir -p "${veto%/*}"
+	echo 'create_main_cluster = false' | as_root tee "$veto" >/dev/null
+	(require_packages "postgresql-$1") || status=$?
+	as_root rm "$veto"
+	return "$status"
+}
+
+# The newest supported server that is installed, if any.
+installed_major() {
+	local major
+
+	for major in 18 17 16 15; do
+		if [[ -x /usr/lib/postgresql/$major/bin/postgres ]]; then
+			echo "$major"
+			return
+		fi
+	done
+}
+
+# Sets $PG_CONFIG, unless the user has, and from it $bindir.
+require_postgresql() {
+	local major
+
+	if [[ -z ${PG_CONFIG:-} ]]; then
+		command -v dpkg-query >/dev/null || die "this is not Debian: set PG_CONFIG to your PostgreSQL's pg_config"
+		major=$(installed_major)
+		if [[ -z $major ]]; then
+			((EUID == 0)) || command -v sudo >/dev/null ||
+				die "PostgreSQL is missing, and so is sudo. Run this script once as root, or set PG_CONFIG."
+			require_packages postgresql-common
+			major=$(/usr/share/postgresql-common/supported-versions | tail -n 1)
+			install_server "$major"
+		fi
+		require_packages gcc libc6-dev make "postgresql-server-dev-$major"
+		PG_CONFIG=/usr/lib/postgresql/$major/bin/pg_config
+	fi
+	bindir=$("$PG_CONFIG" --bindir) || die "cannot run $PG_CONFIG"
+	export PG_CONFIG=$bindir/pg_config
+}
