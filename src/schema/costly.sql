@@ -1,0 +1,1 @@
+-- Guards for built-ins that do not check for interrupts.
