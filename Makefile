@@ -1,0 +1,31 @@
+# ai_gateway: built with PGXS.  PG_CONFIG selects the PostgreSQL installation.
+
+EXTENSION = ai_gateway
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
+
+MODULE_big = ai_gateway
+OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c))
+HEADER_FILES = $(wildcard src/*.h src/*/*.h)
+PG_CPPFLAGS = -Isrc
+
+# The install script is these topics, joined in this order.
+SCHEMA = roles costly internal installation agents rules audit tools \
+	erp create_agent privileges
+DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
+
+REGRESS = setup $(filter-out setup,$(basename $(notdir $(sort $(wildcard sql/*.sql)))))
+
+EXTRA_CLEAN = build
+
+# Gateway calls run with jit off, so bitcode would never be used.
+override with_llvm = no
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+$(OBJS): $(HEADER_FILES)
+
+$(DATA_built): $(SCHEMA:%=src/schema/%.sql)
+	mkdir -p $(@D)
+	cat $^ >$@

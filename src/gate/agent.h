@@ -1,0 +1,41 @@
+/*
+ * agent.h
+ *		Who is calling.
+ */
+#ifndef AIG_AGENT_H
+#define AIG_AGENT_H
+
+#include "policy/policy.h"
+
+typedef struct Limits
+{
+	int default_rows;
+	int max_rows;
+	int max_bytes;
+	int max_value_chars;
+	int timeout_ms;
+	int memory_mb;
+	int temp_file_mb;
+} Limits;
+
+/* A row of ai_gateway.agent; good until the end of the gateway call. */
+typedef struct Agent
+{
+	int32 id;
+	char *name;
+	int32 user_id;
+	int32 client_id;
+	List *role_ids; /* the first is the default */
+	Limits limits;
+	Grants grants;
+
+	char *search_path;
+	char *can_create_in; /* a place where the login can create objects */
+	Evidence *evidence;
+} Agent;
+
+extern Agent *aig_find_agent(const char *login);
+extern void aig_require_harmless_login(const Agent *agent);
+extern int32 aig_choose_role(const Agent *agent, int32 requested);
+
+#endif /* AIG_AGENT_H */

@@ -1,0 +1,104 @@
+/*
+ * failure.c
+ *		From an error to the "error" of a result.
+ *
+ * The caller gets the code, message, detail, hint and position, each of a
+ * bounded length.  The context and any internal query are dropped: they can
+ * quote the secured SQL.
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+#include "utils/json.h"
+
+#include "gate/gate.h"
+
+/* A message may quote a value of any size. */
+#define MAX_MESSAGE_BYTES 1000
+
+const char *
+aig_failure_status(const ErrorData *error)
+{
+	return error->sqlerrcode == ERRCODE_INSUFFICIENT_PRIVILEGE
+			   ? "PermissionDenied"
+			   : "Error";
+}
+
+static char *
+shorten(char *text)
+{
+	if (text == NULL ||
+		strnlen(text, MAX_MESSAGE_BYTES + 1) <= MAX_MESSAGE_BYTES)
+		return text;
+	return psprintf(
+		"%.*s...",
+		pg_mbcliplen(text, MAX_MESSAGE_BYTES + 1, MAX_MESSAGE_BYTES), text);
+}
+
+static void
+reword(ErrorData *error, char *message, char *hint)
+{
+	error->message = message;
+	error->detail = NULL;
+	error->hint = hint;
+}
+
+/* PostgreSQL words these for someone who can change its settings. */
+void
+aig_explain_failure(ErrorData *error, const Agent *agent, bool timed_out)
+{
+	int code = error->sqlerrcode;
+	char *do_less =
+		"Filter earlier, check the join conditions, or ask for a smaller part at a time.";
+
+	if (agent != NULL && code == ERRCODE_QUERY_CANCELED && timed_out)
+		reword(error,
+			   psprintf("the call ran longer than the time limit of %d ms",
+						agent->limits.timeout_ms),
+			   do_less);
+	else if (agent != NULL && code == ERRCODE_OUT_OF_MEMORY)
+		reword(error,
+			   psprintf("the call needed more than the memory limit of %d MiB",
+						agent->limits.memory_mb),
+			   do_less);
+	else if (agent != NULL && code == ERRCODE_CONFIGURATION_LIMIT_EXCEEDED)
+		reword(
+			error,
+			psprintf(
+				"the call needed more than the temporary file limit of %d MiB",
+				agent->limits.temp_file_mb),
+			do_less);
+	else if (code == ERRCODE_STATEMENT_TOO_COMPLEX)
+		error->hint = "Nest the query less deeply.";
+	else if (code == ERRCODE_DATETIME_FIELD_OVERFLOW ||
+			 code == ERRCODE_INVALID_DATETIME_FORMAT)
+		error->hint =
+			"Write dates as YYYY-MM-DD, or give their format to to_date().";
+
+	error->message = shorten(error->message);
+	error->detail = shorten(error->detail);
+	error->detail_log = shorten(error->detail_log);
+	error->hint = shorten(error->hint);
+}
+
+static void
+write_field(StringInfo out, const char *name, const char *text)
+{
+	if (text == NULL)
+		return;
+	appendStringInfo(out, ",\"%s\":", name);
+	escape_json(out, text);
+}
+
+void
+aig_write_failure(StringInfo out, const ErrorData *error)
+{
+	appendStringInfo(out, ",\"error\":{\"code\":\"%s\"",
+					 unpack_sql_state(error->sqlerrcode));
+	write_field(out, "message", error->message);
+	write_field(out, "detail", error->detail);
+	write_field(out, "hint", error->hint);
+	if (error->cursorpos > 0)
+		appendStringInfo(out, ",\"position\":%d", error->cursorpos);
+	appendStringInfoChar(out, '}');
+}

@@ -1,0 +1,377 @@
+/*
+ * evidence.c
+ *		Reading rule tables, and proving later that they still say the same.
+ *
+ * A changed rule must bind the very next call, and we may put no trigger on
+ * the ERP's tables.  So every call looks at the rules again; what it saves is
+ * the thinking.  Each read is noted in an Evidence as the search that was made
+ * and the row versions that it found.  An UPDATE makes a new version, so while
+ * the same searches find the same versions, whatever was concluded from them
+ * stands.  Where a single row settled the matter, it is fetched by its
+ * address and no index is searched.
+ *
+ * Reads use the active snapshot, which the gate takes afresh for each call.
+ * They go straight to the table: no privilege, setting or plan has a say.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/heapam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_am.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "storage/bufmgr.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/inval.h"
+#include "utils/lsyscache.h"
+#include "utils/numeric.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
+#include "utils/timestamp.h"
+
+#include "policy/evidence.h"
+
+typedef struct RowVersion
+{
+	ItemPointerData address;
+	TransactionId xmin; /* tells apart rows that reuse an address */
+} RowVersion;
+
+/* One search, and what it found. */
+typedef struct Finding
+{
+	Oid relid;
+	Oid indexid; /* InvalidOid: read the whole table */
+	int nkeys;
+	ScanKeyData key;
+	bool settled; /* rows[0] is all that matters */
+	int nrows;
+	RowVersion *rows;
+} Finding;
+
+/* Advances whenever a relation, a schema or a role may have changed. */
+static uint64 catalog_version = 1;
+
+static void
+relation_changed(Datum arg, Oid relid)
+{
+	catalog_version++;
+}
+
+static void
+catalog_changed(Datum arg, int cacheid, uint32 hashvalue)
+{
+	catalog_version++;
+}
+
+void
+aig_evidence_init(void)
+{
+	CacheRegisterRelcacheCallback(relation_changed, 0);
+	CacheRegisterSyscacheCallback(NAMESPACEOID, catalog_changed, 0);
+	CacheRegisterSyscacheCallback(DATABASEOID, catalog_changed, 0);
+	CacheRegisterSyscacheCallback(AUTHOID, catalog_changed, 0);
+	CacheRegisterSyscacheCallback(AUTHMEMROLEMEM, catalog_changed, 0);
+}
+
+uint64
+aig_catalog_version(void)
+{
+	return catalog_version;
+}
+
+Oid
+aig_own_namespace(void)
+{
+	return get_namespace_oid(AIG_SCHEMA, false);
+}
+
+/* Findings are allocated in the memory context current at each read. */
+Evidence *
+aig_new_evidence(void)
+{
+	Evidence *evidence = palloc0(sizeof(Evidence));
+
+	evidence->catalog_version = catalog_version;
+	evidence->expires = DT_NOEND;
+	return evidence;
+}
+
+void
+aig_evidence_expires(Evidence *evidence, TimestampTz when)
+{
+	evidence->expires = Min(evidence->expires, when);
+}
+
+/* The narrowest complete b-tree that starts with the column, if any. */
+static Oid
+choose_index(Relation rel, Form_pg_attribute column)
+{
+	Oid best = InvalidOid;
+	int best_width = INT_MAX;
+	ListCell *cell;
+
+	foreach(cell, RelationGetIndexList(rel))
+	{
+		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
+
+		if (index->rd_rel->relam == BTREE_AM_OID &&
+			index->rd_index->indisvalid &&
+			index->rd_index->indkey.values[0] == column->attnum &&
+			index->rd_indcollation[0] == column->attcollation &&
+			index->rd_index->indnatts < best_width &&
+			RelationGetIndexPredicate(index) == NIL)
+		{
+			best = lfirst_oid(cell);
+			best_width = index->rd_index->indnatts;
+		}
+		index_close(index, AccessShareLock);
+	}
+	return best;
+}
+
+static void
+set_key(Finding *finding, Relation rel, const Search *search)
+{
+	AttrNumber attnum = get_attnum(finding->relid, search->key);
+	Oid type = get_atttype(finding->relid, attnum);
+	Form_pg_attribute column;
+	RegProcedure equal;
+	Datum value;
+
+	if (search->text == NULL && type == NUMERICOID)
+	{
+		equal = F_NUMERIC_EQ;
+		value = NumericGetDatum(int64_to_numeric(search->id));
+	}
+	else if (search->text == NULL && type == INT4OID)
+	{
+		equal = F_INT4EQ;
+		value = Int32GetDatum(search->id);
+	}
+	else if (search->text != NULL && (type == TEXTOID || type == VARCHAROID))
+	{
+		equal = F_TEXTEQ;
+		value = CStringGetTextDatum(search->text);
+	}
+	else
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"column \"%s\" of table \"%s\" is missing or has an unexpected type",
+				search->key, search->table),
+			errhint("Ask the administrator to check the ERP's schema."));
+
+	column = TupleDescAttr(RelationGetDescr(rel), attnum - 1);
+	ScanKeyEntryInitialize(&finding->key, 0, attnum, BTEqualStrategyNumber,
+						   InvalidOid, column->attcollation, equal, value);
+	finding->nkeys = 1;
+	finding->indexid = choose_index(rel, column);
+}
+
+/* Open the table of a search; NULL if it is optional and absent. */
+static Relation
+open_rule_table(const Search *search)
+{
+	Oid relid = get_relname_relid(search->table, search->namespace);
+	Relation rel = try_table_open(relid, AccessShareLock);
+
+	if (rel == NULL && search->optional)
+		return NULL;
+	if (rel == NULL || rel->rd_rel->relkind != RELKIND_RELATION)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("table \"%s\" is missing or is not a plain table",
+					   search->table),
+				errhint("Ask the administrator to check the ERP's schema."));
+	return rel;
+}
+
+static SysScanDesc
+begin_search(Relation rel, const Finding *finding, ScanKey scratch)
+{
+	/* systable_beginscan() writes to its key. */
+	*scratch = finding->key;
+	return systable_beginscan(rel, finding->indexid,
+							  OidIsValid(finding->indexid),
+							  GetActiveSnapshot(), finding->nkeys, scratch);
+}
+
+static RowVersion
+version_of(HeapTuple tuple)
+{
+	return (RowVersion){tuple->t_self,
+						HeapTupleHeaderGetRawXmin(tuple->t_data)};
+}
+
+static bool
+is_version(HeapTuple tuple, RowVersion *version)
+{
+	return ItemPointerEquals(&tuple->t_self, &version->address) &&
+		   HeapTupleHeaderGetRawXmin(tuple->t_data) == version->xmin;
+}
+
+static bool
+row_matches(const Row *row, const char *column, const char *value)
+{
+	char *found = column ? aig_row_text(row, column) : NULL;
+
+	return column == NULL || (found && pg_strcasecmp(found, value) == 0);
+}
+
+/*
+ * Make a search and note it in "evidence", which may be NULL.  With "unique",
+ * stop at the first row whose "column" reads "value".
+ */
+static List *
+read_rows(Evidence *evidence, const Search *search, bool unique,
+		  const char *column, const char *value)
+{
+	Relation rel = open_rule_table(search);
+	Finding *finding;
+	ScanKeyData scratch;
+	SysScanDesc scan;
+	Row row;
+	List *rows = NIL;
+	int capacity = 1;
+
+	if (rel == NULL)
+		return NIL;
+
+	finding = palloc0(sizeof(Finding));
+	finding->relid = RelationGetRelid(rel);
+	finding->rows = palloc(capacity * sizeof(RowVersion));
+	if (search->key != NULL)
+		set_key(finding, rel, search);
+
+	row.table = search->table;
+	row.desc = CreateTupleDescCopyConstr(RelationGetDescr(rel));
+	scan = begin_search(rel, finding, &scratch);
+	while (!finding->settled && (row.tuple = systable_getnext(scan)) != NULL)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (row_matches(&row, column, value))
+		{
+			Row *copy = palloc(sizeof(Row));
+
+			*copy = (Row){row.table, row.desc, heap_copytuple(row.tuple)};
+			rows = lappend(rows, copy);
+			finding->settled = unique;
+		}
+
+		if (finding->settled)
+			finding->nrows = 0;
+		if (finding->nrows == capacity)
+		{
+			capacity *= 2;
+			finding->rows =
+				repalloc(finding->rows, capacity * sizeof(RowVersion));
+		}
+		finding->rows[finding->nrows++] = version_of(row.tuple);
+	}
+	systable_endscan(scan);
+	table_close(rel, AccessShareLock);
+
+	if (evidence != NULL)
+		evidence->findings = lappend(evidence->findings, finding);
+	return rows;
+}
+
+List *
+aig_read_rows(Evidence *evidence, Search search)
+{
+	return read_rows(evidence, &search, false, NULL, NULL);
+}
+
+List *
+aig_read_active_rows(Evidence *evidence, Search search)
+{
+	return read_rows(evidence, &search, false, "isactive", "Y");
+}
+
+/* The row of a search by a unique key, or NULL. */
+Row *
+aig_read_row(Evidence *evidence, Search search)
+{
+	return aig_read_row_where(evidence, search, NULL, NULL);
+}
+
+/*
+ * The row whose "column" reads "value" in any letter case, or NULL.  The key
+ * and the column together must be unique.
+ */
+Row *
+aig_read_row_where(Evidence *evidence, Search search, const char *column,
+				   const char *value)
+{
+	List *rows = read_rows(evidence, &search, true, column, value);
+
+	return rows != NIL ? linitial(rows) : NULL;
+}
+
+static bool
+row_is_unchanged(Relation rel, RowVersion *version)
+{
+	HeapTupleData tuple = {.t_self = version->address};
+	Buffer buffer;
+	bool unchanged;
+
+	/* VACUUM may have cut off the page. */
+	if (ItemPointerGetBlockNumber(&version->address) >=
+			RelationGetNumberOfBlocks(rel) ||
+		!heap_fetch(rel, GetActiveSnapshot(), &tuple, &buffer, false))
+		return false;
+
+	unchanged = is_version(&tuple, version);
+	ReleaseBuffer(buffer);
+	return unchanged;
+}
+
+static bool
+search_is_unchanged(Relation rel, const Finding *finding)
+{
+	ScanKeyData scratch;
+	SysScanDesc scan = begin_search(rel, finding, &scratch);
+	HeapTuple tuple;
+	int same = 0;
+
+	while ((tuple = systable_getnext(scan)) != NULL && same < finding->nrows &&
+		   is_version(tuple, &finding->rows[same]))
+		same++;
+	systable_endscan(scan);
+	return tuple == NULL && same == finding->nrows;
+}
+
+/* Would the same reads give the same rows now? */
+bool
+aig_evidence_holds(const Evidence *evidence)
+{
+	ListCell *cell;
+
+	if (evidence->expires != DT_NOEND &&
+		GetCurrentTimestamp() >= evidence->expires)
+		return false;
+
+	foreach(cell, evidence->findings)
+	{
+		Finding *finding = lfirst(cell);
+		Relation rel = try_table_open(finding->relid, AccessShareLock);
+		bool holds;
+
+		if (rel == NULL)
+			return false;
+
+		/* Taking the lock has brought catalog_version up to date. */
+		holds = evidence->catalog_version == catalog_version &&
+				(finding->settled ? row_is_unchanged(rel, finding->rows)
+								  : search_is_unchanged(rel, finding));
+		table_close(rel, AccessShareLock);
+		if (!holds)
+			return false;
+	}
+	return evidence->catalog_version == catalog_version;
+}

@@ -1,0 +1,71 @@
+/*
+ * evidence.h
+ *		Reading rule tables, and proving later that they still say the same.
+ */
+#ifndef AIG_EVIDENCE_H
+#define AIG_EVIDENCE_H
+
+#include "access/htup.h"
+#include "access/tupdesc.h"
+#include "datatype/timestamp.h"
+#include "nodes/pg_list.h"
+
+/* The schema of our own tables and functions. */
+#define AIG_SCHEMA "ai_gateway"
+
+/* What was read to reach a conclusion. */
+typedef struct Evidence
+{
+	uint64 catalog_version;
+	TimestampTz expires; /* when the clock alone outdates the conclusion */
+	List *findings;
+} Evidence;
+
+/*
+ * Which rows to read.  "key" names a column compared with "id", or with
+ * "text" if that is set; without it the whole table is read.
+ */
+typedef struct Search
+{
+	Oid namespace;
+	const char *table;
+	const char *key;
+	int32 id;
+	const char *text;
+	bool optional; /* older ERP releases lack the table */
+} Search;
+
+typedef struct Row
+{
+	const char *table;
+	TupleDesc desc;
+	HeapTuple tuple;
+} Row;
+
+extern void aig_evidence_init(void);
+extern uint64 aig_catalog_version(void);
+extern Oid aig_own_namespace(void);
+
+extern Evidence *aig_new_evidence(void);
+extern void aig_evidence_expires(Evidence *evidence, TimestampTz when);
+extern bool aig_evidence_holds(const Evidence *evidence);
+
+extern List *aig_read_rows(Evidence *evidence, Search search);
+extern List *aig_read_active_rows(Evidence *evidence, Search search);
+extern Row *aig_read_row(Evidence *evidence, Search search);
+extern Row *aig_read_row_where(Evidence *evidence, Search search,
+							   const char *column, const char *value);
+
+/* row.c */
+extern bool aig_row_has(const Row *row, const char *column);
+extern Datum aig_row_datum(const Row *row, const char *column, bool *isnull);
+extern char *aig_row_text(const Row *row, const char *column);
+extern int32 aig_row_id(const Row *row, const char *column);
+extern bool aig_row_flag(const Row *row, const char *column);
+extern List *aig_row_texts(const Row *row, const char *column);
+extern List *aig_row_ids(const Row *row, const char *column);
+
+/* What aig_row_id() gives for NULL; 0 is a real id. */
+#define NO_ID (-1)
+
+#endif /* AIG_EVIDENCE_H */

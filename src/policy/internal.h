@@ -1,0 +1,127 @@
+/*
+ * internal.h
+ *		What the files of policy/ share among themselves.
+ */
+#ifndef AIG_POLICY_INTERNAL_H
+#define AIG_POLICY_INTERNAL_H
+
+#include "utils/hsearch.h"
+#include "utils/relcache.h"
+
+#include "policy/policy.h"
+
+/* A row of AD_Table_Access, AD_Column_Access or AD_Record_Access. */
+typedef struct AccessRule
+{
+	int32 table_id;
+	int32 item_id; /* the column or the record; NO_ID for a table */
+	bool exclude;
+	bool read_only;
+	bool dependent;
+	bool governs_reading; /* false for a table's report and export rules */
+} AccessRule;
+
+/* A role, with everything that it includes merged in. */
+typedef struct Role
+{
+	int32 id;
+	Row *row;
+	List *included;			 /* Role, in order of precedence */
+	bool reaches_own_client; /* an org of the login's tenant is granted */
+	List *orgs;				 /* sorted ids */
+	List *table_rules;		 /* AccessRule */
+	List *column_rules;		 /* AccessRule */
+	List *record_rules;		 /* AccessRule */
+} Role;
+
+/* The record rules of one table. */
+typedef struct RecordRules
+{
+	int32 table_id;
+	List *includes;
+	List *excludes;
+	List *dependent_includes;
+	List *dependent_excludes;
+	char *dependent_column; /* by which other tables refer to these records */
+} RecordRules;
+
+struct Policy
+{
+	MemoryContext context;
+	Evidence *evidence;
+	uint64 call; /* counts the calls that have used this policy */
+
+	Grants *grants;
+	int32 user_id;
+	int32 client_id;
+	char *language;
+	Row *user;
+	Row *client;
+	Role *role;
+
+	Datum clients; /* numeric[] */
+	Datum orgs;	   /* numeric[]; 0 if every org is visible */
+	List *records; /* RecordRules */
+
+	List *table_overrides; /* rows of ai_gateway.table_override */
+	List *mask_overrides;  /* rows of ai_gateway.mask_override */
+	HTAB *tables;		   /* relation OID -> Table */
+};
+
+typedef struct Column
+{
+	ColumnPolicy policy;
+	bool withheld;		/* masked for its own sake, and not as derived */
+	Evidence *evidence; /* NULL until the column is first asked about */
+	uint64 checked_in_call;
+} Column;
+
+typedef struct Table
+{
+	TablePolicy policy; /* must be first */
+	Policy *owner;
+	MemoryContext context;
+	Evidence *evidence;
+	uint64 checked_in_call;
+	bool discard; /* build anew in the next call */
+
+	char *relname;
+	int32 id;		   /* NO_ID if not in the dictionary */
+	TableGrant *grant; /* the agent's entry for this table, if any */
+	int ncolumns;
+	Column *columns;
+} Table;
+
+#define ErpSearch(policy, ...)                                                \
+	((Search){.namespace = (policy)->grants->erp, __VA_ARGS__})
+
+/* policy.c */
+extern Datum aig_id_array(List *ids);
+extern char *aig_sysconfig(Policy *policy, Evidence *evidence,
+						   const char *name, int32 org_id);
+
+/* roles.c */
+extern Role *aig_load_role(Policy *policy, Row *row);
+extern bool aig_role_can_open(Policy *policy, Evidence *evidence,
+							  const char *access_table, const char *key,
+							  int32 id);
+
+/* orgs.c */
+extern void aig_load_orgs(Policy *policy, Role *role);
+
+/* rows.c */
+extern List *aig_group_record_rules(Policy *policy);
+extern void aig_add_row_rules(Table *table);
+
+/* tables.c */
+extern Oid aig_translated_table(Policy *policy, Oid relid);
+
+/* variables.c */
+extern char *aig_resolve_variables(Table *table, const char *code);
+
+/* stock.c */
+extern bool aig_stock_table_is_closed(const char *table);
+extern bool aig_stock_column_is_secret(const char *table, const char *column);
+extern VettedFunction *aig_stock_function(const char *name, int nargs);
+
+#endif /* AIG_POLICY_INTERNAL_H */

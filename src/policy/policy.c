@@ -1,0 +1,228 @@
+/*
+ * policy.c
+ *		From a user and a role to a Policy.
+ *
+ * A Policy has three levels, each with its own Evidence and each built when
+ * first needed: the role (here), a table (tables.c) and a column (columns.c).
+ * A call therefore checks only the rules that bear on what it reads.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/array.h"
+#include "utils/memutils.h"
+#include "utils/numeric.h"
+
+#include "policy/internal.h"
+
+/* One connection may serve several roles and people in turn. */
+#define MAX_CACHED_POLICIES 16
+
+Oid
+aig_policy_erp(const Policy *policy)
+{
+	return policy->grants->erp;
+}
+
+int32
+aig_policy_client(const Policy *policy)
+{
+	return policy->client_id;
+}
+
+Datum
+aig_id_array(List *ids)
+{
+	Datum *elements = palloc(list_length(ids) * sizeof(Datum));
+	ListCell *cell;
+
+	foreach(cell, ids)
+		elements[foreach_current_index(cell)] =
+			NumericGetDatum(int64_to_numeric(lfirst_int(cell)));
+	return PointerGetDatum(construct_array(
+		elements, list_length(ids), NUMERICOID, -1, false, TYPALIGN_INT));
+}
+
+/* An AD_SysConfig value: the tenant's beats System's, an org's beats all. */
+char *
+aig_sysconfig(Policy *policy, Evidence *evidence, const char *name,
+			  int32 org_id)
+{
+	Search search = ErpSearch(policy, "ad_sysconfig", "name", .text = name);
+	char *value = NULL;
+	int best = -1;
+	ListCell *cell;
+
+	foreach(cell, aig_read_active_rows(evidence, search))
+	{
+		Row *row = lfirst(cell);
+		int32 client = aig_row_id(row, "ad_client_id");
+		int32 org = aig_row_id(row, "ad_org_id");
+		int rank = 2 * (client != 0) + (org != 0);
+
+		if ((client == 0 || client == policy->client_id) &&
+			(org == 0 || org == org_id) && rank > best)
+		{
+			value = aig_row_text(row, "value");
+			best = rank;
+		}
+	}
+	return value;
+}
+
+static Row *
+read_by_id(Policy *policy, const char *table, int32 id)
+{
+	return aig_read_row(
+		policy->evidence,
+		ErpSearch(policy, table, psprintf("%s_id", table), id));
+}
+
+static bool
+is_active(const Row *row)
+{
+	return row != NULL && aig_row_flag(row, "isactive");
+}
+
+static void
+require_login(bool condition, const char *message)
+{
+	if (!condition)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("%s", message),
+				errhint("Ask the ERP's administrator to restore it."));
+}
+
+/*
+ * What the ERP asks before it lets a user take a role, less the password:
+ * PostgreSQL has authenticated the caller.  Returns the role's row.
+ */
+static Row *
+take_role(Policy *policy, int32 role_id)
+{
+	Row *role = read_by_id(policy, "ad_role", role_id);
+	Row *holding;
+
+	policy->user = read_by_id(policy, "ad_user", policy->user_id);
+	require_login(is_active(policy->user), "the ERP user is not active");
+	require_login(!aig_row_flag(policy->user, "islocked"),
+				  "the ERP user is locked");
+	require_login(is_active(role), "the ERP role is not active");
+	require_login(!aig_row_flag(role, "ismasterrole"),
+				  "the ERP role is a master role, which nobody can take");
+
+	policy->client_id = aig_row_id(role, "ad_client_id");
+	policy->client = read_by_id(policy, "ad_client", policy->client_id);
+	require_login(is_active(policy->client),
+				  "the role's tenant is not active");
+	if (aig_row_id(policy->user, "ad_client_id") != policy->client_id)
+		require_login(
+			is_active(read_by_id(policy, "ad_client",
+								 aig_row_id(policy->user, "ad_client_id"))),
+			"the user's tenant is not active");
+
+	holding = aig_read_row_where(
+		policy->evidence,
+		ErpSearch(policy, "ad_user_roles", "ad_user_id", policy->user_id),
+		"ad_role_id", psprintf("%d", role_id));
+	require_login(is_active(holding) &&
+					  aig_row_id(holding, "ad_client_id") == policy->client_id,
+				  "the ERP user does not hold the role");
+	return role;
+}
+
+/*
+ * Everybody sees System's rows and those of org 0.  They go last, where a
+ * linear search of the list reaches them least often.
+ */
+static void
+choose_clients_and_orgs(Policy *policy)
+{
+	Grants *grants = policy->grants;
+	bool all_orgs = aig_row_flag(policy->role->row, "isaccessallorgs");
+	List *orgs = all_orgs ? grants->orgs : policy->role->orgs;
+	List *clients = NIL;
+
+	if (all_orgs || policy->role->reaches_own_client)
+		clients = list_make1_int(policy->client_id);
+	policy->clients = aig_id_array(list_append_unique_int(clients, 0));
+
+	if (all_orgs && grants->all_orgs)
+		return;
+	if (!all_orgs && !grants->all_orgs)
+		orgs = list_intersection_int(orgs, grants->orgs);
+	policy->orgs =
+		aig_id_array(lappend_int(list_delete_int(list_copy(orgs), 0), 0));
+}
+
+static Policy *
+build_policy(Grants *grants, int32 user_id, int32 role_id,
+			 const char *language)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "ai_gateway policy", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Policy *policy = palloc0(sizeof(Policy));
+	Oid own = aig_own_namespace();
+
+	policy->context = context;
+	policy->evidence = aig_new_evidence();
+	policy->grants = grants;
+	policy->user_id = user_id;
+	policy->language = pstrdup(language);
+
+	policy->role = aig_load_role(policy, take_role(policy, role_id));
+	choose_clients_and_orgs(policy);
+	policy->records = aig_group_record_rules(policy);
+	policy->table_overrides =
+		aig_read_rows(policy->evidence, (Search){own, "table_override"});
+	policy->mask_overrides =
+		aig_read_rows(policy->evidence, (Search){own, "mask_override"});
+
+	/* Only a finished policy outlives the call. */
+	MemoryContextSetParent(context, grants->context);
+	MemoryContextSwitchTo(grants->context);
+	grants->policies = lcons(policy, grants->policies);
+	MemoryContextSwitchTo(caller);
+	return policy;
+}
+
+static void
+forget_policy(Policy *policy)
+{
+	Grants *grants = policy->grants;
+
+	grants->policies = list_delete_ptr(grants->policies, policy);
+	MemoryContextDelete(policy->context);
+}
+
+/*
+ * The policy as the rules stand now; call once per gateway call.  Refuses a
+ * user who may not take the role.  An empty "language" means the tenant's.
+ */
+Policy *
+aig_policy(Grants *grants, int32 user_id, int32 role_id, const char *language)
+{
+	Policy *policy = NULL;
+	ListCell *cell;
+
+	foreach(cell, grants->policies)
+	{
+		Policy *cached = lfirst(cell);
+
+		if (cached->user_id == user_id && cached->role->id == role_id &&
+			strcmp(cached->language, language) == 0)
+			policy = cached;
+	}
+
+	if (policy == NULL || !aig_evidence_holds(policy->evidence))
+	{
+		if (policy != NULL)
+			forget_policy(policy);
+		else if (list_length(grants->policies) == MAX_CACHED_POLICIES)
+			forget_policy(llast(grants->policies));
+		policy = build_policy(grants, user_id, role_id, language);
+	}
+	policy->call++;
+	return policy;
+}

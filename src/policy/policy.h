@@ -1,0 +1,120 @@
+/*
+ * policy.h
+ *		What a user may read in a role: plain data, and no query tree.
+ *
+ * Pointers obtained here are good until the end of the gateway call.
+ */
+#ifndef AIG_POLICY_H
+#define AIG_POLICY_H
+
+#include "access/attnum.h"
+#include "nodes/pg_list.h"
+
+#include "policy/evidence.h"
+
+typedef struct TableGrant
+{
+	char *table;   /* lower case */
+	List *columns; /* lower case; NIL for all */
+} TableGrant;
+
+/* An agent's own boundaries, which only ever narrow its role. */
+typedef struct Grants
+{
+	Oid erp; /* the ERP's schema */
+	bool all_tables;
+	List *tables; /* TableGrant */
+	bool all_orgs;
+	List *orgs;
+
+	MemoryContext context; /* holds the above, and the cached policies */
+	List *policies;
+} Grants;
+
+typedef struct Policy Policy;
+
+typedef enum TableAccess
+{
+	TABLE_READABLE,
+	TABLE_NOT_GRANTED,	/* not on the agent's list */
+	TABLE_NOT_INCLUDED, /* not on the role's list of includes */
+	TABLE_NOT_IN_DICTIONARY,
+
+	/* Those above may be read through a view; those below may not. */
+	TABLE_EXCLUDED,
+	TABLE_CLOSED_SECRETS,
+	TABLE_CLOSED_NO_CLIENT,
+	TABLE_CLOSED_COPY,
+	TABLE_CLOSED_BY_ADMINISTRATOR,
+	TABLE_UNSUPPORTED
+} TableAccess;
+
+#define ReadableThroughView(access) ((access) < TABLE_EXCLUDED)
+
+/* "The column is one of these ids", or "is NULL or none of them". */
+typedef struct IdFilter
+{
+	AttrNumber attnum;
+	bool exclude;
+	Datum ids; /* numeric[] */
+} IdFilter;
+
+/* A row is visible if it passes every filter and condition, and its base. */
+typedef struct TablePolicy
+{
+	Oid relid;
+	char *name; /* as the dictionary spells it */
+	TableAccess access;
+	bool partial;	  /* narrowed by more than the tenant */
+	bool has_rules;	  /* narrowed by more than the tenant and the orgs */
+	List *id_filters; /* IdFilter */
+	List *conditions; /* validation rules, as SQL */
+	Oid base_relid;	  /* for a translation, the table translated */
+	List *base_keys;  /* the column names that join the two */
+} TablePolicy;
+
+typedef struct ColumnPolicy
+{
+	char *name; /* as the dictionary spells it */
+	bool masked;
+} ColumnPolicy;
+
+/* A table or a column, for suggesting to a caller who missed its name. */
+typedef struct DictionaryName
+{
+	char *name;
+	char *label;
+	bool is_virtual;
+} DictionaryName;
+
+/* One of the ERP's functions that callers may use. */
+typedef struct VettedFunction
+{
+	List *key_tables; /* per argument, the table it is a key of, or NULL */
+} VettedFunction;
+
+/* policy.c */
+extern Policy *aig_policy(Grants *grants, int32 user_id, int32 role_id,
+						  const char *language);
+extern Oid aig_policy_erp(const Policy *policy);
+extern int32 aig_policy_client(const Policy *policy);
+
+/* tables.c */
+extern const TablePolicy *aig_table_policy(Policy *policy, Oid relid);
+extern TableAccess aig_table_access(Policy *policy, Oid relid);
+extern void aig_require_readable(const TablePolicy *table);
+extern List *aig_dictionary_tables(Policy *policy);
+
+/* columns.c */
+extern const ColumnPolicy *aig_column_policy(const TablePolicy *table,
+											 AttrNumber attnum);
+extern List *aig_readable_columns(const TablePolicy *table);
+
+/* variables.c */
+extern void aig_refuse_rule(const TablePolicy *table, const char *code,
+							const char *problem) pg_attribute_noreturn();
+
+/* functions.c */
+extern VettedFunction *aig_vetted_function(Policy *policy, Oid funcid);
+
+#endif /* AIG_POLICY_H */

@@ -1,0 +1,316 @@
+/*
+ * tables.c
+ *		Whether a table may be read at all.
+ *
+ * Four parties must agree: the gateway's own list of closed tables (which the
+ * administrator can amend), the dictionary, the role's AD_Table_Access rows,
+ * and the agent's grants.  A "no" is a refusal, never an empty result.
+ */
+#include "postgres.h"
+
+#include "access/relation.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "policy/internal.h"
+
+#define TRANSLATION_SUFFIX "_trl"
+
+typedef struct TableEntry
+{
+	Oid relid;
+	Table *table;
+} TableEntry;
+
+/* For X_Trl, the table X; InvalidOid for any other relation. */
+Oid
+aig_translated_table(Policy *policy, Oid relid)
+{
+	char *name = get_rel_name(relid);
+	size_t length = strlen(name);
+	size_t suffix = strlen(TRANSLATION_SUFFIX);
+
+	if (length <= suffix ||
+		strcmp(name + length - suffix, TRANSLATION_SUFFIX) != 0 ||
+		get_rel_relkind(relid) == RELKIND_VIEW)
+		return InvalidOid;
+	name[length - suffix] = '\0';
+	return get_relname_relid(name, policy->grants->erp);
+}
+
+static bool
+is_dual(const Table *table, Relation rel)
+{
+	return RelationGetNamespace(rel) == table->owner->grants->erp &&
+		   strcmp(table->relname, "dual") == 0;
+}
+
+/* Is the relation closed to every role? */
+static TableAccess
+gateway_access(const Table *table, Relation rel)
+{
+	char kind = rel->rd_rel->relkind;
+	bool in_erp = RelationGetNamespace(rel) == table->owner->grants->erp;
+	ListCell *cell;
+
+	if (kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE &&
+		kind != RELKIND_VIEW && kind != RELKIND_MATVIEW)
+		return TABLE_UNSUPPORTED;
+
+	/* Rules name the ERP's tables; a partition would slip past its parent's.
+	 */
+	if (!in_erp || rel->rd_rel->relispartition)
+		return TABLE_UNSUPPORTED;
+
+	foreach(cell, table->owner->table_overrides)
+	{
+		Row *row = lfirst(cell);
+
+		if (strcmp(aig_row_text(row, "table_name"), table->relname) == 0)
+			return aig_row_flag(row, "is_open")
+					   ? TABLE_READABLE
+					   : TABLE_CLOSED_BY_ADMINISTRATOR;
+	}
+
+	if (aig_stock_table_is_closed(table->relname))
+		return TABLE_CLOSED_SECRETS;
+	if (kind == RELKIND_MATVIEW)
+		return TABLE_CLOSED_COPY;
+	if (kind != RELKIND_VIEW && !is_dual(table, rel) &&
+		get_attnum(RelationGetRelid(rel), "ad_client_id") == InvalidAttrNumber)
+		return TABLE_CLOSED_NO_CLIENT;
+	return TABLE_READABLE;
+}
+
+static bool
+reads_beyond_includes(Table *table)
+{
+	char *value =
+		aig_sysconfig(table->owner, table->evidence,
+					  "READ_TABLES_NOT_IN_TABLE_ACCESS_INCLUDE_LIST", 0);
+
+	return value != NULL && (pg_strcasecmp(value, "Y") == 0 ||
+							 pg_strcasecmp(value, "true") == 0);
+}
+
+static TableAccess
+role_access(Table *table)
+{
+	bool has_includes = false;
+	ListCell *cell;
+
+	foreach(cell, table->owner->role->table_rules)
+	{
+		AccessRule *rule = lfirst(cell);
+
+		if (!rule->governs_reading)
+			continue;
+
+		/* A read-only exclusion only excludes writing. */
+		if (rule->table_id == table->id)
+			return rule->exclude && !rule->read_only ? TABLE_EXCLUDED
+													 : TABLE_READABLE;
+		has_includes |= !rule->exclude;
+	}
+	return has_includes && !reads_beyond_includes(table) ? TABLE_NOT_INCLUDED
+														 : TABLE_READABLE;
+}
+
+static Table *identify_table(Policy *policy, Relation rel, Evidence *evidence);
+
+static TableAccess
+access_of(Policy *policy, Oid relid, Evidence *evidence)
+{
+	Relation rel = relation_open(relid, AccessShareLock);
+	TableAccess access = identify_table(policy, rel, evidence)->policy.access;
+
+	relation_close(rel, AccessShareLock);
+	return access;
+}
+
+static TableAccess
+decide_access(Table *table, Relation rel)
+{
+	TableAccess access = gateway_access(table, rel);
+	Oid base = aig_translated_table(table->owner, RelationGetRelid(rel));
+
+	if (access != TABLE_READABLE || is_dual(table, rel))
+		return access;
+	if (OidIsValid(base))
+	{
+		access = access_of(table->owner, base, table->evidence);
+		if (!ReadableThroughView(access))
+			return access;
+	}
+	if (table->id == NO_ID)
+		return TABLE_NOT_IN_DICTIONARY;
+
+	access = role_access(table);
+	if (access == TABLE_READABLE && table->grant == NULL &&
+		!table->owner->grants->all_tables)
+		return TABLE_NOT_GRANTED;
+	return access;
+}
+
+/* A Table with its access decided, and no row rules yet. */
+static Table *
+identify_table(Policy *policy, Relation rel, Evidence *evidence)
+{
+	Table *table = palloc0(sizeof(Table));
+	Row *entry = NULL;
+	ListCell *cell;
+
+	table->owner = policy;
+	table->evidence = evidence;
+	table->relname = pstrdup(RelationGetRelationName(rel));
+	if (RelationGetNamespace(rel) == policy->grants->erp)
+		entry =
+			aig_read_row_where(table->evidence, ErpSearch(policy, "ad_table"),
+							   "tablename", table->relname);
+	table->id = entry ? aig_row_id(entry, "ad_table_id") : NO_ID;
+
+	foreach(cell, policy->grants->tables)
+		if (strcmp(((TableGrant *) lfirst(cell))->table, table->relname) == 0)
+			table->grant = lfirst(cell);
+
+	table->policy.relid = RelationGetRelid(rel);
+	table->policy.name =
+		entry ? aig_row_text(entry, "tablename") : table->relname;
+	table->policy.access = decide_access(table, rel);
+	return table;
+}
+
+/* For a table that the query does not read: nothing is kept. */
+TableAccess
+aig_table_access(Policy *policy, Oid relid)
+{
+	return access_of(policy, relid, NULL);
+}
+
+static Table *
+build_table(Policy *policy, Relation rel)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "ai_gateway table", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Table *table = identify_table(policy, rel, aig_new_evidence());
+
+	table->context = context;
+	table->ncolumns = RelationGetNumberOfAttributes(rel);
+	table->columns = palloc0(table->ncolumns * sizeof(Column));
+	if (ReadableThroughView(table->policy.access))
+		aig_add_row_rules(table);
+
+	MemoryContextSetParent(context, policy->context);
+	MemoryContextSwitchTo(caller);
+	return table;
+}
+
+static TableEntry *
+table_entry(Policy *policy, Oid relid)
+{
+	HASHCTL options = {.keysize = sizeof(Oid),
+					   .entrysize = sizeof(TableEntry),
+					   .hcxt = policy->context};
+	TableEntry *entry;
+	bool found;
+
+	if (policy->tables == NULL)
+		policy->tables = hash_create("ai_gateway tables", 32, &options,
+									 HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	entry = hash_search(policy->tables, &relid, HASH_ENTER, &found);
+	if (!found)
+		entry->table = NULL;
+	return entry;
+}
+
+/*
+ * The policy of any relation, readable or not.  The relation stays locked, so
+ * the answer cannot be overtaken by DDL.
+ */
+const TablePolicy *
+aig_table_policy(Policy *policy, Oid relid)
+{
+	TableEntry *entry = table_entry(policy, relid);
+	Relation rel;
+
+	if (entry->table != NULL && entry->table->checked_in_call == policy->call)
+		return &entry->table->policy;
+
+	rel = relation_open(relid, AccessShareLock);
+	if (entry->table != NULL &&
+		(entry->table->discard || !aig_evidence_holds(entry->table->evidence)))
+	{
+		MemoryContextDelete(entry->table->context);
+		entry->table = NULL;
+	}
+	if (entry->table == NULL)
+		entry->table = build_table(policy, rel);
+	relation_close(rel, NoLock);
+
+	entry->table->checked_in_call = policy->call;
+	return &entry->table->policy;
+}
+
+/* Refuse a table that the caller may not name. */
+void
+aig_require_readable(const TablePolicy *table)
+{
+	static const char *const open_it =
+		"Use other tables, or ask the administrator to open it.";
+	static const char *const change_role =
+		"Use other tables, or ask the ERP's administrator to change the role.";
+	const struct
+	{
+		const char *reason;
+		const char *hint;
+	} refusals[] = {
+		[TABLE_NOT_GRANTED] =
+			{"it is not among the agent's tables",
+			 "Use other tables, or ask the administrator to grant it."},
+		[TABLE_NOT_INCLUDED] = {"it is not among the role's tables",
+								change_role},
+		[TABLE_NOT_IN_DICTIONARY] =
+			{"it is not in the ERP's dictionary",
+			 "Use the tables and views listed in AD_Table."},
+		[TABLE_EXCLUDED] = {"the role excludes it", change_role},
+		[TABLE_CLOSED_SECRETS] =
+			{"it is closed, because it holds secrets or copies of other tables' values",
+			 open_it},
+		[TABLE_CLOSED_NO_CLIENT] =
+			{"it is closed, because it has no client column to filter by",
+			 open_it},
+		[TABLE_CLOSED_COPY] =
+			{"it is closed, because a materialized view holds copies of other tables' values",
+			 open_it},
+		[TABLE_CLOSED_BY_ADMINISTRATOR] = {"the administrator has closed it",
+										   open_it},
+		[TABLE_UNSUPPORTED] = {"it is not one of the ERP's tables or views",
+							   "Use the tables and views listed in AD_Table."},
+	};
+
+	if (table->access != TABLE_READABLE)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied for table \"%s\": %s", table->name,
+					   refusals[table->access].reason),
+				errhint("%s", refusals[table->access].hint));
+}
+
+/* Every table in the dictionary, readable or not. */
+List *
+aig_dictionary_tables(Policy *policy)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach(cell, aig_read_rows(NULL, ErpSearch(policy, "ad_table")))
+	{
+		DictionaryName *name = palloc0(sizeof(DictionaryName));
+
+		name->name = aig_row_text(lfirst(cell), "tablename");
+		name->label = aig_row_text(lfirst(cell), "name");
+		names = lappend(names, name);
+	}
+	return names;
+}

@@ -1,0 +1,239 @@
+/*
+ * check.c
+ *		Accepting an analysed query, node by node.
+ *
+ * Only what is listed passes: node types here, built-in functions and types in
+ * builtins.c, the ERP's functions in the policy.  Functions are judged by
+ *their resolved OID, however the call was written: as an operator, a cast, a
+ *field, an item of FROM or a sort order.  Views are still unexpanded, so all
+ *that is seen here is the caller's own.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "query/builtins.h"
+#include "query/pipeline.h"
+
+static bool check_node(Node *node, Pipeline *pipeline);
+
+static NORETURN void
+refuse(const char *what, const char *hint)
+{
+	ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("%s is not allowed", what), errhint("%s", hint));
+}
+
+void
+aig_refuse_function(const char *name, int position)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+		errmsg("function \"%s\" is not allowed", name),
+		errhint(
+			"Use functions that compute from their arguments alone. The administrator can vet one of the ERP's."),
+		errposition(position));
+}
+
+/* Only a plain call can be guarded, so only there may a function read. */
+static void
+check_function(Pipeline *pipeline, Oid funcid, bool plain_call)
+{
+	VettedFunction *vetted;
+
+	if (aig_builtin_function_allowed(funcid))
+		return;
+	vetted = aig_vetted_function(pipeline->policy, funcid);
+	if (vetted == NULL || (vetted->key_tables != NIL && !plain_call))
+		aig_refuse_function(get_func_name(funcid), 0);
+}
+
+static void
+check_operator(Pipeline *pipeline, Oid opno)
+{
+	if (OidIsValid(opno))
+		check_function(pipeline, get_opcode(opno), false);
+}
+
+/* The row of one of the ERP's tables, or an array of such rows. */
+static bool
+is_erp_row_type(Pipeline *pipeline, Oid type)
+{
+	Oid element = get_element_type(type);
+	Oid relid = get_typ_typrelid(OidIsValid(element) ? element : type);
+
+	return OidIsValid(relid) &&
+		   get_rel_namespace(relid) == aig_policy_erp(pipeline->policy);
+}
+
+static void
+check_type(Pipeline *pipeline, Oid type)
+{
+	if (!aig_builtin_type_allowed(type) && !is_erp_row_type(pipeline, type))
+		refuse(
+			psprintf("type \"%s\"", format_type_be(type)),
+			"Use an ordinary PostgreSQL type, such as text, numeric, date, timestamp or jsonb.");
+}
+
+static void
+check_value_function(const SQLValueFunction *function)
+{
+	if (function->type == NAMEOID)
+		refuse("asking for the database's user, schema or name",
+			   "These describe the gateway, not the ERP user.");
+}
+
+static void
+check_range_entry(Pipeline *pipeline, RangeTblEntry *rte)
+{
+	switch (rte->rtekind)
+	{
+		case RTE_RELATION:
+			aig_require_readable(
+				aig_table_policy(pipeline->policy, rte->relid));
+			break;
+		case RTE_SUBQUERY:
+		case RTE_JOIN:
+		case RTE_FUNCTION:
+		case RTE_VALUES:
+		case RTE_CTE:
+		case RTE_RESULT:
+			break;
+		default:
+			refuse("this kind of FROM item",
+				   "Use tables, subqueries, VALUES and functions.");
+	}
+}
+
+/* Is the node an expression, once all that it calls has been checked? */
+static bool
+check_expression(Node *node, Pipeline *pipeline)
+{
+	ListCell *cell;
+
+	switch (nodeTag(node))
+	{
+		case T_FuncExpr:
+			check_function(pipeline, ((FuncExpr *) node)->funcid, true);
+			return true;
+		case T_Aggref:
+			check_function(pipeline, ((Aggref *) node)->aggfnoid, false);
+			return true;
+		case T_WindowFunc:
+			check_function(pipeline, ((WindowFunc *) node)->winfnoid, false);
+			return true;
+		case T_OpExpr:
+		case T_DistinctExpr:
+		case T_NullIfExpr:
+			check_operator(pipeline, ((OpExpr *) node)->opno);
+			return true;
+		case T_ScalarArrayOpExpr:
+			check_operator(pipeline, ((ScalarArrayOpExpr *) node)->opno);
+			return true;
+		case T_RowCompareExpr:
+			foreach(cell, ((RowCompareExpr *) node)->opnos)
+				check_operator(pipeline, lfirst_oid(cell));
+			return true;
+		case T_SQLValueFunction:
+			check_value_function((SQLValueFunction *) node);
+			return true;
+		case T_Param:
+			if (((Param *) node)->paramkind != PARAM_SUBLINK)
+				ereport(
+					ERROR, errcode(ERRCODE_INDETERMINATE_DATATYPE),
+					errmsg("could not determine the type of parameter $%d",
+						   ((Param *) node)->paramid),
+					errhint("Add a cast, as in $1::numeric[] or $1::jsonb."));
+			return true;
+		case T_ArrayCoerceExpr:
+		case T_ArrayExpr:
+		case T_BoolExpr:
+		case T_BooleanTest:
+		case T_CaseExpr:
+		case T_CaseTestExpr:
+		case T_CoalesceExpr:
+		case T_CoerceViaIO:
+		case T_CollateExpr:
+		case T_Const:
+		case T_FieldSelect:
+		case T_GroupingFunc:
+		case T_MinMaxExpr:
+		case T_NamedArgExpr:
+		case T_NullTest:
+		case T_RelabelType:
+		case T_RowExpr:
+		case T_SubLink:
+		case T_SubscriptingRef:
+			return true;
+		default:
+			return false;
+	}
+}
+
+static bool
+check_query(Query *query, Pipeline *pipeline)
+{
+	if (query->commandType != CMD_SELECT || query->utilityStmt != NULL ||
+		query->hasModifyingCTE || query->rowMarks != NIL)
+		refuse("writing or locking", "The gateway only reads.");
+	return query_tree_walker(query, check_node, pipeline,
+							 QTW_EXAMINE_RTES_BEFORE | QTW_EXAMINE_SORTGROUP);
+}
+
+static bool
+check_node(Node *node, Pipeline *pipeline)
+{
+	if (node == NULL)
+		return false;
+	CHECK_FOR_INTERRUPTS();
+
+	switch (nodeTag(node))
+	{
+		case T_Query:
+			return check_query((Query *) node, pipeline);
+		case T_RangeTblEntry:
+			check_range_entry(pipeline, (RangeTblEntry *) node);
+			return false;
+		case T_Var:
+			/* A column may be of any type; what is done with it is checked. */
+			if (((Var *) node)->varattno < 0)
+				refuse(
+					"reading a system column",
+					"Use the table's key and its Created and Updated columns.");
+			return false;
+		case T_SortGroupClause:
+			check_operator(pipeline, ((SortGroupClause *) node)->eqop);
+			check_operator(pipeline, ((SortGroupClause *) node)->sortop);
+			return false;
+		case T_CTECycleClause:
+		case T_CTESearchClause:
+		case T_CommonTableExpr:
+		case T_FromExpr:
+		case T_JoinExpr:
+		case T_List:
+		case T_RangeTblFunction:
+		case T_RangeTblRef:
+		case T_SetOperationStmt:
+		case T_TargetEntry:
+		case T_WindowClause:
+			break;
+		default:
+			if (!check_expression(node, pipeline))
+				refuse(
+					"this kind of expression",
+					"XML and domains are not supported; use text or JSON functions.");
+			check_type(pipeline, exprType(node));
+	}
+	return expression_tree_walker(node, check_node, pipeline);
+}
+
+void
+aig_check(Pipeline *pipeline, Query *query)
+{
+	check_query(query, pipeline);
+}

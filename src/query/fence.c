@@ -1,0 +1,134 @@
+/*
+ * fence.c
+ *		Keeping the caller's conditions out of a view.
+ *
+ * A caller may read a view and not its base tables.  Were the view flattened,
+ * the caller's conditions could run on base rows that the view leaves out, and
+ * fail with their values.  So such a view is a security barrier.  The planner
+ * lets only leakproof conditions through one, and numeric's are not marked so,
+ * which would cost every look-up by key its index.  We copy the harmless ones
+ * in ourselves.
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "rewrite/rewriteManip.h"
+#include "utils/lsyscache.h"
+
+#include "query/pipeline.h"
+
+/* No built-in comparison between values of these types can fail. */
+bool
+aig_type_compares_safely(Oid type)
+{
+	switch (type)
+	{
+		case BOOLOID:
+		case DATEOID:
+		case FLOAT4OID:
+		case FLOAT8OID:
+		case INT2OID:
+		case INT4OID:
+		case INT8OID:
+		case NUMERICOID:
+		case TIMESTAMPOID:
+		case TIMESTAMPTZOID:
+		case UUIDOID:
+			return true;
+		default:
+			return false;
+	}
+}
+
+static bool
+is_column(Node *node)
+{
+	while (IsA(node, RelabelType))
+		node = (Node *) ((RelabelType *) node)->arg;
+	return IsA(node, Var) && ((Var *) node)->varlevelsup == 0 &&
+		   ((Var *) node)->varattno > 0;
+}
+
+/* A built-in comparison of a column with a constant, which cannot fail. */
+bool
+aig_is_harmless_comparison(Node *clause)
+{
+	Oid opno;
+	List *args;
+	Oid left;
+	Oid right;
+
+	if (IsA(clause, OpExpr))
+	{
+		opno = ((OpExpr *) clause)->opno;
+		args = ((OpExpr *) clause)->args;
+	}
+	else if (IsA(clause, ScalarArrayOpExpr))
+	{
+		opno = ((ScalarArrayOpExpr *) clause)->opno;
+		args = ((ScalarArrayOpExpr *) clause)->args;
+	}
+	else
+		return false;
+
+	if (opno >= FirstNormalObjectId || list_length(args) != 2 ||
+		!((is_column(linitial(args)) && IsA(lsecond(args), Const)) ||
+		  (IsA(linitial(args), Const) && is_column(lsecond(args)))))
+		return false;
+
+	op_input_types(opno, &left, &right);
+	return (aig_type_compares_safely(left) &&
+			aig_type_compares_safely(right)) ||
+		   get_func_leakproof(get_opcode(opno));
+}
+
+/*
+ * The conditions of WHERE that can go inside.  Each is strict and stays where
+ * it was as well, so this is right under an outer join too.
+ */
+static void
+copy_comparisons(Node *clause, int rtindex, Wrapper *wrapper)
+{
+	FromExpr *inside = wrapper->query->jointree;
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	if (is_andclause(clause))
+	{
+		foreach(cell, ((BoolExpr *) clause)->args)
+			copy_comparisons(lfirst(cell), rtindex, wrapper);
+		return;
+	}
+	if (!IsA(clause, OpExpr) && !(IsA(clause, ScalarArrayOpExpr) &&
+								  ((ScalarArrayOpExpr *) clause)->useOr))
+		return;
+	if (checkExprHasSubLink(clause))
+		return;
+
+	/* In "id = 5" the constant is still behind a cast. */
+	clause = eval_const_expressions(NULL, clause);
+	if (!aig_is_harmless_comparison(clause))
+		return;
+	pull_varattnos(clause, rtindex, &columns);
+	if (bms_is_empty(columns))
+		return;
+
+	inside->quals = make_and_qual(
+		inside->quals,
+		ReplaceVarsFromTargetList(clause, rtindex, 0, wrapper->outer,
+								  wrapper->query->targetList,
+								  REPLACEVARS_REPORT_ERROR, 0, NULL));
+}
+
+/* "rtindex" is the view's place in the range table of "outer". */
+void
+aig_fence(Query *outer, int rtindex, Wrapper *wrapper)
+{
+	wrapper->outer->security_barrier = true;
+	if (outer->jointree->quals != NULL)
+		copy_comparisons(outer->jointree->quals, rtindex, wrapper);
+}

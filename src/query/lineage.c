@@ -1,0 +1,232 @@
+/*
+ * lineage.c
+ *		Which masks a query really uses, and whether its logic rests on one.
+ *
+ * A view or a "SELECT *" in a subquery places masks that nothing reads.  To
+ * report only those that matter, we start from the outputs and the conditions
+ * and follow each column down to its source.  This informs the caller; the
+ * masks hold whatever is found here.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "parser/parsetree.h"
+#include "utils/hsearch.h"
+
+#include "query/pipeline.h"
+
+typedef struct Scope
+{
+	Query *query;
+	const struct Scope *parent;
+} Scope;
+
+typedef struct Tracing
+{
+	Pipeline *pipeline;
+	HTAB *visited;
+	const Scope *scope;
+	bool in_logic; /* joining, filtering, grouping or sorting */
+} Tracing;
+
+typedef struct Visit
+{
+	const void *node;
+	uintptr_t in_logic;
+} Visit;
+
+/* In place of a column number. */
+#define ALL_COLUMNS 0
+#define NO_COLUMN (-1)
+
+static bool trace_node(Node *node, Tracing *tracing);
+static void trace_output(Tracing outer, Query *query, int column);
+
+static bool
+first_visit(const Tracing *tracing, const void *node, bool in_logic)
+{
+	Visit visit = {node, in_logic};
+	bool found;
+
+	hash_search(tracing->visited, &visit, HASH_ENTER, &found);
+	return !found;
+}
+
+static void
+trace_as_logic(Node *node, Tracing tracing)
+{
+	tracing.in_logic = true;
+	trace_node(node, &tracing);
+}
+
+static void
+climb(Tracing *tracing, Index levels)
+{
+	while (levels-- > 0)
+		tracing->scope = tracing->scope->parent;
+}
+
+static void
+trace_range_entry(Tracing tracing, RangeTblEntry *rte, int column)
+{
+	ListCell *cell;
+
+	switch (rte->rtekind)
+	{
+		case RTE_SUBQUERY:
+			trace_output(tracing, rte->subquery, column);
+			break;
+		case RTE_CTE:
+			climb(&tracing, rte->ctelevelsup);
+			foreach(cell, tracing.scope->query->cteList)
+			{
+				CommonTableExpr *cte = lfirst(cell);
+
+				if (strcmp(cte->ctename, rte->ctename) == 0)
+					trace_output(tracing, (Query *) cte->ctequery, column);
+			}
+			break;
+		case RTE_JOIN:
+			if (column == ALL_COLUMNS)
+				trace_node((Node *) rte->joinaliasvars, &tracing);
+			else if (column != NO_COLUMN)
+				trace_node(list_nth(rte->joinaliasvars, column - 1), &tracing);
+			break;
+		default:
+			if (first_visit(&tracing, rte, tracing.in_logic))
+			{
+				trace_node((Node *) rte->functions, &tracing);
+				trace_node((Node *) rte->values_lists, &tracing);
+			}
+	}
+}
+
+static void
+trace_entry(Tracing *tracing, TargetEntry *entry)
+{
+	Pipeline *pipeline = tracing->pipeline;
+	ListCell *cell;
+
+	if (!first_visit(tracing, entry, tracing->in_logic))
+		return;
+	foreach(cell, IsA(entry->expr, Const) ? pipeline->masks : NIL)
+	{
+		Mask *mask = lfirst(cell);
+
+		if (mask->entry != entry)
+			continue;
+		pipeline->redacted = aig_add_name(pipeline->redacted, mask->label);
+		if (tracing->in_logic)
+			pipeline->redacted_in_logic =
+				aig_add_name(pipeline->redacted_in_logic, mask->label);
+	}
+	trace_node((Node *) entry->expr, tracing);
+}
+
+/* What a query level uses whichever of its outputs are read. */
+static void
+trace_logic(Tracing tracing, Query *query)
+{
+	ListCell *cell;
+
+	trace_as_logic((Node *) query->jointree, tracing);
+	trace_as_logic(query->havingQual, tracing);
+	foreach(cell, query->targetList)
+		if (lfirst_node(TargetEntry, cell)->ressortgroupref != 0)
+			trace_as_logic(lfirst(cell), tracing);
+
+	tracing.in_logic = false;
+	foreach(cell, query->rtable)
+		trace_range_entry(tracing, lfirst(cell), NO_COLUMN);
+}
+
+static void
+trace_output(Tracing outer, Query *query, int column)
+{
+	Scope scope = {query, outer.scope};
+	Tracing tracing = outer;
+	ListCell *cell;
+
+	check_stack_depth();
+	tracing.scope = &scope;
+	if (first_visit(&tracing, query, false))
+		trace_logic(tracing, query);
+
+	foreach(cell, column != NO_COLUMN ? query->targetList : NIL)
+	{
+		TargetEntry *entry = lfirst(cell);
+
+		if (!entry->resjunk &&
+			(column == ALL_COLUMNS || column == entry->resno))
+			trace_entry(&tracing, entry);
+	}
+}
+
+static void
+trace_var(Tracing tracing, const Var *var)
+{
+	Query *query;
+	ListCell *cell;
+
+	climb(&tracing, var->varlevelsup);
+	query = tracing.scope->query;
+	if (query->setOperations == NULL)
+	{
+		trace_range_entry(tracing, rt_fetch(var->varno, query->rtable),
+						  var->varattno);
+		return;
+	}
+
+	/* The Var names the first branch, and stands for all of them. */
+	foreach(cell, query->rtable)
+		trace_range_entry(tracing, lfirst(cell), var->varattno);
+}
+
+static bool
+trace_node(Node *node, Tracing *tracing)
+{
+	if (node == NULL)
+		return false;
+	CHECK_FOR_INTERRUPTS();
+
+	switch (nodeTag(node))
+	{
+		case T_Var:
+			trace_var(*tracing, (Var *) node);
+			return false;
+		case T_TargetEntry:
+			trace_entry(tracing, (TargetEntry *) node);
+			return false;
+		case T_SubLink:
+		{
+			SubLink *link = (SubLink *) node;
+
+			trace_output(*tracing, (Query *) link->subselect,
+						 link->subLinkType == EXISTS_SUBLINK ? NO_COLUMN
+															 : ALL_COLUMNS);
+			return trace_node(link->testexpr, tracing);
+		}
+		case T_Aggref:
+			trace_as_logic((Node *) ((Aggref *) node)->aggfilter, *tracing);
+			break;
+		default:
+			break;
+	}
+	return expression_tree_walker(node, trace_node, tracing);
+}
+
+void
+aig_trace_masks(Pipeline *pipeline, Query *query)
+{
+	HASHCTL options = {.keysize = sizeof(Visit),
+					   .entrysize = sizeof(Visit),
+					   .hcxt = CurrentMemoryContext};
+	Tracing tracing = {.pipeline = pipeline};
+
+	if (pipeline->masks == NIL)
+		return;
+	tracing.visited = hash_create("ai_gateway lineage", 64, &options,
+								  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	trace_output(tracing, query, ALL_COLUMNS);
+}

@@ -1,0 +1,297 @@
+/*
+ * names.c
+ *		Vetting the raw parse tree, before the analyser looks anything up.
+ *
+ * Analysis is not harmless.  Its errors tell which columns pg_authid has, and
+ * it runs input functions, so that 'x'::regrole tells which logins exist.  So
+ * every table, function and type must be allowed by name first.  check.c
+ * decides again by OID once the names are resolved.
+ */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_namespace.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "parser/parse_type.h"
+#include "parser/scansup.h"
+#include "tcop/utility.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "query/builtins.h"
+#include "query/pipeline.h"
+
+typedef struct NameCheck
+{
+	Pipeline *pipeline;
+	Oid erp;
+	char *erp_name;
+	List *ctes; /* CommonTableExpr in scope */
+} NameCheck;
+
+static bool check_node(Node *node, NameCheck *check);
+
+static int
+position_of(const NameCheck *check, int location)
+{
+	return location < 0
+			   ? 0
+			   : pg_mbstrlen_with_len(check->pipeline->sql, location) + 1;
+}
+
+static NORETURN void
+refuse(const NameCheck *check, int location, const char *message,
+	   const char *hint)
+{
+	ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("%s", message), errhint("%s", hint),
+			errposition(position_of(check, location)));
+}
+
+static char *
+fold(const char *name)
+{
+	return downcase_identifier(name, (int) strlen(name), false, false);
+}
+
+static bool
+names_cte(const NameCheck *check, const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, check->ctes)
+		if (strcmp(lfirst_node(CommonTableExpr, cell)->ctename, name) == 0)
+			return true;
+	return false;
+}
+
+/*
+ * A table's name is completed with the ERP's schema, so that the analyser
+ * finds the very relation that was vetted.  "C_Order" in quotes is c_order.
+ */
+static void
+check_table(NameCheck *check, RangeVar *range)
+{
+	Pipeline *pipeline = check->pipeline;
+	const TablePolicy *table;
+	Oid relid;
+
+	if (range->schemaname == NULL && names_cte(check, range->relname))
+		return;
+
+	if (range->schemaname != NULL
+			? pg_strcasecmp(range->schemaname, check->erp_name) != 0
+			: strncmp(range->relname, "pg_", 3) == 0)
+		refuse(
+			check, range->location,
+			psprintf(
+				"permission denied for table \"%s\": it is not one of the ERP's",
+				NameListToString(
+					lappend(range->schemaname
+								? list_make1(makeString(range->schemaname))
+								: NIL,
+							makeString(range->relname)))),
+			"Name the ERP's tables without a schema. AD_Table and AD_Column describe them.");
+
+	if (!OidIsValid(get_relname_relid(range->relname, check->erp)))
+		range->relname = fold(range->relname);
+	range->schemaname = check->erp_name;
+	relid = RangeVarGetRelid(range, AccessShareLock, true);
+	if (!OidIsValid(relid))
+		aig_unknown_table(pipeline, range->relname,
+						  position_of(check, range->location));
+
+	table = aig_table_policy(pipeline->policy, relid);
+	pipeline->trace->tables =
+		aig_add_name(pipeline->trace->tables, table->name);
+	aig_require_readable(table);
+	pipeline->named_tables = list_append_unique_ptr(
+		pipeline->named_tables, unconstify(TablePolicy *, table));
+}
+
+/* Only the built-ins' schema and the ERP's may qualify a name. */
+static void
+check_schema(const NameCheck *check, List *name, int location)
+{
+	char *schema;
+
+	if (list_length(name) < 2)
+		return;
+	schema = strVal(list_nth(name, list_length(name) - 2));
+	if (strcmp(schema, "pg_catalog") != 0 &&
+		strcmp(schema, check->erp_name) != 0)
+		refuse(
+			check, location,
+			psprintf("permission denied for \"%s\"", NameListToString(name)),
+			"Use PostgreSQL's built-in functions, operators and types, and the ERP's vetted functions.");
+}
+
+static void
+check_function(const NameCheck *check, FuncCall *call)
+{
+	char *name = strVal(llast(call->funcname));
+	FuncCandidateList candidates;
+
+	check_schema(check, call->funcname, call->location);
+	if (aig_builtin_name_allowed(name))
+		return;
+
+	candidates = FuncnameGetCandidates(call->funcname, -1, NIL, false, false,
+									   false, true);
+	for (FuncCandidateList each = candidates; each; each = each->next)
+		if (aig_vetted_function(check->pipeline->policy, each->oid) != NULL)
+			return;
+
+	/* Without this, the analyser would take a type's name for a cast. */
+	if (candidates == NULL && !OidIsValid(TypenameGetTypid(name)))
+		ereport(
+			ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
+			errmsg("function \"%s\" does not exist", name),
+			errhint(
+				"The dialect is PostgreSQL; use its name for the function."),
+			errposition(position_of(check, call->location)));
+	aig_refuse_function(name, position_of(check, call->location));
+}
+
+static void
+check_type(const NameCheck *check, TypeName *type)
+{
+	char *name = strVal(llast(type->names));
+
+	check_schema(check, type->names, type->location);
+	if (!aig_builtin_type_allowed(GetSysCacheOid2(
+			TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum(name),
+			ObjectIdGetDatum(PG_CATALOG_NAMESPACE))))
+		refuse(
+			check, type->location,
+			psprintf("type \"%s\" is not allowed, or does not exist", name),
+			"Use an ordinary PostgreSQL type, such as text, numeric, date, timestamp or jsonb.");
+}
+
+/* ('x').regrole is one more way to write a cast. */
+static void
+check_indirection(const NameCheck *check, A_Indirection *indirection)
+{
+	Node *field = linitial(indirection->indirection);
+
+	if ((IsA(indirection->arg, A_Const) || IsA(indirection->arg, ParamRef)) &&
+		IsA(field, String) && !aig_builtin_name_allowed(strVal(field)))
+		aig_refuse_function(
+			strVal(field), position_of(check, exprLocation(indirection->arg)));
+}
+
+static void
+require_select(const NameCheck *check, Node *statement)
+{
+	if (!IsA(statement, SelectStmt))
+		refuse(
+			check, -1,
+			psprintf("only SELECT is allowed, not %s",
+					 CreateCommandName(statement)),
+			"The gateway only reads. Send one SELECT, which may have WITH, joins and subqueries.");
+}
+
+static void
+check_cte(NameCheck *check, CommonTableExpr *cte)
+{
+	require_select(check, cte->ctequery);
+	check_node(cte->ctequery, check);
+	if (cte->cycle_clause != NULL)
+	{
+		check_node(cte->cycle_clause->cycle_mark_value, check);
+		check_node(cte->cycle_clause->cycle_mark_default, check);
+	}
+}
+
+static void
+check_select(NameCheck *check, SelectStmt *select)
+{
+	WithClause *with = select->withClause;
+	int outer_ctes = list_length(check->ctes);
+	ListCell *cell;
+
+	if (select->intoClause != NULL)
+		refuse(check, select->intoClause->rel->location,
+			   "SELECT INTO is not allowed",
+			   "The gateway only reads. Use WITH for an intermediate result.");
+	if (select->lockingClause != NIL)
+		refuse(check, -1, "row locks are not allowed",
+			   "Leave out FOR UPDATE or FOR SHARE.");
+
+	/* A CTE is in scope for the later ones; with RECURSIVE, for all. */
+	if (with != NULL && with->recursive)
+		check->ctes = list_concat(check->ctes, with->ctes);
+	foreach(cell, with ? with->ctes : NIL)
+	{
+		check_cte(check, lfirst(cell));
+		if (!with->recursive)
+			check->ctes = lappend(check->ctes, lfirst(cell));
+	}
+
+	raw_expression_tree_walker((Node *) select, check_node, check);
+	check->ctes = list_truncate(check->ctes, outer_ctes);
+}
+
+static bool
+check_node(Node *node, NameCheck *check)
+{
+	if (node == NULL)
+		return false;
+	CHECK_FOR_INTERRUPTS();
+
+	switch (nodeTag(node))
+	{
+		case T_SelectStmt:
+			check_select(check, (SelectStmt *) node);
+			return false;
+		case T_WithClause:
+			return false; /* check_select() has been through it */
+		case T_RangeVar:
+			check_table(check, (RangeVar *) node);
+			break;
+		case T_FuncCall:
+			check_function(check, (FuncCall *) node);
+			break;
+		case T_TypeName:
+			check_type(check, (TypeName *) node);
+			break;
+		case T_A_Indirection:
+			check_indirection(check, (A_Indirection *) node);
+			break;
+		case T_A_Expr:
+			check_schema(check, ((A_Expr *) node)->name, exprLocation(node));
+			break;
+		case T_SubLink:
+			check_schema(check, ((SubLink *) node)->operName,
+						 exprLocation(node));
+			break;
+		case T_SortBy:
+			check_schema(check, ((SortBy *) node)->useOp, exprLocation(node));
+			break;
+		case T_CollateClause:
+			check_schema(check, ((CollateClause *) node)->collname,
+						 exprLocation(node));
+			break;
+		case T_RangeTableSample:
+			/* Which rows it picks depends on where the hidden ones lie. */
+			refuse(check, exprLocation(node), "TABLESAMPLE is not allowed",
+				   "Use ORDER BY random() with LIMIT.");
+		default:
+			break;
+	}
+	return raw_expression_tree_walker(node, check_node, check);
+}
+
+void
+aig_check_names(Pipeline *pipeline, Node *statement)
+{
+	NameCheck check = {.pipeline = pipeline};
+
+	check.erp = aig_policy_erp(pipeline->policy);
+	check.erp_name = get_namespace_name(check.erp);
+	require_select(&check, statement);
+	check_node(statement, &check);
+}

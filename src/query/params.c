@@ -1,0 +1,161 @@
+/*
+ * params.c
+ *		From the JSON array of parameters to constants in the query tree.
+ *
+ * A parameter means what the same literal would mean in its place: a string
+ * takes its type from the context, a number is a number.  It never passes
+ * through SQL text.  An array or an object becomes whatever the context asks
+ * for, an SQL array in "= ANY($1)" and jsonb in "$1::jsonb".
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "parser/parse_coerce.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/numeric.h"
+
+#include "query/pipeline.h"
+
+static List *
+elements_of(JsonbContainer *array)
+{
+	List *elements = NIL;
+
+	for (uint32 i = 0; i < JsonContainerSize(array); i++)
+		elements = lappend(elements, getIthJsonbValueFromContainer(array, i));
+	return elements;
+}
+
+void
+aig_read_params(Pipeline *pipeline, Jsonb *params)
+{
+	JsonbValue scalar;
+
+	if (params == NULL)
+		return;
+	if (VARSIZE(params) > AIG_MAX_INPUT_BYTES * AIG_JSONB_EXPANSION ||
+		strlen(JsonbToCString(NULL, &params->root, 0)) > AIG_MAX_INPUT_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("params are longer than %d bytes", AIG_MAX_INPUT_BYTES),
+				errhint("Split the values over several calls."));
+
+	/* Some clients send the array as a string that holds its JSON. */
+	if (JB_ROOT_IS_SCALAR(params) &&
+		JsonbExtractScalar(&params->root, &scalar))
+	{
+		if (scalar.type == jbvNull)
+			return;
+		if (scalar.type == jbvString && scalar.val.string.len > 0 &&
+			scalar.val.string.val[0] == '[')
+			params = DatumGetJsonbP(DirectFunctionCall1(
+				jsonb_in, CStringGetDatum(pnstrdup(scalar.val.string.val,
+												   scalar.val.string.len))));
+	}
+
+	if (JB_ROOT_IS_SCALAR(params) || !JB_ROOT_IS_ARRAY(params))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("params must be a JSON array"),
+			errhint(
+				"Give one value for each placeholder, as in [117, \"%%Farm%%\"]."));
+	pipeline->params = elements_of(&params->root);
+}
+
+/* NULL for JSON's null. */
+static char *
+text_of(const JsonbValue *value)
+{
+	switch (value->type)
+	{
+		case jbvNull:
+			return NULL;
+		case jbvString:
+			return pnstrdup(value->val.string.val, value->val.string.len);
+		case jbvNumeric:
+			return DatumGetCString(DirectFunctionCall1(
+				numeric_out, NumericGetDatum(value->val.numeric)));
+		case jbvBool:
+			return value->val.boolean ? "true" : "false";
+		default:
+			return JsonbToCString(NULL, value->val.binary.data, 0);
+	}
+}
+
+static A_Const *
+string_literal(char *text, int location)
+{
+	A_Const *literal = makeNode(A_Const);
+
+	literal->isnull = text == NULL;
+	literal->val.sval = (String){T_String, text};
+	literal->location = location;
+	return literal;
+}
+
+/*
+ * The constant for a $n.  A whole number that is "compared" for equality takes
+ * its type from the other side, so that 80001 finds a DocumentNo.
+ */
+Node *
+aig_param_literal(ParseState *pstate, const JsonbValue *value,
+				  const ParamRef *ref, bool compared)
+{
+	A_Const *literal = string_literal(text_of(value), ref->location);
+
+	if (value->type == jbvBinary)
+	{
+		Param *param = makeNode(Param);
+
+		/* aig_coerce_param() replaces it once its type is known. */
+		param->paramkind = PARAM_EXTERN;
+		param->paramid = ref->number;
+		param->paramtype = UNKNOWNOID;
+		param->paramtypmod = -1;
+		param->location = ref->location;
+		return (Node *) param;
+	}
+
+	if (value->type == jbvBool)
+		literal->val.boolval = (Boolean){T_Boolean, value->val.boolean};
+	else if (value->type == jbvNumeric &&
+			 (!compared || strchr(literal->val.sval.sval, '.') != NULL))
+		literal->val.fval = (Float){T_Float, literal->val.sval.sval};
+	return (Node *) make_const(pstate, literal);
+}
+
+/* A JSON array in the syntax of an SQL array. */
+static char *
+array_text(JsonbContainer *array)
+{
+	ArrayBuildState *texts =
+		initArrayResult(TEXTOID, CurrentMemoryContext, false);
+	ListCell *cell;
+
+	foreach(cell, elements_of(array))
+	{
+		char *text = text_of(lfirst(cell));
+
+		accumArrayResult(texts, text ? CStringGetTextDatum(text) : 0,
+						 text == NULL, TEXTOID, CurrentMemoryContext);
+	}
+	return OidOutputFunctionCall(F_ARRAY_OUT,
+								 makeArrayResult(texts, CurrentMemoryContext));
+}
+
+Node *
+aig_coerce_param(ParseState *pstate, const JsonbValue *value, Oid type,
+				 int32 typmod, int location)
+{
+	JsonbContainer *container = value->val.binary.data;
+	char *text = type_is_array(type) && JsonContainerIsArray(container)
+					 ? array_text(container)
+					 : text_of(value);
+
+	return coerce_type(
+		pstate, (Node *) make_const(pstate, string_literal(text, location)),
+		UNKNOWNOID, type, typmod, COERCION_IMPLICIT, COERCE_IMPLICIT_CAST,
+		location);
+}

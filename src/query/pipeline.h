@@ -1,0 +1,139 @@
+/*
+ * pipeline.h
+ *		What the stages of the query path share.  query.c has the map.
+ */
+#ifndef AIG_PIPELINE_H
+#define AIG_PIPELINE_H
+
+#include "nodes/parsenodes.h"
+#include "nodes/plannodes.h"
+#include "parser/parse_node.h"
+
+#include "query/query.h"
+
+/* For a static function, which has no prototype to carry the attribute. */
+#define NORETURN pg_attribute_noreturn()
+
+/* A mask put in place of a column. */
+typedef struct Mask
+{
+	TargetEntry *entry;
+	char *label; /* "C_BPartner.TaxID" */
+} Mask;
+
+/* One statement on its way through the stages. */
+typedef struct Pipeline
+{
+	Policy *policy;
+	QueryTrace *trace;
+
+	/* source.c, params.c */
+	char *sql;			/* the text given to the parser */
+	List *placeholders; /* offsets in it of the $n that replaced a ? */
+	List *params;		/* JsonbValue */
+
+	/* names.c */
+	List *named_tables; /* TablePolicy of each table that the text names */
+
+	/* secure.c */
+	List *wrappers; /* Wrapper */
+	List *masks;	/* Mask */
+	List *tables;	/* the names for the result's "tables" ... */
+	List *partial;	/* ... and "partial" */
+
+	/* vetted.c */
+	List *guarded_functions;
+
+	/* lineage.c */
+	List *redacted;			 /* labels of the masks that the query uses */
+	List *redacted_in_logic; /* ... to join, filter, group or sort */
+} Pipeline;
+
+/* The subquery that stands in for a table: SELECT ... FROM it WHERE policy. */
+typedef struct Wrapper
+{
+	RangeTblEntry *outer; /* the entry that named the table */
+	Query *query;
+	List *id_filters;	/* expressions that cannot fail */
+	List *conditions;	/* the rest of the policy */
+	List *placeholders; /* TargetEntry of each column that is not read */
+} Wrapper;
+
+/* The range table alias of a scan that has no policy to apply. */
+#define UNFILTERED_ALIAS "*unfiltered*"
+
+/* source.c */
+extern void aig_prepare_source(Pipeline *pipeline, const char *sql);
+extern int aig_source_position(const Pipeline *pipeline, int position);
+
+/* params.c */
+extern void aig_read_params(Pipeline *pipeline, Jsonb *params);
+extern Node *aig_param_literal(ParseState *pstate, const JsonbValue *value,
+							   const ParamRef *ref, bool compared);
+extern Node *aig_coerce_param(ParseState *pstate, const JsonbValue *value,
+							  Oid type, int32 typmod, int location);
+
+/* parse.c */
+extern Query *aig_parse(Pipeline *pipeline);
+
+/* names.c */
+extern void aig_check_names(Pipeline *pipeline, Node *statement);
+
+/* hints.c */
+extern void aig_unknown_table(Pipeline *pipeline, const char *name,
+							  int position) pg_attribute_noreturn();
+extern void aig_unknown_column(Pipeline *pipeline, ParseState *pstate,
+							   ParseNamespaceItem *qualifier,
+							   const ColumnRef *ref) pg_attribute_noreturn();
+extern const char *aig_syntax_hint(const char *sql, int position);
+
+/* check.c */
+extern void aig_check(Pipeline *pipeline, Query *query);
+extern void aig_refuse_function(const char *name, int position)
+	pg_attribute_noreturn();
+
+/* secure.c */
+extern void aig_secure(Pipeline *pipeline, Query *query);
+extern char *aig_deparse(Pipeline *pipeline, Query *query);
+
+/* filter.c */
+extern bool aig_add_policy(Pipeline *pipeline, const TablePolicy *table,
+						   Wrapper *wrapper);
+
+/* fence.c */
+extern bool aig_is_harmless_comparison(Node *clause);
+extern bool aig_type_compares_safely(Oid type);
+extern void aig_fence(Query *outer, int rtindex, Wrapper *wrapper);
+
+/* vetted.c */
+extern void aig_guard_erp_call(Pipeline *pipeline, FuncExpr *call);
+
+/* lineage.c */
+extern void aig_trace_masks(Pipeline *pipeline, Query *query);
+
+/* mark.c */
+extern void aig_mark_policy(Wrapper *wrapper);
+extern List *aig_marked_policy(Node *clause);
+
+/* plan.c */
+extern void aig_plan_init(void);
+extern PlannedStmt *aig_plan(Pipeline *pipeline, Query *query, int options);
+
+/* order.c */
+extern void aig_order_filters(PlannedStmt *plan);
+
+/* encode.c */
+extern void aig_run_and_encode(Pipeline *pipeline, PlannedStmt *plan,
+							   const QueryRequest *request, StringInfo out);
+
+/* value.c */
+typedef struct ValueWriter ValueWriter;
+extern ValueWriter *aig_value_writer(Oid type, int max_chars);
+extern bool aig_write_value(ValueWriter *writer, Datum value, StringInfo out);
+
+/* query.c */
+extern Pipeline *aig_running_pipeline(void);
+extern Oid aig_own_function(const char *name, int nargs, const Oid *types);
+extern List *aig_add_name(List *names, char *name);
+
+#endif /* AIG_PIPELINE_H */

@@ -1,0 +1,122 @@
+/*
+ * query.c
+ *		The query path: from a caller's text to rows in JSON.
+ *
+ *	parse	source.c, params.c, names.c, parse.c, hints.c
+ *	check	check.c, builtins.c
+ *	secure	secure.c, filter.c, fence.c, vetted.c, costly.c, lineage.c
+ *	plan	mark.c, plan.c
+ *	order	order.c
+ *	run		encode.c, value.c
+ *
+ * The gate has by now made us the reader, in a read-only subtransaction with
+ * pinned settings and limits.  Every refusal and failure here is an ereport,
+ * which the gate turns into a result.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "parser/parse_func.h"
+
+#include "query/pipeline.h"
+
+/* For the planner's hooks and the guards that run inside the plan. */
+static Pipeline *running;
+
+void
+aig_query_init(void)
+{
+	aig_plan_init();
+}
+
+Pipeline *
+aig_running_pipeline(void)
+{
+	return running;
+}
+
+Oid
+aig_own_function(const char *name, int nargs, const Oid *types)
+{
+	return LookupFuncName(list_make2(makeString(AIG_SCHEMA),
+									 makeString(unconstify(char *, name))),
+						  nargs, types, false);
+}
+
+/* Append to a list of distinct strings. */
+List *
+aig_add_name(List *names, char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, names)
+		if (strcmp(lfirst(cell), name) == 0)
+			return names;
+	return lappend(names, name);
+}
+
+/* Report positions in the text as the caller wrote it. */
+static void
+translate_position(void *pipeline)
+{
+	if (geterrposition() > 0)
+		errposition(aig_source_position(pipeline, geterrposition()));
+}
+
+/*
+ * The executor enforces the row cap.  Telling the planner about it as well
+ * buys a top-N sort, or a plan that starts fast.
+ */
+static void
+announce_row_cap(Query *query, int max_rows)
+{
+	if (query->limitCount != NULL)
+		return;
+	query->limitCount = (Node *) makeConst(
+		INT8OID, -1, InvalidOid, sizeof(int64),
+		Int64GetDatum((int64) max_rows + 1), false, FLOAT8PASSBYVAL);
+	query->limitOption = LIMIT_OPTION_COUNT;
+}
+
+static void
+run_stages(Pipeline *pipeline, const QueryRequest *request, StringInfo out)
+{
+	Query *query;
+	PlannedStmt *plan;
+
+	aig_read_params(pipeline, request->params);
+	aig_prepare_source(pipeline, request->sql);
+	query = aig_parse(pipeline);
+	aig_check(pipeline, query);
+
+	aig_secure(pipeline, query);
+	aig_trace_masks(pipeline, query);
+	pipeline->trace->secured_sql = aig_deparse(pipeline, query);
+
+	announce_row_cap(query, request->max_rows);
+	plan = aig_plan(pipeline, query, CURSOR_OPT_PARALLEL_OK);
+	aig_run_and_encode(pipeline, plan, request, out);
+}
+
+/* Appends the result's fields to "out", each after a comma. */
+void
+aig_run_query(Policy *policy, const QueryRequest *request, QueryTrace *trace,
+			  StringInfo out)
+{
+	Pipeline pipeline = {.policy = policy, .trace = trace};
+	ErrorContextCallback callback = {error_context_stack, translate_position,
+									 &pipeline};
+	Pipeline *outer = running;
+
+	PG_TRY();
+	{
+		running = &pipeline;
+		error_context_stack = &callback;
+		run_stages(&pipeline, request, out);
+	}
+	PG_FINALLY();
+	{
+		running = outer;
+	}
+	PG_END_TRY();
+}

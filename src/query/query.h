@@ -1,0 +1,41 @@
+/*
+ * query.h
+ *		The one path by which business data is read.
+ */
+#ifndef AIG_QUERY_H
+#define AIG_QUERY_H
+
+#include "lib/stringinfo.h"
+#include "utils/jsonb.h"
+
+#include "policy/policy.h"
+
+/* Of the SQL text, and of the parameters as JSON text. */
+#define AIG_MAX_INPUT_BYTES (64 * 1024)
+
+/* jsonb needs up to this many times the room of its text. */
+#define AIG_JSONB_EXPANSION 8
+
+typedef struct QueryRequest
+{
+	const char *sql;
+	Jsonb *params; /* or NULL */
+	int max_rows;
+	int row_ceiling; /* the most that the caller could have asked for */
+	int max_bytes;	 /* that the output buffer may hold afterwards */
+	int max_value_chars;
+} QueryRequest;
+
+/* For the audit; filled in as far as the query got. */
+typedef struct QueryTrace
+{
+	char *secured_sql;
+	List *tables; /* names of all relations read, those inside views too */
+	int64 row_count;
+} QueryTrace;
+
+extern void aig_query_init(void);
+extern void aig_run_query(Policy *policy, const QueryRequest *request,
+						  QueryTrace *trace, StringInfo out);
+
+#endif /* AIG_QUERY_H */

@@ -1,0 +1,307 @@
+/*
+ * secure.c
+ *		Replacing every table and view by what the caller may see of it.
+ *
+ * Each reference to a relation becomes, in place, the subquery
+ *
+ *		(SELECT <columns or masks> FROM relation WHERE <policy>)
+ *
+ * so that whatever surrounds it (aliases, expressions, whole-row references,
+ * outer joins) sees nothing else.  The planner flattens it again.  The output
+ * keeps the relation's attribute numbers, with NULL for the columns that are
+ * not read, and no Var above it has to change.
+ *
+ * A view is expanded inside its wrapper and secured in turn, so its masks
+ * follow the source columns.  Calls written in a view are the ERP's own, and
+ * are left alone.
+ */
+#include "postgres.h"
+
+#include "access/relation.h"
+#include "access/sysattr.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "parser/parsetree.h"
+#include "rewrite/rewriteHandler.h"
+#include "utils/builtins.h"
+#include "utils/rel.h"
+#include "utils/ruleutils.h"
+
+#include "compat.h"
+#include "query/costly.h"
+#include "query/pipeline.h"
+
+#define MASK_TEXT "[REDACTED]"
+
+/* The relation that the caller named, and what was found inside it. */
+typedef struct Reference
+{
+	const TablePolicy *table;
+	bool partial;
+	bool needs_fence;
+} Reference;
+
+typedef struct Securing
+{
+	Pipeline *pipeline;
+	Reference *view; /* NULL while in the caller's own text */
+} Securing;
+
+static bool secure_node(Node *node, Securing *securing);
+
+static bool
+column_is_read(const Bitmapset *read, AttrNumber attnum)
+{
+	return bms_is_member(attnum - FirstLowInvalidHeapAttributeNumber, read) ||
+		   bms_is_member(0 - FirstLowInvalidHeapAttributeNumber, read);
+}
+
+/* A mask has no typmod: it is longer than some of the columns it hides. */
+static Expr *
+make_mask(Form_pg_attribute column)
+{
+	Oid type = column->atttypid;
+
+	if (type == TEXTOID || type == VARCHAROID || type == BPCHAROID)
+		return (Expr *) makeConst(type, -1, column->attcollation, -1,
+								  CStringGetTextDatum(MASK_TEXT), false,
+								  false);
+	return (Expr *) makeNullConst(type, -1, column->attcollation);
+}
+
+static void
+add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
+			Relation rel, const Bitmapset *read)
+{
+	Expr *placeholder = (Expr *) makeNullConst(INT4OID, -1, InvalidOid);
+
+	for (AttrNumber attnum = 1; attnum <= RelationGetNumberOfAttributes(rel);
+		 attnum++)
+	{
+		Form_pg_attribute column =
+			TupleDescAttr(RelationGetDescr(rel), attnum - 1);
+		TargetEntry *entry = makeTargetEntry(placeholder, attnum, NULL, false);
+		const ColumnPolicy *policy;
+		Mask *mask;
+
+		wrapper->query->targetList =
+			lappend(wrapper->query->targetList, entry);
+		if (column->attisdropped || !column_is_read(read, attnum))
+		{
+			wrapper->placeholders = lappend(wrapper->placeholders, entry);
+			continue;
+		}
+
+		entry->resname = pstrdup(NameStr(column->attname));
+		policy = aig_column_policy(table, attnum);
+		if (!policy->masked)
+		{
+			entry->expr =
+				(Expr *) makeVar(1, attnum, column->atttypid,
+								 column->atttypmod, column->attcollation, 0);
+			continue;
+		}
+
+		entry->expr = make_mask(column);
+		mask = palloc(sizeof(Mask));
+		*mask = (Mask){entry, psprintf("%s.%s", table->name, policy->name)};
+		pipeline->masks = lappend(pipeline->masks, mask);
+	}
+}
+
+static void
+become_subquery(RangeTblEntry *rte, Query *subquery)
+{
+	rte->rtekind = RTE_SUBQUERY;
+	rte->subquery = subquery;
+	rte->relid = InvalidOid;
+	rte->relkind = 0;
+	rte->rellockmode = NoLock;
+	rte->inh = false;
+	rte->requiredPerms = 0;
+	if (rte->alias == NULL)
+		rte->alias = makeAlias(rte->eref->aliasname, NIL);
+}
+
+/* The wrapper's own entry goes by the relation's real names. */
+static Alias *
+real_names(Relation rel)
+{
+	List *names = NIL;
+
+	for (int i = 0; i < RelationGetNumberOfAttributes(rel); i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(rel), i);
+
+		names = lappend(
+			names, makeString(pstrdup(
+					   column->attisdropped ? "" : NameStr(column->attname))));
+	}
+	return makeAlias(RelationGetRelationName(rel), names);
+}
+
+static void
+expand_view(Pipeline *pipeline, RangeTblEntry *inner, Relation view,
+			Reference *reference)
+{
+	Query *definition = copyObject(get_view_query(view));
+	Securing inside = {pipeline, reference};
+
+	AcquireRewriteLocks(definition, true, false);
+	secure_node((Node *) definition, &inside);
+	become_subquery(inner, definition);
+	inner->security_barrier = RelationIsSecurityView(view);
+}
+
+/* A view needs no grant on its base tables, but must not undo a denial. */
+static void
+admit_base_table(Reference *view, const TablePolicy *table)
+{
+	if (!ReadableThroughView(table->access))
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg(
+				"permission denied for view \"%s\": it reads a table that is excluded or closed",
+				view->table->name),
+			errdetail_log("The table is \"%s\".", table->name),
+			errhint(
+				"Query the tables behind it, or ask the administrator; the audit names the table."));
+	if (table->access != TABLE_READABLE)
+		view->needs_fence = true;
+}
+
+static void
+secure_relation(Securing *securing, Query *query, int rtindex)
+{
+	Pipeline *pipeline = securing->pipeline;
+	RangeTblEntry *rte = rt_fetch(rtindex, query->rtable);
+	const TablePolicy *table = aig_table_policy(pipeline->policy, rte->relid);
+	Reference named = {table};
+	Reference *reference = securing->view ? securing->view : &named;
+	Bitmapset *read = compat_selected_columns(query, rte);
+	Wrapper *wrapper = palloc0(sizeof(Wrapper));
+	RangeTblRef *from = makeNode(RangeTblRef);
+	RangeTblEntry *inner;
+	Relation rel;
+
+	pipeline->trace->tables =
+		aig_add_name(pipeline->trace->tables, table->name);
+	if (securing->view != NULL)
+		admit_base_table(securing->view, table);
+	else
+		aig_require_readable(table);
+
+	from->rtindex = 1;
+	wrapper->outer = rte;
+	wrapper->query = makeNode(Query);
+	wrapper->query->commandType = CMD_SELECT;
+	wrapper->query->jointree = makeFromExpr(list_make1(from), NULL);
+
+	rel = relation_open(rte->relid, NoLock);
+	inner = compat_move_relation(query, rte, wrapper->query);
+	inner->alias = NULL;
+	inner->eref = real_names(rel);
+	inner->inFromCl = true;
+	become_subquery(rte, wrapper->query);
+
+	add_columns(pipeline, wrapper, table, rel, read);
+	reference->partial |= aig_add_policy(pipeline, table, wrapper);
+	if (rel->rd_rel->relkind == RELKIND_VIEW)
+	{
+		/* Its own rules are not at a scan, where they could be put first. */
+		reference->needs_fence |= table->has_rules;
+		expand_view(pipeline, inner, rel, reference);
+	}
+	relation_close(rel, NoLock);
+	pipeline->wrappers = lappend(pipeline->wrappers, wrapper);
+
+	if (securing->view != NULL)
+		return;
+	if (named.needs_fence)
+		aig_fence(query, rtindex, wrapper);
+	pipeline->tables = aig_add_name(pipeline->tables, table->name);
+	if (named.partial)
+		pipeline->partial = aig_add_name(pipeline->partial, table->name);
+}
+
+static bool
+secure_node(Node *node, Securing *securing)
+{
+	ListCell *cell;
+
+	if (node == NULL)
+		return false;
+	CHECK_FOR_INTERRUPTS();
+
+	if (!IsA(node, Query))
+	{
+		expression_tree_walker(node, secure_node, securing);
+		if (securing->view != NULL)
+			return false;
+		if (IsA(node, FuncExpr))
+			aig_guard_erp_call(securing->pipeline, (FuncExpr *) node);
+		aig_bound_costly_call(node);
+		return false;
+	}
+
+	/* Inner levels first, so that no wrapper is ever walked into. */
+	query_tree_walker((Query *) node, secure_node, securing, 0);
+	foreach(cell, ((Query *) node)->rtable)
+	{
+		RangeTblEntry *rte = lfirst(cell);
+
+		if (rte->rtekind == RTE_RELATION && !compat_is_view_placeholder(rte))
+			secure_relation(securing, (Query *) node,
+							foreach_current_index(cell) + 1);
+	}
+	return false;
+}
+
+void
+aig_secure(Pipeline *pipeline, Query *query)
+{
+	Securing securing = {pipeline, NULL};
+
+	secure_node((Node *) query, &securing);
+}
+
+/*
+ * The deparser skips junk entries and nameless columns.  A placeholder stays
+ * nameless for good, as a dropped column is.
+ */
+static void
+hide_placeholders(Pipeline *pipeline, bool hidden)
+{
+	ListCell *cell;
+
+	foreach(cell, pipeline->wrappers)
+	{
+		Wrapper *wrapper = lfirst(cell);
+		List *names = wrapper->outer->eref->colnames;
+		ListCell *each;
+
+		foreach(each, wrapper->placeholders)
+		{
+			TargetEntry *entry = lfirst(each);
+
+			entry->resjunk = hidden;
+			if (hidden && entry->resno <= list_length(names))
+				lfirst(list_nth_cell(names, entry->resno - 1)) =
+					makeString("");
+		}
+	}
+}
+
+/* The secured query as SQL, for the audit. */
+char *
+aig_deparse(Pipeline *pipeline, Query *query)
+{
+	char *sql;
+
+	hide_placeholders(pipeline, true);
+	sql = pg_get_querydef(query, true);
+	hide_placeholders(pipeline, false);
+	return sql + strspn(sql, " ");
+}

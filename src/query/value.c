@@ -1,0 +1,108 @@
+/*
+ * value.c
+ *		One value as JSON.
+ *
+ * Values read as to_json() writes them, with two exceptions.  One that is too
+ * long becomes a string of its beginning and an ellipsis.  bytea, of which a
+ * model can make nothing, becomes its length and its first bytes.
+ */
+#include "postgres.h"
+
+#include "access/detoast.h"
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/json.h"
+#include "utils/lsyscache.h"
+
+#include "query/pipeline.h"
+
+#define BYTEA_PREFIX_BYTES 16
+
+struct ValueWriter
+{
+	Oid type;
+	int max_chars;
+	FmgrInfo to_json;
+};
+
+ValueWriter *
+aig_value_writer(Oid type, int max_chars)
+{
+	ValueWriter *writer = palloc(sizeof(ValueWriter));
+
+	writer->type = getBaseType(type);
+	writer->max_chars = max_chars;
+
+	/* to_json() learns its argument's type from the calling expression. */
+	fmgr_info(F_TO_JSON, &writer->to_json);
+	fmgr_info_set_expr(
+		(Node *) makeFuncExpr(F_TO_JSON, JSONOID,
+							  list_make1(makeNullConst(type, -1, InvalidOid)),
+							  InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL),
+		&writer->to_json);
+	return writer;
+}
+
+static bool
+is_too_long(const text *value, int max_chars)
+{
+	int bytes = (int) VARSIZE_ANY_EXHDR(value);
+
+	return bytes > max_chars &&
+		   pg_mbcharcliplen(VARDATA_ANY(value), bytes, max_chars) < bytes;
+}
+
+static void
+write_beginning(const text *value, int max_chars, StringInfo out)
+{
+	int bytes = pg_mbcharcliplen(
+		VARDATA_ANY(value), (int) VARSIZE_ANY_EXHDR(value), max_chars - 1);
+
+	escape_json(out, pnstrdup(VARDATA_ANY(value), bytes));
+	out->len--;
+	appendStringInfoString(out, "\\u2026\"");
+}
+
+static bool
+write_bytea(Datum value, StringInfo out)
+{
+	Size length = toast_raw_datum_size(value) - VARHDRSZ;
+	bytea *prefix = DatumGetByteaPSlice(value, 0, BYTEA_PREFIX_BYTES);
+	char hex[2 * BYTEA_PREFIX_BYTES + 1] = {0};
+	bool cut = length > BYTEA_PREFIX_BYTES;
+
+	hex_encode(VARDATA_ANY(prefix), VARSIZE_ANY_EXHDR(prefix), hex);
+	appendStringInfo(out, "{\"bytes\":%zu,\"hex\":\"%s\",\"cut\":%s}", length,
+					 hex, cut ? "true" : "false");
+	return cut;
+}
+
+/* Returns whether part of the value was left out. */
+bool
+aig_write_value(ValueWriter *writer, Datum value, StringInfo out)
+{
+	Oid type = writer->type;
+	bool is_text = type == TEXTOID || type == VARCHAROID || type == BPCHAROID;
+	text *written;
+
+	if (type == BYTEAOID)
+		return write_bytea(value, out);
+
+	written = DatumGetTextPP(is_text ? value
+									 : FunctionCall1(&writer->to_json, value));
+	if (is_too_long(written, writer->max_chars))
+	{
+		write_beginning(written, writer->max_chars, out);
+		return true;
+	}
+
+	if (is_text)
+		escape_json(out, text_to_cstring(written));
+	else
+		appendBinaryStringInfo(out, VARDATA_ANY(written),
+							   (int) VARSIZE_ANY_EXHDR(written));
+	return false;
+}

@@ -1,0 +1,19 @@
+-- Functions that the query path puts into secured queries.
+
+CREATE FUNCTION policy_support(internal) RETURNS internal
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_policy_mark_support';
+
+-- See query/mark.c.  The cost is next to none, since it is never called.
+CREATE FUNCTION policy(boolean, boolean) RETURNS boolean
+LANGUAGE c STABLE STRICT PARALLEL SAFE COST 0.001 SUPPORT policy_support
+AS 'MODULE_PATHNAME', 'aig_policy_mark';
+
+-- See query/vetted.c.
+CREATE FUNCTION if_visible(result anyelement, function regprocedure, VARIADIC arguments "any") RETURNS anyelement
+LANGUAGE c STABLE COST 200
+AS 'MODULE_PATHNAME', 'aig_if_visible';
+
+-- So far the schema holds only these and costly.sql's, and the reader calls them.
+GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA ai_gateway TO ai_gateway_reader;
+
