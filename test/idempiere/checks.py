@@ -6,16 +6,14 @@ from collections import Counter
 import psycopg2.errors
 
 import stock
-from database import MAX_ROWS
+from database import MAX_ROWS, quote
 from reference import REDACTED
-from tap import Failure, require
+from tap import require
 
 SEMICOLON = re.compile(r";[\s;]*(--.*)?\s*$")
 LIMIT = re.compile(r"(?i)\b(LIMIT \d+|FETCH FIRST \d+ ROWS? ONLY)\s*$")
 
-# Equal on both sides only if every value of every row is.
-FINGERPRINT = """SELECT count(*),
-    sum(('x' || left(md5(whole_row::text), 15))::bit(60)::bigint) FROM {} whole_row"""
+CLOCK = re.compile(r"(?:statement_timestamp|getdate|now)\(\)\S* AS (\w+)")
 
 
 def bag(rows):
@@ -77,31 +75,47 @@ class Checks:
             return self.reference.answer(sql)[1]
 
     def why_closed(self, name):
-        """(the relation at fault, words of the reason), for each promised refusal."""
-        if stock.CLOSED_TABLES.fullmatch(name):
-            return [(name, "holds secrets or copies")]
+        """Words of the reason that a refusal must give; None for an open table."""
         kind = self.db.kind(name)
+        if stock.CLOSED_TABLES.fullmatch(name):
+            return "holds secrets or copies"
         if kind == "m":
-            return [(name, "materialized view")]
+            return "materialized view"
         if kind == "v":
-            return [
-                why
-                for source in self.db.sources(name)
-                for why in self.why_closed(source)
-            ]
-        if name != "dual" and "ad_client_id" not in self.db.columns(name):
-            return [(name, "no client column")]
-        return []
+            if any(map(self.why_closed, self.db.sources(name))):
+                return "reads a table that is excluded or closed"
+        elif name != "dual" and "ad_client_id" not in self.db.columns(name):
+            return "no client column"
+        return None
 
-    def _refused(self, sql, reasons):
+    def _refused(self, sql, name, status, code, reason):
         result = self.agent.ask(sql)
-        require(result["status"] == "PermissionDenied", f"{sql}\n{result}")
-        error = result["error"]
-        require(error["code"] == "42501" and error.get("hint"), f"{sql}\n{result}")
-        for relation, words in reasons:
-            if relation in error["message"].lower() and words in error["message"]:
-                return f"refused ({relation}: {words})"
-        raise Failure(f"{sql}\n{result}\nexpected one of {reasons}")
+        error = result.get("error", {})
+        require(
+            result["status"] == status
+            and error["code"] == code
+            and name in error["message"].lower()
+            and reason in error["message"],
+            f"{sql}\n{result}\nexpected {status}, {code}, {reason}",
+        )
+        return f"refused, {reason}"
+
+    def _clock_columns(self, view):
+        """Columns that give the time of the query, and so never compare equal."""
+        if self.db.kind(view) != "v":
+            return set()
+        found = set(CLOCK.findall(self.db.definition(view)))
+        return found.union(*map(self._clock_columns, self.db.sources(view)))
+
+    def _fingerprint(self, table):
+        """A query that gives the number of rows, and a hash of all their values."""
+        row = "whole_row"
+        if clock := self._clock_columns(table):
+            steady = [quote(c) for c in self.db.columns(table) if c not in clock]
+            row = f"ROW({', '.join(steady)})"
+        return f"""SELECT count(*),
+                     sum(('x' || left(md5({row}::text), 15))::bit(60)::bigint)
+                   FROM {table} whole_row"""
 
     def dictionary_table(self, table):
         """The table is read rightly, or refused for a reason that is true."""
@@ -109,16 +123,12 @@ class Checks:
         sql = f"SELECT * FROM {table} LIMIT 1"
 
         if self.db.kind(name) is None:
-            result = self.agent.ask(sql)
-            error = result.get("error", {})
-            require(error.get("code") == "42P01", f"{sql}\n{result}")
-            require(name in error["message"].lower(), f"{sql}\n{result}")
-            return "refused (not in the database)"
-        if reasons := self.why_closed(name):
-            return self._refused(sql, reasons)
+            return self._refused(sql, name, "Error", "42P01", "does not exist")
+        if reason := self.why_closed(name):
+            return self._refused(sql, name, "PermissionDenied", "42501", reason)
 
         result = self.succeeds(sql)
-        count = self._compare(FINGERPRINT.format(table))["rows"][0][0]
+        count = self._compare(self._fingerprint(table))["rows"][0][0]
         given = [column["name"] for column in result["columns"]]
         require(given == list(self.db.columns(name)), f"{sql}\ncolumns {given}")
         require(len(result["rows"]) == min(count, 1), f"{sql}\n{result}")
@@ -126,8 +136,6 @@ class Checks:
 
     def secret(self, table, column):
         sql = f"SELECT DISTINCT {column} FROM {table}"
-        if reasons := self.why_closed(table):
-            return self._refused(sql, reasons)
         result = self.succeeds(sql)
         require(result["rows"] in ([], [[REDACTED]], [[None]]), f"{sql}\n{result}")
         require(

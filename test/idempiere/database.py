@@ -101,6 +101,10 @@ class Copy(Connection):
             )
         )
 
+    def definition(self, view):
+        sql = self.value("SELECT pg_get_viewdef(%s::regclass)", self.qualified(view))
+        return sql.rstrip(";")
+
     def sources(self, view):
         """The relations that a view names; none for a table."""
         return self.column(
@@ -120,7 +124,8 @@ class Copy(Connection):
         self.logins.append(name)
         created = self.value(
             """SELECT ai_gateway.create_agent(%s, %s, tables => '{*}',
-                                              calls_per_minute => 100000)""",
+                                              calls_per_minute => 100000,
+                                              timeout => '5 minutes')""",
             name,
             ROLE,
         )

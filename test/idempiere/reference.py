@@ -192,20 +192,18 @@ class Reference:
         target = f"{SCHEMA}.{quote(name)}"
         select = ", ".join(self._select_list(name, columns))
         where = " AND ".join(self._conditions(name, columns))
-        source = self.db.qualified(name)
 
         if self.db.kind(name) == "v":
             for relation in self.db.sources(name):
                 self._build(relation)
-            body = self.db.value("SELECT pg_get_viewdef(%s::regclass)", source)
             self._run(
                 f"""CREATE VIEW {target} AS SELECT {select}
-                    FROM ({body.rstrip(";")}) {quote(name)} WHERE {where}"""
+                    FROM ({self.db.definition(name)}) {quote(name)} WHERE {where}"""
             )
         else:
             self.db.run(
                 f"""CREATE UNLOGGED TABLE {target} AS
-                    SELECT {select} FROM {source} WHERE {where}"""
+                    SELECT {select} FROM {self.db.qualified(name)} WHERE {where}"""
             )
             # GROUP BY a key lets a query select the table's other columns.
             if key := self._primary_key(name):

@@ -64,7 +64,7 @@ def most_used(copy, table, column):
     )
 
 
-def narrow_role(copy):
+def narrow_role(copy, agent):
     """Gives the role a rule of each kind, and another tenant some of its rows."""
     role = role_id(copy)
     exclusion = dict(AD_Role_ID=role, IsExclude="Y", IsReadOnly="N")
@@ -79,6 +79,11 @@ def narrow_role(copy):
             f"""UPDATE {table} SET AD_Client_ID = 999999
                 WHERE AD_Client_ID > 0 AND mod({table}_ID, 5) = 0"""
         )
+    copy.run(
+        """UPDATE AD_User SET AD_Client_ID = 999999
+           WHERE AD_Client_ID > 0 AND mod(AD_User_ID, 2) = 0 AND AD_User_ID <> %s""",
+        agent.user_id,
+    )
     add_rule(
         copy,
         "AD_Record_Access",
@@ -111,6 +116,12 @@ def narrow_role(copy):
             AD_Role_ID=role,
             Code="M_ProductPrice.PriceStd > 20",
         )
+
+
+def open_tables(copy, tables):
+    copy.run(
+        "INSERT INTO ai_gateway.table_override SELECT unnest(%s::text[]), true", tables
+    )
 
 
 def older_release(copy):
