@@ -2,6 +2,8 @@
 \set ECHO none
 \o /dev/null
 SET client_min_messages = warning;
+-- Logins outlive the database of an earlier run.
+SELECT format('DROP ROLE %I', rolname) FROM pg_roles WHERE rolname LIKE 'regress\_%' \gexec
 \i test/sample/load.sql
 \o
 \set ECHO all

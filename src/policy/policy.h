@@ -106,9 +106,9 @@ extern void aig_require_readable(const TablePolicy *table);
 extern List *aig_dictionary_tables(Policy *policy);
 
 /* columns.c */
-extern const ColumnPolicy *aig_column_policy(const TablePolicy *table,
+extern const ColumnPolicy *aig_column_policy(const TablePolicy *policy,
 											 AttrNumber attnum);
-extern List *aig_readable_columns(const TablePolicy *table);
+extern List *aig_readable_columns(const TablePolicy *policy);
 
 /* variables.c */
 extern void aig_refuse_rule(const TablePolicy *table, const char *code,

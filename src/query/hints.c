@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "catalog/namespace.h"
+#include "common/string.h"
 #include "mb/pg_wchar.h"
 #include "parser/scansup.h"
 #include "utils/lsyscache.h"
@@ -16,6 +17,8 @@
 #include "query/pipeline.h"
 
 #define MAX_SUGGESTIONS 3
+#define TYPOGRAPHY_HINT                                                       \
+	"Look for typographic quotes or non-breaking spaces here; SQL needs the plain ones."
 
 /* From the best match to none. */
 typedef enum Likeness
@@ -115,8 +118,7 @@ is_readable_table(Policy *policy, const char *name)
 {
 	Oid relid = get_relname_relid(fold(name), aig_policy_erp(policy));
 
-	return OidIsValid(relid) &&
-		   aig_table_access(policy, relid) == TABLE_READABLE;
+	return OidIsValid(relid) && aig_relation_is_readable(policy, relid);
 }
 
 void
@@ -249,7 +251,8 @@ aig_unknown_column(Pipeline *pipeline, ParseState *pstate,
 			qualifier ? errmsg("column %s does not exist",
 							   NameListToString(ref->fields))
 					  : errmsg("column \"%s\" does not exist", name),
-			errhint("%s", column_hint(matches)),
+			errhint("%s", pg_is_ascii(name) ? column_hint(matches)
+											: TYPOGRAPHY_HINT),
 			parser_errposition(pstate, ref->location));
 }
 
@@ -257,15 +260,18 @@ aig_unknown_column(Pipeline *pipeline, ParseState *pstate,
 const char *
 aig_syntax_hint(const char *sql, int position)
 {
-	for (int i = 1; i < position && *sql != '\0'; i++)
-		sql += pg_mblen(sql);
+	const char *token = sql;
 
-	if (*sql == '`')
+	for (int i = 1; i < position && *token != '\0'; i++)
+		token += pg_mblen(token);
+	for (; *token != '\0' && !scanner_isspace(*token); token++)
+		if (IS_HIGHBIT_SET(*token))
+			return TYPOGRAPHY_HINT;
+
+	/* These pass for operators, so the error comes some way after them. */
+	if (strchr(sql, '`') != NULL)
 		return "Write names without backticks.";
-	if (*sql == '?')
+	if (strchr(sql, '?') != NULL)
 		return "A ? is a placeholder only where params are given.";
-	for (; *sql != '\0' && !scanner_isspace(*sql); sql++)
-		if (IS_HIGHBIT_SET(*sql))
-			return "Look for typographic quotes or non-breaking spaces here; SQL needs the plain ones.";
 	return NULL;
 }

@@ -29,7 +29,8 @@ typedef struct NameCheck
 	Pipeline *pipeline;
 	Oid erp;
 	char *erp_name;
-	List *ctes; /* CommonTableExpr in scope */
+	List *ctes;	   /* CommonTableExpr in scope */
+	List *aliases; /* String: the column names that the text has made up */
 } NameCheck;
 
 static bool check_node(Node *node, NameCheck *check);
@@ -183,6 +184,18 @@ check_indirection(const NameCheck *check, A_Indirection *indirection)
 			strVal(field), position_of(check, exprLocation(indirection->arg)));
 }
 
+/* USING ("C_Order_ID") means c_order_id, unless the text made that name up. */
+static void
+check_join(NameCheck *check, JoinExpr *join)
+{
+	ListCell *cell;
+
+	raw_expression_tree_walker((Node *) join, check_node, check);
+	foreach(cell, join->usingClause)
+		if (!list_member(check->aliases, lfirst(cell)))
+			lfirst(cell) = makeString(fold(strVal(lfirst(cell))));
+}
+
 static void
 require_select(const NameCheck *check, Node *statement)
 {
@@ -199,6 +212,7 @@ check_cte(NameCheck *check, CommonTableExpr *cte)
 {
 	require_select(check, cte->ctequery);
 	check_node(cte->ctequery, check);
+	check->aliases = list_concat(check->aliases, cte->aliascolnames);
 	if (cte->cycle_clause != NULL)
 	{
 		check_node(cte->cycle_clause->cycle_mark_value, check);
@@ -249,6 +263,22 @@ check_node(Node *node, NameCheck *check)
 			return false;
 		case T_WithClause:
 			return false; /* check_select() has been through it */
+		case T_JoinExpr:
+			check_join(check, (JoinExpr *) node);
+			return false;
+		case T_ResTarget:
+			if (((ResTarget *) node)->name != NULL)
+				check->aliases = lappend(
+					check->aliases, makeString(((ResTarget *) node)->name));
+			break;
+		case T_ColumnDef:
+			check->aliases = lappend(
+				check->aliases, makeString(((ColumnDef *) node)->colname));
+			break;
+		case T_Alias:
+			check->aliases =
+				list_concat(check->aliases, ((Alias *) node)->colnames);
+			break;
 		case T_RangeVar:
 			check_table(check, (RangeVar *) node);
 			break;
@@ -262,18 +292,20 @@ check_node(Node *node, NameCheck *check)
 			check_indirection(check, (A_Indirection *) node);
 			break;
 		case T_A_Expr:
-			check_schema(check, ((A_Expr *) node)->name, exprLocation(node));
+			check_schema(check, ((A_Expr *) node)->name,
+						 ((A_Expr *) node)->location);
 			break;
 		case T_SubLink:
 			check_schema(check, ((SubLink *) node)->operName,
-						 exprLocation(node));
+						 ((SubLink *) node)->location);
 			break;
 		case T_SortBy:
-			check_schema(check, ((SortBy *) node)->useOp, exprLocation(node));
+			check_schema(check, ((SortBy *) node)->useOp,
+						 ((SortBy *) node)->location);
 			break;
 		case T_CollateClause:
 			check_schema(check, ((CollateClause *) node)->collname,
-						 exprLocation(node));
+						 ((CollateClause *) node)->location);
 			break;
 		case T_RangeTableSample:
 			/* Which rows it picks depends on where the hidden ones lie. */

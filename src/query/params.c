@@ -95,6 +95,13 @@ string_literal(char *text, int location)
 	return literal;
 }
 
+static bool
+has_fraction(Numeric number)
+{
+	return DatumGetInt32(DirectFunctionCall1(numeric_scale,
+											 NumericGetDatum(number))) > 0;
+}
+
 /*
  * The constant for a $n.  A whole number that is "compared" for equality takes
  * its type from the other side, so that 80001 finds a DocumentNo.
@@ -103,7 +110,8 @@ Node *
 aig_param_literal(ParseState *pstate, const JsonbValue *value,
 				  const ParamRef *ref, bool compared)
 {
-	A_Const *literal = string_literal(text_of(value), ref->location);
+	char *text = text_of(value);
+	A_Const *literal = string_literal(text, ref->location);
 
 	if (value->type == jbvBinary)
 	{
@@ -121,8 +129,8 @@ aig_param_literal(ParseState *pstate, const JsonbValue *value,
 	if (value->type == jbvBool)
 		literal->val.boolval = (Boolean){T_Boolean, value->val.boolean};
 	else if (value->type == jbvNumeric &&
-			 (!compared || strchr(literal->val.sval.sval, '.') != NULL))
-		literal->val.fval = (Float){T_Float, literal->val.sval.sval};
+			 (!compared || has_fraction(value->val.numeric)))
+		literal->val.fval = (Float){T_Float, text};
 	return (Node *) make_const(pstate, literal);
 }
 

@@ -35,6 +35,7 @@ typedef struct QueryTrace
 } QueryTrace;
 
 extern void aig_query_init(void);
+extern bool aig_relation_is_readable(Policy *policy, Oid relid);
 extern void aig_run_query(Policy *policy, const QueryRequest *request,
 						  QueryTrace *trace, StringInfo out);
 

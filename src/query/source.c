@@ -27,6 +27,7 @@
 static size_t
 language_tag_length(const char *text)
 {
+	size_t blanks = strspn(text, " ");
 	static const char *const tags[] = {"sql",	"postgresql", "postgres",
 									   "pgsql", "psql",		  "plpgsql"};
 
@@ -34,9 +35,9 @@ language_tag_length(const char *text)
 	{
 		size_t length = strlen(tags[i]);
 
-		if (pg_strncasecmp(text, tags[i], length) == 0 &&
-			scanner_isspace(text[length]))
-			return length;
+		if (pg_strncasecmp(text + blanks, tags[i], length) == 0 &&
+			scanner_isspace(text[blanks + length]))
+			return blanks + length;
 	}
 	return 0;
 }

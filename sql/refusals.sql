@@ -1,0 +1,65 @@
+-- All but one SELECT on the ERP's tables is refused before it runs.
+\pset tuples_only
+\pset format unaligned
+SET SESSION AUTHORIZATION regress_manager;
+
+-- Other statements
+SELECT q('DELETE FROM c_order');
+SELECT q('SELECT 1; COMMIT; DELETE FROM c_order');
+SELECT q('WITH d AS (DELETE FROM c_order RETURNING 1) SELECT * FROM d');
+SELECT q('SELECT (WITH u AS (UPDATE c_order SET grandtotal = 0 RETURNING 1) SELECT 1)');
+SELECT q('SELECT * INTO copy FROM c_order');
+SELECT q('SELECT 1 INTO copy UNION SELECT 2');
+SELECT q('SELECT 1 FROM (SELECT * FROM c_order FOR SHARE) o');
+SELECT q('EXPLAIN SELECT 1');
+SELECT q('SET ROLE postgres');
+SELECT q('COPY c_order TO STDOUT');
+SELECT q('DO $$ BEGIN END $$');
+SELECT q(' -- nothing');
+SELECT q(NULL);
+SELECT q('SELECT count(*) FROM c_order');
+
+-- Catalogs and other schemas.  The answer is the same whatever exists.
+SELECT q('SELECT rolpassword FROM pg_authid');
+SELECT q('SELECT rolpasswor FROM pg_authid');
+SELECT q('SELECT 1 FROM pg_nothing');
+SELECT q('SELECT 1 FROM information_schema.tables');
+SELECT q('SELECT 1 FROM ai_gateway.aig_queryaudit');
+SELECT q('WITH a AS (SELECT rolpasswor FROM pg_authid), pg_authid AS (SELECT 1) SELECT 1');
+SELECT q('SELECT 1 FROM (WITH pg_authid AS (SELECT 1) SELECT 1) a, pg_authid');
+SELECT q('WITH pg_authid AS (SELECT 1) SELECT * FROM pg_authid');
+SELECT q('SELECT count(*) FROM adempiere.c_order');
+SELECT q('SELECT * FROM dual');
+SELECT q('SELECT ctid FROM c_order');
+SELECT q('SELECT 1 FROM c_order WHERE xmin::text <> ''''');
+SELECT q('SELECT 1 FROM c_order TABLESAMPLE SYSTEM (50)');
+
+-- Types that look things up
+SELECT q('SELECT ''regress_manager''::regrole');
+SELECT q('SELECT ''nobody''::regrole');
+SELECT q('SELECT regrole(''nobody'')');
+SELECT q('SELECT (''nobody'').regrole');
+SELECT q('SELECT ($1).regrole', '["nobody"]');
+SELECT q('SELECT (''nobody''::text).regrole');
+SELECT q('SELECT * FROM json_to_record(''{}'') r(a regrole)');
+SELECT q('SELECT (NULL::pg_authid).*');
+SELECT q('SELECT ''{1,2}''::int[], date(''2024-01-31'')');
+
+-- Functions, however they are called
+SELECT q('SELECT * FROM pg_ls_dir(''.'')');
+SELECT q('SELECT (0.1::float8).pg_sleep');
+SELECT q('SELECT set_config(''search_path'', ''x'', false)');
+SELECT q('SELECT current_setting(''data_directory'')');
+SELECT q('SELECT query_to_xml(''SELECT 1'', true, true, '''')');
+SELECT q('SELECT 1 ORDER BY pg_backend_pid()');
+SELECT q('SELECT sum(1) OVER (ROWS pg_backend_pid() PRECEDING)');
+SELECT q('SELECT ai_gateway.ai_secure_query(''SELECT 1'')');
+SELECT q('SELECT 1 WHERE ai_gateway.policy(true, true)');
+SELECT q('SELECT 1 OPERATOR(public.+) 1');
+SELECT q('SELECT current_user');
+SELECT q('SELECT xmlelement(name a)');
+SELECT q('SELECT datediff(1, 2)');
+SELECT q('SELECT (16::float8).sqrt, current_date > ''2000-01-01''');
+
+-- The guard of ERP functions is no way in.
+SELECT if_visible(NULL::numeric, 1, 2, 3);
