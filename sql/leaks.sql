@@ -42,11 +42,10 @@ ROLLBACK;
 -- LIKE fails once its prefix has matched.
 BEGIN;
 CREATE EXTENSION pg_trgm SCHEMA test;
+CREATE INDEX ON c_order USING gin (description gin_trgm_ops);
 UPDATE c_order SET description = 'zebra crossing' WHERE c_order_id = 10002;
 UPDATE c_order SET description = 'pelican crossing' WHERE c_order_id = 10001;
-CREATE INDEX ON c_order USING gin (description gin_trgm_ops);
 SET LOCAL enable_seqscan = off;
-SET LOCAL enable_indexscan = off;
 SET SESSION AUTHORIZATION regress_north;
 SELECT q('SELECT 1 FROM c_order WHERE description LIKE ''zebra\''');
 SELECT q('SELECT 1 FROM c_order WHERE description LIKE ''pelican\''');
@@ -55,14 +54,39 @@ ROLLBACK;
 -- The planner must not try a pattern on the statistics: of a column, of an
 -- expression index, or extended ones.
 BEGIN;
-UPDATE c_order SET description = 'zebra crossing' WHERE ad_client_id = 20;
 CREATE INDEX ON c_order (upper(description));
+UPDATE c_order SET description = 'zebra crossing' WHERE ad_client_id = 20;
 CREATE STATISTICS test.on_expression ON lower(description) FROM c_order;
 ANALYZE c_order;
 SET SESSION AUTHORIZATION regress_north;
 SELECT q('SELECT 1 FROM c_order WHERE description LIKE ''%zebra\''');
 SELECT q('SELECT 1 FROM c_order WHERE upper(description) LIKE ''%ZEBRA\''');
 SELECT q('SELECT 1 FROM c_order WHERE lower(description) LIKE ''%zebra\''');
+ROLLBACK;
+
+-- Nor may hidden values steer the plan, and with it whether an error is reached.
+BEGIN;
+UPDATE c_order SET grandtotal = 777000 WHERE ad_client_id = 20;
+ANALYZE c_order;
+SET SESSION AUTHORIZATION regress_manager;
+SELECT count(DISTINCT ai_secure_query('SELECT count(*) FROM c_order a JOIN c_order b ON a.c_order_id + 0 = b.c_order_id + 0
+	WHERE a.grandtotal > ? AND 1 / (b.ad_client_id - 10) IN (0, 1, 2, 3, 4, 5, 6, 7)', jsonb_build_array(guess)) ->> 'status')
+  FROM unnest(ARRAY[776999, 777000]) guess;
+ROLLBACK;
+
+-- A validation rule that fails quotes neither a row nor itself.
+BEGIN;
+INSERT INTO ad_tablevalrule (ad_table_id, ad_role_id, code)
+SELECT ad_table_id, 103, code FROM ad_table JOIN (VALUES ('C_BPartner', 'TaxID::int > 0'), ('C_Order', '''secret''::text::int > 0')) r(tablename, code) USING (tablename);
+SET SESSION AUTHORIZATION regress_north;
+SELECT q('SELECT count(*) FROM c_bpartner');
+SELECT q('SELECT count(*) FROM c_order');
+RESET SESSION AUTHORIZATION;
+SET LOCAL force_parallel_mode = on;
+SET SESSION AUTHORIZATION regress_north;
+SELECT q('SELECT count(*) FROM c_bpartner');
+RESET SESSION AUTHORIZATION;
+SELECT aig_errormessage FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1;
 ROLLBACK;
 
 -- Settings do not show the secured query, and are the caller's again afterwards.

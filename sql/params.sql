@@ -15,6 +15,7 @@ SELECT q('SELECT count(*) FROM c_order WHERE documentno = ? OR documentno IN (?,
 SELECT q('SELECT count(*) FROM c_order WHERE c_order_id = ANY(?)', '[[10001, "10002", null]]');
 SELECT q('SELECT $1::text[], $1::jsonb, $2::jsonb -> ''a''', '[["a,b", "\"}"], {"a": 1}]');
 SELECT q('SELECT * FROM unnest($1::int[])', '[[1, 2]]');
+SELECT q('SELECT 1 FROM c_order WHERE ? = documentno OR c_order_id IN (?)', '[1, [10001]]');
 SELECT q('SELECT $1 IS NULL', '[[1, 2]]');
 
 -- A value is never SQL.

@@ -68,6 +68,14 @@ aig_explain_failure(ErrorData *error, const Agent *agent, bool timed_out)
 				"the call needed more than the temporary file limit of %d MiB",
 				agent->limits.temp_file_mb),
 			do_less);
+	else if (code == ERRCODE_AIG_RULE_FAILED)
+	{
+		error->sqlerrcode = ERRCODE_INSUFFICIENT_PRIVILEGE;
+		error->detail_log = error->message;
+		reword(
+			error, "permission denied: a validation rule cannot be evaluated",
+			"Ask the administrator to correct the rule; the audit has the cause.");
+	}
 	else if (code == ERRCODE_STATEMENT_TOO_COMPLEX)
 		error->hint = "Nest the query less deeply.";
 	else if (code == ERRCODE_DATETIME_FIELD_OVERFLOW ||

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "mb/pg_wchar.h"
+
 #include "gate/gate.h"
 
 #define MAX_PURPOSE_BYTES 2000
@@ -58,7 +60,8 @@ ai_secure_query(PG_FUNCTION_ARGS)
 		.sql = aig_text_argument(fcinfo, ARG_SQL, AIG_MAX_INPUT_BYTES),
 		.params =
 			PG_ARGISNULL(ARG_PARAMS) ? NULL : PG_GETARG_JSONB_P(ARG_PARAMS),
-		.purpose = aig_text_argument(fcinfo, ARG_PURPOSE, MAX_PURPOSE_BYTES),
+		.purpose = aig_text_argument(
+			fcinfo, ARG_PURPOSE, MAX_PURPOSE_BYTES - MAX_MULTIBYTE_CHAR_LEN),
 		.session = aig_text_argument(fcinfo, ARG_SESSION, MAX_SESSION_BYTES),
 		.role_id = aig_id_argument(fcinfo, ARG_ROLE_ID),
 	};

@@ -60,7 +60,7 @@ check_operator(Pipeline *pipeline, Oid opno)
 		check_function(pipeline, get_opcode(opno), false);
 }
 
-/* The row of one of the ERP's tables, or an array of such rows. */
+/* The row of a table that the caller may read, or an array of such rows. */
 static bool
 is_erp_row_type(Pipeline *pipeline, Oid type)
 {
@@ -68,7 +68,7 @@ is_erp_row_type(Pipeline *pipeline, Oid type)
 	Oid relid = get_typ_typrelid(OidIsValid(element) ? element : type);
 
 	return OidIsValid(relid) &&
-		   get_rel_namespace(relid) == aig_policy_erp(pipeline->policy);
+		   aig_table_policy(pipeline->policy, relid)->access == TABLE_READABLE;
 }
 
 static void

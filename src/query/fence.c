@@ -22,8 +22,8 @@
 #include "query/pipeline.h"
 
 /* No built-in comparison between values of these types can fail. */
-bool
-aig_type_compares_safely(Oid type)
+static bool
+compares_safely(Oid type)
 {
 	switch (type)
 	{
@@ -81,8 +81,7 @@ aig_is_harmless_comparison(Node *clause)
 		return false;
 
 	op_input_types(opno, &left, &right);
-	return (aig_type_compares_safely(left) &&
-			aig_type_compares_safely(right)) ||
+	return (compares_safely(left) && compares_safely(right)) ||
 		   get_func_leakproof(get_opcode(opno));
 }
 

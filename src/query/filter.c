@@ -11,6 +11,7 @@
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "parser/analyze.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_oper.h"
@@ -109,7 +110,8 @@ analyse_where(const TablePolicy *table, const char *condition)
 
 	if (list_length(statements) != 1 || query->jointree->quals == NULL ||
 		query->targetList != NIL || query->limitCount != NULL ||
-		query->havingQual != NULL || query->rowMarks != NIL)
+		query->limitOffset != NULL || query->havingQual != NULL ||
+		query->rowMarks != NIL)
 		elog(ERROR, "it is more than one condition");
 	return query;
 }
@@ -144,6 +146,9 @@ make_rule(const TablePolicy *table, const char *code, Query *host)
 	PG_TRY();
 	{
 		query = linitial(QueryRewrite(analyse_where(table, code)));
+		/* What would fail in the planner must fail here. */
+
+		eval_const_expressions(NULL, query->jointree->quals);
 	}
 	PG_CATCH();
 	{

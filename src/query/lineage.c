@@ -124,6 +124,28 @@ trace_entry(Tracing *tracing, TargetEntry *entry)
 	trace_node((Node *) entry->expr, tracing);
 }
 
+static void
+trace_sort_keys(Tracing tracing, List *entries)
+{
+	ListCell *cell;
+
+	foreach(cell, entries)
+		if (lfirst_node(TargetEntry, cell)->ressortgroupref != 0)
+			trace_as_logic(lfirst(cell), tracing);
+}
+
+/* Every set operation does, except UNION ALL. */
+static bool
+compares_rows(Node *node)
+{
+	SetOperationStmt *operation = (SetOperationStmt *) node;
+
+	check_stack_depth();
+	return node != NULL && IsA(node, SetOperationStmt) &&
+		   (operation->groupClauses != NIL || compares_rows(operation->larg) ||
+			compares_rows(operation->rarg));
+}
+
 /* What a query level uses whichever of its outputs are read. */
 static void
 trace_logic(Tracing tracing, Query *query)
@@ -132,9 +154,9 @@ trace_logic(Tracing tracing, Query *query)
 
 	trace_as_logic((Node *) query->jointree, tracing);
 	trace_as_logic(query->havingQual, tracing);
-	foreach(cell, query->targetList)
-		if (lfirst_node(TargetEntry, cell)->ressortgroupref != 0)
-			trace_as_logic(lfirst(cell), tracing);
+	trace_sort_keys(tracing, query->targetList);
+	if (compares_rows(query->setOperations))
+		trace_as_logic((Node *) query->targetList, tracing);
 
 	tracing.in_logic = false;
 	foreach(cell, query->rtable)
@@ -209,6 +231,7 @@ trace_node(Node *node, Tracing *tracing)
 		}
 		case T_Aggref:
 			trace_as_logic((Node *) ((Aggref *) node)->aggfilter, *tracing);
+			trace_sort_keys(*tracing, ((Aggref *) node)->args);
 			break;
 		default:
 			break;

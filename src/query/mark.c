@@ -79,16 +79,23 @@ aig_mark_policy(Wrapper *wrapper)
 		(Node *) make_ands_explicit(lcons(mark, copyObject(id_filters)));
 }
 
-/* If a clause of a finished plan is a mark, the conditions that it holds. */
-List *
-aig_marked_policy(Node *clause)
+bool
+aig_is_mark(Node *clause)
 {
-	FuncExpr *mark = (FuncExpr *) clause;
+	return IsA(clause, FuncExpr) &&
+		   ((FuncExpr *) clause)->funcid == mark_function();
+}
 
-	if (!IsA(clause, FuncExpr) || mark->funcid != mark_function())
-		return NIL;
-	return list_concat_copy(make_ands_implicit(linitial(mark->args)),
-							make_ands_implicit(lsecond(mark->args)));
+/* The conditions that a mark in a finished plan holds. */
+List *
+aig_marked_policy(FuncExpr *mark)
+{
+	List *policy = list_copy(make_ands_implicit(linitial(mark->args)));
+	Expr *rules = lsecond(mark->args);
+
+	if (make_ands_implicit(rules) != NIL)
+		policy = lappend(policy, aig_silence_rules(rules));
+	return policy;
 }
 
 /* Not reached through the gateway, since order.c unwraps every mark. */

@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_namespace.h"
 #include "mb/pg_wchar.h"
@@ -172,16 +173,23 @@ check_type(const NameCheck *check, TypeName *type)
 			"Use an ordinary PostgreSQL type, such as text, numeric, date, timestamp or jsonb.");
 }
 
-/* ('x').regrole is one more way to write a cast. */
+/*
+ * ('x').regrole and t.regrole are casts, if there is no such field.  Only the
+ * types whose values are looked up in a catalog, or have fields, are refused
+ * here: "line" is a type too, and a column of C_OrderLine.
+ */
 static void
-check_indirection(const NameCheck *check, A_Indirection *indirection)
+check_field(const NameCheck *check, Node *field, int location)
 {
-	Node *field = linitial(indirection->indirection);
+	Oid type =
+		IsA(field, String) ? TypenameGetTypid(strVal(field)) : InvalidOid;
 
-	if ((IsA(indirection->arg, A_Const) || IsA(indirection->arg, ParamRef)) &&
-		IsA(field, String) && !aig_builtin_name_allowed(strVal(field)))
-		aig_refuse_function(
-			strVal(field), position_of(check, exprLocation(indirection->arg)));
+	if (!OidIsValid(type) || aig_builtin_type_allowed(type) ||
+		type_is_rowtype(type))
+		return;
+	if (type >= FirstNormalObjectId || type_is_array(type) ||
+		type == ACLITEMOID || strncmp(strVal(field), "reg", 3) == 0)
+		aig_refuse_function(strVal(field), position_of(check, location));
 }
 
 /* USING ("C_Order_ID") means c_order_id, unless the text made that name up. */
@@ -252,6 +260,8 @@ check_select(NameCheck *check, SelectStmt *select)
 static bool
 check_node(Node *node, NameCheck *check)
 {
+	ListCell *cell;
+
 	if (node == NULL)
 		return false;
 	CHECK_FOR_INTERRUPTS();
@@ -289,7 +299,13 @@ check_node(Node *node, NameCheck *check)
 			check_type(check, (TypeName *) node);
 			break;
 		case T_A_Indirection:
-			check_indirection(check, (A_Indirection *) node);
+			foreach(cell, ((A_Indirection *) node)->indirection)
+				check_field(check, lfirst(cell), -1);
+			break;
+		case T_ColumnRef:
+			if (list_length(((ColumnRef *) node)->fields) > 1)
+				check_field(check, llast(((ColumnRef *) node)->fields),
+							((ColumnRef *) node)->location);
 			break;
 		case T_A_Expr:
 			check_schema(check, ((A_Expr *) node)->name,

@@ -44,8 +44,7 @@ put_policy_first(List *conditions, List *policy)
 	{
 		Node *condition = lfirst(cell);
 
-		if (aig_marked_policy(condition) != NIL ||
-			list_member(policy, condition))
+		if (aig_is_mark(condition) || list_member(policy, condition))
 			continue;
 		if (rest == NIL && aig_is_harmless_comparison(condition))
 			harmless = lappend(harmless, condition);
@@ -70,7 +69,8 @@ order_scan(PlannedStmt *statement, Scan *scan, List **recheck)
 		return;
 
 	foreach(cell, scan->plan.qual)
-		policy = list_concat(policy, aig_marked_policy(lfirst(cell)));
+		if (aig_is_mark(lfirst(cell)))
+			policy = list_concat(policy, aig_marked_policy(lfirst(cell)));
 	if (policy == NIL)
 		refuse_plan("a table is read without its policy");
 

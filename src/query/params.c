@@ -162,6 +162,14 @@ aig_coerce_param(ParseState *pstate, const JsonbValue *value, Oid type,
 					 ? array_text(container)
 					 : text_of(value);
 
+	if (JsonContainerIsArray(container) && !type_is_array(type) &&
+		type != JSONBOID && type != JSONOID && type != TEXTOID)
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("a parameter is an array, where one value is needed"),
+			errhint(
+				"To match any of several values, write: column = ANY($1)."),
+			parser_errposition(pstate, location));
 	return coerce_type(
 		pstate, (Node *) make_const(pstate, string_literal(text, location)),
 		UNKNOWNOID, type, typmod, COERCION_IMPLICIT, COERCE_IMPLICIT_CAST,

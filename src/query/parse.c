@@ -55,16 +55,18 @@ parse_one_statement(char *sql)
 }
 
 static void
-note_if_param(Analysis *analysis, Node *operand)
+note_if_param(Analysis *analysis, Node *operand, Node *other)
 {
 	ListCell *cell;
 
-	if (operand != NULL && IsA(operand, ParamRef))
+	if (!IsA(other, ColumnRef))
+		return;
+	if (IsA(operand, ParamRef))
 		analysis->compared =
 			bms_add_member(analysis->compared, exprLocation(operand));
-	else if (operand != NULL && IsA(operand, List))
+	else if (IsA(operand, List))
 		foreach(cell, (List *) operand)
-			note_if_param(analysis, lfirst(cell));
+			note_if_param(analysis, lfirst(cell), other);
 }
 
 static bool
@@ -76,9 +78,12 @@ find_compared_params(Node *node, Analysis *analysis)
 		char *name = strVal(llast(expr->name));
 
 		if ((expr->kind == AEXPR_OP || expr->kind == AEXPR_IN) &&
-			IsA(expr->lexpr ? expr->lexpr : node, ColumnRef) &&
+			expr->lexpr != NULL &&
 			(strcmp(name, "=") == 0 || strcmp(name, "<>") == 0))
-			note_if_param(analysis, expr->rexpr);
+		{
+			note_if_param(analysis, expr->rexpr, expr->lexpr);
+			note_if_param(analysis, expr->lexpr, expr->rexpr);
+		}
 	}
 	return raw_expression_tree_walker(node, find_compared_params, analysis);
 }

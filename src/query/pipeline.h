@@ -102,7 +102,7 @@ extern bool aig_add_policy(Pipeline *pipeline, const TablePolicy *table,
 
 /* fence.c */
 extern bool aig_is_harmless_comparison(Node *clause);
-extern bool aig_type_compares_safely(Oid type);
+
 extern void aig_fence(Query *outer, int rtindex, Wrapper *wrapper);
 
 /* vetted.c */
@@ -111,9 +111,13 @@ extern void aig_guard_erp_call(Pipeline *pipeline, FuncExpr *call);
 /* lineage.c */
 extern void aig_trace_masks(Pipeline *pipeline, Query *query);
 
+/* rule_errors.c */
+extern Expr *aig_silence_rules(Expr *rules);
+
 /* mark.c */
 extern void aig_mark_policy(Wrapper *wrapper);
-extern List *aig_marked_policy(Node *clause);
+extern bool aig_is_mark(Node *clause);
+extern List *aig_marked_policy(FuncExpr *mark);
 
 /* plan.c */
 extern void aig_plan_init(void);

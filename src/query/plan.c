@@ -1,17 +1,19 @@
 /*
  * plan.c
- *		Planning a secured query without showing it the statistics.
+ *		Planning a secured query without showing the planner any hidden value.
  *
- * To estimate a condition, the planner runs its operator on a column's most
- * common values, hidden ones included: LIKE '%guess\' fails only if one of
- *them matches.  PostgreSQL allows that when the user may read the column, and
- *the reader may read everything.  While a gateway query runs, our hooks allow
- *it only for types whose operators cannot fail; for the others the planner
- *keeps to leakproof operators, as it does under row security.
+ * Statistics hold a column's most common values and a histogram, drawn from
+ *all rows.  They leak in two ways.  The planner runs the caller's operators on
+ * them, and LIKE '%guess\' fails only if one matches.  And they steer the
+ *plan, which decides whether an error planted on a visible row is reached:
+ *that finds a hidden value by bisection.  So while a gateway query runs, our
+ *hooks show the planner how many values a column has, but not which.  The
+ *exceptions are the client and org columns, which every policy filters by.
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "catalog/pg_statistic.h"
 #include "optimizer/plancat.h"
 #include "rewrite/rewriteHandler.h"
 #include "tcop/tcopprot.h"
@@ -26,14 +28,35 @@ static get_index_stats_hook_type next_index_stats;
 static get_relation_info_hook_type next_relation_info;
 
 static bool
+is_client_or_org(Oid relid, AttrNumber attnum)
+{
+	char *name = get_attname(relid, attnum, false);
+
+	return strcmp(name, "ad_client_id") == 0 || strcmp(name, "ad_org_id") == 0;
+}
+
+/* The planner skips a slot whose kind is 0. */
+static void
+forget_values(Form_pg_statistic statistics)
+{
+	int16 *kinds = &statistics->stakind1;
+
+	for (int i = 0; i < STATISTIC_NUM_SLOTS; i++)
+		if (kinds[i] != STATISTIC_KIND_CORRELATION)
+			kinds[i] = 0;
+}
+
+static bool
 supply_statistics(VariableStatData *data, Oid relid, AttrNumber attnum,
 				  bool inherited)
 {
 	data->statsTuple =
-		SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(relid),
-						Int16GetDatum(attnum), BoolGetDatum(inherited));
-	data->freefunc = ReleaseSysCache;
-	data->acl_ok = aig_type_compares_safely(get_atttype(relid, attnum));
+		SearchSysCacheCopy3(STATRELATTINH, ObjectIdGetDatum(relid),
+							Int16GetDatum(attnum), BoolGetDatum(inherited));
+	data->freefunc = heap_freetuple;
+	data->acl_ok = true;
+	if (data->statsTuple != NULL && !is_client_or_org(relid, attnum))
+		forget_values((Form_pg_statistic) GETSTRUCT(data->statsTuple));
 	return true;
 }
 

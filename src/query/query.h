@@ -16,6 +16,9 @@
 /* jsonb needs up to this many times the room of its text. */
 #define AIG_JSONB_EXPANSION 8
 
+/* A validation rule raised an error, whose text is not for the caller. */
+#define ERRCODE_AIG_RULE_FAILED MAKE_SQLSTATE('A', 'I', 'G', '0', '1')
+
 typedef struct QueryRequest
 {
 	const char *sql;

@@ -9,6 +9,15 @@ CREATE FUNCTION policy(boolean, boolean) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL SAFE COST 0.001 SUPPORT policy_support
 AS 'MODULE_PATHNAME', 'aig_policy_mark';
 
+-- See query/rule_errors.c.
+CREATE FUNCTION enter_rule() RETURNS boolean
+LANGUAGE c PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_enter_rule';
+
+CREATE FUNCTION leave_rule(entered boolean, result boolean) RETURNS boolean
+LANGUAGE c PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_leave_rule';
+
 -- See query/vetted.c.
 CREATE FUNCTION if_visible(result anyelement, function regprocedure, VARIADIC arguments "any") RETURNS anyelement
 LANGUAGE c STABLE COST 200
