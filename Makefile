@@ -29,3 +29,8 @@ $(OBJS): $(HEADER_FILES)
 $(DATA_built): $(SCHEMA:%=src/schema/%.sql)
 	mkdir -p $(@D)
 	cat $^ >$@
+
+# BENCH passes options, as in BENCH='--rounds 3 queries'.
+.PHONY: bench
+bench:
+	PG_CONFIG=$(PG_CONFIG) test/bench/run $(BENCH)

@@ -82,7 +82,7 @@ join_names(List *names)
 	initStringInfo(&text);
 	foreach(cell, names)
 		appendStringInfo(&text, "%s%s", text.len ? ", " : "",
-						 (char *) lfirst(cell));
+						 strVal(lfirst(cell)));
 	return names != NIL ? text.data : NULL;
 }
 

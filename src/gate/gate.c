@@ -28,9 +28,25 @@
 #include "gate/sandbox.h"
 
 #define READER_ROLE "ai_gateway_reader"
+#define CALL_MEMORY_KEPT (512 * 1024)
 
 /* A view could call a tool; the caches and the limits serve one at a time. */
 static bool in_call;
+
+/* Its first block is kept, or malloc() would return the pages after each call.
+ */
+static MemoryContext
+empty_call_context(void)
+{
+	static MemoryContext context;
+
+	if (context == NULL)
+		context = AllocSetContextCreate(
+			TopMemoryContext, "ai_gateway call", CALL_MEMORY_KEPT,
+			ALLOCSET_DEFAULT_INITSIZE, ALLOCSET_DEFAULT_MAXSIZE);
+	MemoryContextReset(context);
+	return context;
+}
 
 static void
 admit(Call *call, const char *login)
@@ -163,7 +179,6 @@ Datum
 aig_gate(Call *call, Tool tool, FunctionCallInfo fcinfo)
 {
 	TimestampTz start = GetCurrentTimestamp();
-	MemoryContext context;
 	MemoryContext caller;
 	Oid user;
 	int security;
@@ -177,9 +192,7 @@ aig_gate(Call *call, Tool tool, FunctionCallInfo fcinfo)
 				errmsg("a gateway call cannot make another"));
 
 	initStringInfo(&call->out);
-	context = AllocSetContextCreate(CurrentMemoryContext, "ai_gateway call",
-									ALLOCSET_DEFAULT_SIZES);
-	caller = MemoryContextSwitchTo(context);
+	caller = MemoryContextSwitchTo(empty_call_context());
 
 	/* An error that escapes from here on has the abort undo all this. */
 	AcceptInvalidationMessages();
@@ -207,6 +220,6 @@ aig_gate(Call *call, Tool tool, FunctionCallInfo fcinfo)
 	AtEOXact_GUC(false, settings);
 	SetUserIdAndSecContext(user, security);
 	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
+	empty_call_context();
 	return PointerGetDatum(call->out.data);
 }

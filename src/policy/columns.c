@@ -149,6 +149,8 @@ decide_column(Table *table, Column *column, AttrNumber attnum)
 	/* Whatever an error or a second decision leaves behind must not pile up.
 	 */
 	table->discard = true;
+	if (column->evidence != NULL)
+		aig_policy_changed(table->owner);
 
 	evidence = aig_new_evidence();
 	name = get_attname(table->policy.relid, attnum, false);

@@ -54,7 +54,8 @@ typedef struct Finding
 	RowVersion *rows;
 } Finding;
 
-/* Advances whenever a relation, a schema or a role may have changed. */
+/* Advances whenever a relation, a function, a schema or a role may have
+ * changed. */
 static uint64 catalog_version = 1;
 
 static void
@@ -73,6 +74,7 @@ void
 aig_evidence_init(void)
 {
 	CacheRegisterRelcacheCallback(relation_changed, 0);
+	CacheRegisterSyscacheCallback(PROCOID, catalog_changed, 0);
 	CacheRegisterSyscacheCallback(NAMESPACEOID, catalog_changed, 0);
 	CacheRegisterSyscacheCallback(DATABASEOID, catalog_changed, 0);
 	CacheRegisterSyscacheCallback(AUTHOID, catalog_changed, 0);

@@ -49,6 +49,7 @@ struct Policy
 {
 	MemoryContext context;
 	Evidence *evidence;
+	uint64 version;
 	uint64 call; /* counts the calls that have used this policy */
 
 	Grants *grants;
@@ -96,6 +97,7 @@ typedef struct Table
 	((Search){.namespace = (policy)->grants->erp, __VA_ARGS__})
 
 /* policy.c */
+extern void aig_policy_changed(Policy *policy);
 extern Datum aig_id_array(List *ids);
 extern char *aig_sysconfig(Policy *policy, Evidence *evidence,
 						   const char *name, int32 org_id);

@@ -18,6 +18,24 @@
 /* One connection may serve several roles and people in turn. */
 #define MAX_CACHED_POLICIES 16
 
+/*
+ * No two policies share a version, and a policy takes a new one when it finds
+ * that an answer it gave may no longer be true.
+ */
+uint64
+aig_policy_version(const Policy *policy)
+{
+	return policy->version;
+}
+
+void
+aig_policy_changed(Policy *policy)
+{
+	static uint64 last_version;
+
+	policy->version = ++last_version;
+}
+
 Oid
 aig_policy_erp(const Policy *policy)
 {
@@ -165,6 +183,7 @@ build_policy(Grants *grants, int32 user_id, int32 role_id,
 	Policy *policy = palloc0(sizeof(Policy));
 	Oid own = aig_own_namespace();
 
+	aig_policy_changed(policy);
 	policy->context = context;
 	policy->evidence = aig_new_evidence();
 	policy->grants = grants;

@@ -96,6 +96,7 @@ typedef struct VettedFunction
 /* policy.c */
 extern Policy *aig_policy(Grants *grants, int32 user_id, int32 role_id,
 						  const char *language);
+extern uint64 aig_policy_version(const Policy *policy);
 extern Oid aig_policy_erp(const Policy *policy);
 extern int32 aig_policy_client(const Policy *policy);
 

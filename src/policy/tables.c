@@ -242,6 +242,7 @@ aig_table_policy(Policy *policy, Oid relid)
 	if (entry->table != NULL &&
 		(entry->table->discard || !aig_evidence_holds(entry->table->evidence)))
 	{
+		aig_policy_changed(policy);
 		MemoryContextDelete(entry->table->context);
 		entry->table = NULL;
 	}

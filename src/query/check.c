@@ -6,7 +6,8 @@
  * builtins.c, the ERP's functions in the policy.  Functions are judged by
  *their resolved OID, however the call was written: as an operator, a cast, a
  *field, an item of FROM or a sort order.  Views are still unexpanded, so all
- *that is seen here is the caller's own.
+ *that is seen here is the caller's own: calls written in a view are the ERP's,
+ *and are neither checked nor guarded.
  */
 #include "postgres.h"
 
@@ -18,6 +19,7 @@
 #include "utils/syscache.h"
 
 #include "query/builtins.h"
+#include "query/costly.h"
 #include "query/pipeline.h"
 
 static bool check_node(Node *node, Pipeline *pipeline);
@@ -232,8 +234,27 @@ check_node(Node *node, Pipeline *pipeline)
 	return expression_tree_walker(node, check_node, pipeline);
 }
 
+/* The guards would not pass the check, so they go in after it. */
+static bool
+guard_calls(Node *node, Pipeline *pipeline)
+{
+	if (node == NULL)
+		return false;
+	CHECK_FOR_INTERRUPTS();
+	if (IsA(node, Query))
+		return query_tree_walker((Query *) node, guard_calls, pipeline,
+								 QTW_IGNORE_JOINALIASES);
+
+	expression_tree_walker(node, guard_calls, pipeline);
+	if (IsA(node, FuncExpr))
+		aig_guard_erp_call(pipeline, (FuncExpr *) node);
+	aig_bound_costly_call(node);
+	return false;
+}
+
 void
 aig_check(Pipeline *pipeline, Query *query)
 {
 	check_query(query, pipeline);
+	guard_calls((Node *) query, pipeline);
 }

@@ -132,7 +132,7 @@ write_names(StringInfo out, const char *field, List *names)
 	{
 		if (foreach_current_index(cell) > 0)
 			appendStringInfoChar(out, ',');
-		escape_json(out, lfirst(cell));
+		escape_json(out, strVal(lfirst(cell)));
 	}
 	appendStringInfoChar(out, ']');
 }
@@ -161,11 +161,11 @@ write_note(const Encoder *encoder, const Pipeline *pipeline, StringInfo note)
 			note,
 			"Values were cut: the limit is %d characters, and binary data shows only its start. Read the rest with substr(). ",
 			request->max_value_chars);
-	foreach(cell, pipeline->redacted_in_logic)
+	foreach(cell, pipeline->secured.redacted_in_logic)
 		appendStringInfo(
 			note,
 			"%s is masked, so joining, filtering, grouping or sorting on it used the mask, not the value. ",
-			(char *) lfirst(cell));
+			strVal(lfirst(cell)));
 }
 
 static void
@@ -177,9 +177,9 @@ write_summary(const Encoder *encoder, const Pipeline *pipeline, StringInfo out)
 
 	appendStringInfo(out, "],\"row_count\":%d,\"truncated\":%s",
 					 encoder->nrows, truncated ? "true" : "false");
-	write_names(out, "tables", pipeline->tables);
-	write_names(out, "partial", pipeline->partial);
-	write_names(out, "redacted", pipeline->redacted);
+	write_names(out, "tables", pipeline->secured.tables);
+	write_names(out, "partial", pipeline->secured.partial);
+	write_names(out, "redacted", pipeline->secured.redacted);
 
 	initStringInfo(&note);
 	write_note(encoder, pipeline, &note);
@@ -211,7 +211,7 @@ finish(Encoder *encoder, const Pipeline *pipeline)
 }
 
 void
-aig_run_and_encode(Pipeline *pipeline, PlannedStmt *plan,
+aig_run_and_encode(Pipeline *pipeline, ParamListInfo params,
 				   const QueryRequest *request, StringInfo out)
 {
 	Encoder encoder = {.receiver = *None_Receiver,
@@ -225,8 +225,9 @@ aig_run_and_encode(Pipeline *pipeline, PlannedStmt *plan,
 	encoder.row_context = AllocSetContextCreate(
 		CurrentMemoryContext, "ai_gateway row", ALLOCSET_DEFAULT_SIZES);
 
-	desc = CreateQueryDesc(plan, pipeline->sql, GetActiveSnapshot(),
-						   InvalidSnapshot, &encoder.receiver, NULL, NULL, 0);
+	desc = CreateQueryDesc(pipeline->secured.plan, pipeline->sql,
+						   GetActiveSnapshot(), InvalidSnapshot,
+						   &encoder.receiver, params, NULL, 0);
 	ExecutorStart(desc, 0);
 	write_columns(&encoder, desc->tupDesc);
 	compat_run_executor(desc, 0);

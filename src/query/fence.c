@@ -53,6 +53,14 @@ is_column(Node *node)
 		   ((Var *) node)->varattno > 0;
 }
 
+/* The parameters that come from outside a plan are lifted constants. */
+static bool
+is_constant(Node *node)
+{
+	return IsA(node, Const) ||
+		   (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXTERN);
+}
+
 /* A built-in comparison of a column with a constant, which cannot fail. */
 bool
 aig_is_harmless_comparison(Node *clause)
@@ -76,8 +84,8 @@ aig_is_harmless_comparison(Node *clause)
 		return false;
 
 	if (opno >= FirstNormalObjectId || list_length(args) != 2 ||
-		!((is_column(linitial(args)) && IsA(lsecond(args), Const)) ||
-		  (IsA(linitial(args), Const) && is_column(lsecond(args)))))
+		!((is_column(linitial(args)) && is_constant(lsecond(args))) ||
+		  (is_constant(linitial(args)) && is_column(lsecond(args)))))
 		return false;
 
 	op_input_types(opno, &left, &right);
@@ -108,7 +116,7 @@ copy_comparisons(Node *clause, int rtindex, Wrapper *wrapper)
 	if (checkExprHasSubLink(clause))
 		return;
 
-	/* In "id = 5" the constant is still behind a cast. */
+	/* In "id IN (5, 6)" the constants are still behind casts. */
 	clause = eval_const_expressions(NULL, clause);
 	if (!aig_is_harmless_comparison(clause))
 		return;

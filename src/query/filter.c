@@ -198,6 +198,7 @@ make_base_row_test(Pipeline *pipeline, const TablePolicy *table, bool *partial)
 	/* The base is scanned for the caller, so it gets a mark like any table. */
 	inner.query = castNode(Query, exists->subselect);
 	same_key = inner.query->jointree->quals;
+	aig_note_read(pipeline, base->relid);
 	*partial |= aig_add_policy(pipeline, base, &inner);
 	aig_mark_policy(&inner);
 	inner.query->jointree->quals =

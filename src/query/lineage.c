@@ -116,10 +116,9 @@ trace_entry(Tracing *tracing, TargetEntry *entry)
 
 		if (mask->entry != entry)
 			continue;
-		pipeline->redacted = aig_add_name(pipeline->redacted, mask->label);
+		aig_add_name(&pipeline->secured.redacted, mask->label);
 		if (tracing->in_logic)
-			pipeline->redacted_in_logic =
-				aig_add_name(pipeline->redacted_in_logic, mask->label);
+			aig_add_name(&pipeline->secured.redacted_in_logic, mask->label);
 	}
 	trace_node((Node *) entry->expr, tracing);
 }

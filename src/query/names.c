@@ -107,8 +107,7 @@ check_table(NameCheck *check, RangeVar *range)
 						  position_of(check, range->location));
 
 	table = aig_table_policy(pipeline->policy, relid);
-	pipeline->trace->tables =
-		aig_add_name(pipeline->trace->tables, table->name);
+	aig_add_name(&pipeline->trace->tables, table->name);
 	aig_require_readable(table);
 	pipeline->named_tables = list_append_unique_ptr(
 		pipeline->named_tables, unconstify(TablePolicy *, table));

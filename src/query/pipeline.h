@@ -5,6 +5,7 @@
 #ifndef AIG_PIPELINE_H
 #define AIG_PIPELINE_H
 
+#include "nodes/params.h"
 #include "nodes/parsenodes.h"
 #include "nodes/plannodes.h"
 #include "parser/parse_node.h"
@@ -21,6 +22,38 @@ typedef struct Mask
 	char *label; /* "C_BPartner.TaxID" */
 } Mask;
 
+/* What the policy was asked about one relation. */
+typedef struct TableRead
+{
+	Oid relid;
+	List *columns; /* attribute numbers */
+} TableRead;
+
+/* A query that is ready to run.  Names are String nodes. */
+typedef struct Secured
+{
+	PlannedStmt *plan;
+	char *sql;				/* for the audit ... */
+	List *constant_offsets; /* ... and where its parameters stand */
+	List *relations;		/* all that are read, for the audit */
+
+	/* For the result. */
+	List *tables;
+	List *partial;
+	List *redacted;
+	List *redacted_in_logic; /* used to join, filter, group or sort */
+} Secured;
+
+/* All that a plan depends on. */
+typedef struct PlanKey
+{
+	uint32 slot;
+	Query *query; /* checked, and not yet secured */
+	uint64 policy_version;
+	uint64 catalog_version;
+	uint64 settings;
+} PlanKey;
+
 /* One statement on its way through the stages. */
 typedef struct Pipeline
 {
@@ -35,18 +68,18 @@ typedef struct Pipeline
 	/* names.c */
 	List *named_tables; /* TablePolicy of each table that the text names */
 
-	/* secure.c */
-	List *wrappers; /* Wrapper */
-	List *masks;	/* Mask */
-	List *tables;	/* the names for the result's "tables" ... */
-	List *partial;	/* ... and "partial" */
-
 	/* vetted.c */
 	List *guarded_functions;
 
-	/* lineage.c */
-	List *redacted;			 /* labels of the masks that the query uses */
-	List *redacted_in_logic; /* ... to join, filter, group or sort */
+	/* constants.c */
+	List *constants; /* Const, for each Param */
+
+	/* secure.c */
+	List *wrappers; /* Wrapper */
+	List *masks;	/* Mask */
+	List *reads;	/* TableRead */
+
+	Secured secured; /* filled in by several stages */
 } Pipeline;
 
 /* The subquery that stands in for a table: SELECT ... FROM it WHERE policy. */
@@ -92,7 +125,21 @@ extern void aig_check(Pipeline *pipeline, Query *query);
 extern void aig_refuse_function(const char *name, int position)
 	pg_attribute_noreturn();
 
+/* constants.c */
+extern ParamListInfo aig_lift_constants(Pipeline *pipeline, Query *query);
+extern List *aig_find_constants(const Pipeline *pipeline, const char *sql);
+extern char *aig_restore_constants(const Pipeline *pipeline, const char *sql,
+								   List *offsets);
+
+/* cache.c */
+extern PlanKey aig_plan_key(const Pipeline *pipeline, Query *query);
+extern const Secured *aig_cached_plan(const Pipeline *pipeline,
+									  const PlanKey *key);
+extern void aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
+						  const Secured *secured);
+
 /* secure.c */
+extern TableRead *aig_note_read(Pipeline *pipeline, Oid relid);
 extern void aig_secure(Pipeline *pipeline, Query *query);
 extern char *aig_deparse(Pipeline *pipeline, Query *query);
 
@@ -127,7 +174,7 @@ extern PlannedStmt *aig_plan(Pipeline *pipeline, Query *query, int options);
 extern void aig_order_filters(PlannedStmt *plan);
 
 /* encode.c */
-extern void aig_run_and_encode(Pipeline *pipeline, PlannedStmt *plan,
+extern void aig_run_and_encode(Pipeline *pipeline, ParamListInfo params,
 							   const QueryRequest *request, StringInfo out);
 
 /* value.c */
@@ -138,6 +185,6 @@ extern bool aig_write_value(ValueWriter *writer, Datum value, StringInfo out);
 /* query.c */
 extern Pipeline *aig_running_pipeline(void);
 extern Oid aig_own_function(const char *name, int nargs, const Oid *types);
-extern List *aig_add_name(List *names, char *name);
+extern void aig_add_name(List **names, char *name);
 
 #endif /* AIG_PIPELINE_H */

@@ -3,10 +3,11 @@
  *		The query path: from a caller's text to rows in JSON.
  *
  *	parse	source.c, params.c, names.c, parse.c, hints.c
- *	check	check.c, builtins.c
- *	secure	secure.c, filter.c, fence.c, vetted.c, costly.c, lineage.c
+ *	check	check.c, builtins.c; calls are guarded by vetted.c and costly.c
+ *	reuse	constants.c, cache.c: a kept plan skips the next three stages
+ *	secure	secure.c, filter.c, fence.c, lineage.c
  *	plan	mark.c, plan.c
- *	order	order.c
+ *	order	order.c, rule_errors.c
  *	run		encode.c, value.c
  *
  * The gate has by now made us the reader, in a read-only subtransaction with
@@ -43,16 +44,11 @@ aig_own_function(const char *name, int nargs, const Oid *types)
 						  nargs, types, false);
 }
 
-/* Append to a list of distinct strings. */
-List *
-aig_add_name(List *names, char *name)
+/* Append to a list of distinct String nodes. */
+void
+aig_add_name(List **names, char *name)
 {
-	ListCell *cell;
-
-	foreach(cell, names)
-		if (strcmp(lfirst(cell), name) == 0)
-			return names;
-	return lappend(names, name);
+	*names = list_append_unique(*names, makeString(name));
 }
 
 /* Report positions in the text as the caller wrote it. */
@@ -79,23 +75,47 @@ announce_row_cap(Query *query, int max_rows)
 }
 
 static void
+secure_and_plan(Pipeline *pipeline, Query *query)
+{
+	Secured *secured = &pipeline->secured;
+
+	aig_secure(pipeline, query);
+	aig_trace_masks(pipeline, query);
+	secured->sql = aig_deparse(pipeline, query);
+	secured->constant_offsets = aig_find_constants(pipeline, secured->sql);
+	secured->relations = pipeline->trace->tables;
+	secured->plan = aig_plan(pipeline, query, CURSOR_OPT_PARALLEL_OK);
+}
+
+static void
 run_stages(Pipeline *pipeline, const QueryRequest *request, StringInfo out)
 {
 	Query *query;
-	PlannedStmt *plan;
+	ParamListInfo constants;
+	PlanKey key;
+	const Secured *kept;
 
 	aig_read_params(pipeline, request->params);
 	aig_prepare_source(pipeline, request->sql);
 	query = aig_parse(pipeline);
 	aig_check(pipeline, query);
-
-	aig_secure(pipeline, query);
-	aig_trace_masks(pipeline, query);
-	pipeline->trace->secured_sql = aig_deparse(pipeline, query);
-
+	constants = aig_lift_constants(pipeline, query);
 	announce_row_cap(query, request->max_rows);
-	plan = aig_plan(pipeline, query, CURSOR_OPT_PARALLEL_OK);
-	aig_run_and_encode(pipeline, plan, request, out);
+
+	key = aig_plan_key(pipeline, query);
+	kept = aig_cached_plan(pipeline, &key);
+	if (kept != NULL)
+		pipeline->secured = *kept;
+	else
+	{
+		secure_and_plan(pipeline, copyObject(query));
+		aig_keep_plan(pipeline, &key, &pipeline->secured);
+	}
+
+	pipeline->trace->tables = copyObject(pipeline->secured.relations);
+	pipeline->trace->secured_sql = aig_restore_constants(
+		pipeline, pipeline->secured.sql, pipeline->secured.constant_offsets);
+	aig_run_and_encode(pipeline, constants, request, out);
 }
 
 /* Appends the result's fields to "out", each after a comma. */

@@ -33,7 +33,7 @@ typedef struct QueryRequest
 typedef struct QueryTrace
 {
 	char *secured_sql;
-	List *tables; /* names of all relations read, those inside views too */
+	List *tables; /* String: the relations read, those inside views too */
 	int64 row_count;
 } QueryTrace;
 

@@ -12,8 +12,7 @@
  * not read, and no Var above it has to change.
  *
  * A view is expanded inside its wrapper and secured in turn, so its masks
- * follow the source columns.  Calls written in a view are the ERP's own, and
- * are left alone.
+ * follow the source columns.
  */
 #include "postgres.h"
 
@@ -30,7 +29,6 @@
 #include "utils/ruleutils.h"
 
 #include "compat.h"
-#include "query/costly.h"
 #include "query/pipeline.h"
 
 #define MASK_TEXT "[REDACTED]"
@@ -71,11 +69,24 @@ make_mask(Form_pg_attribute column)
 	return (Expr *) makeNullConst(type, -1, column->attcollation);
 }
 
+TableRead *
+aig_note_read(Pipeline *pipeline, Oid relid)
+{
+	TableRead *read = palloc0(sizeof(TableRead));
+
+	read->relid = relid;
+	pipeline->reads = lappend(pipeline->reads, read);
+	return read;
+}
+
+/* A column that is not read loses its name, as a dropped one has. */
 static void
 add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 			Relation rel, const Bitmapset *read)
 {
 	Expr *placeholder = (Expr *) makeNullConst(INT4OID, -1, InvalidOid);
+	TableRead *noted = aig_note_read(pipeline, table->relid);
+	List *names = wrapper->outer->eref->colnames;
 
 	for (AttrNumber attnum = 1; attnum <= RelationGetNumberOfAttributes(rel);
 		 attnum++)
@@ -91,11 +102,14 @@ add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 		if (column->attisdropped || !column_is_read(read, attnum))
 		{
 			wrapper->placeholders = lappend(wrapper->placeholders, entry);
+			if (attnum <= list_length(names))
+				lfirst(list_nth_cell(names, attnum - 1)) = makeString("");
 			continue;
 		}
 
 		entry->resname = pstrdup(NameStr(column->attname));
 		policy = aig_column_policy(table, attnum);
+		noted->columns = lappend_int(noted->columns, attnum);
 		if (!policy->masked)
 		{
 			entry->expr =
@@ -109,6 +123,11 @@ add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 		*mask = (Mask){entry, psprintf("%s.%s", table->name, policy->name)};
 		pipeline->masks = lappend(pipeline->masks, mask);
 	}
+
+	/* Placeholders at the end hold no place. */
+	wrapper->query->targetList =
+		list_truncate(wrapper->query->targetList,
+					  noted->columns ? llast_int(noted->columns) : 0);
 }
 
 static void
@@ -186,8 +205,7 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 	RangeTblEntry *inner;
 	Relation rel;
 
-	pipeline->trace->tables =
-		aig_add_name(pipeline->trace->tables, table->name);
+	aig_add_name(&pipeline->trace->tables, table->name);
 	if (securing->view != NULL)
 		admit_base_table(securing->view, table);
 	else
@@ -221,9 +239,38 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 		return;
 	if (named.needs_fence)
 		aig_fence(query, rtindex, wrapper);
-	pipeline->tables = aig_add_name(pipeline->tables, table->name);
+	aig_add_name(&pipeline->secured.tables, table->name);
 	if (named.partial)
-		pipeline->partial = aig_add_name(pipeline->partial, table->name);
+		aig_add_name(&pipeline->secured.partial, table->name);
+}
+
+/*
+ * A join lists every column of both sides.  Those that are not read are made
+ * to look dropped, which spares the planner much copying.  The sides come
+ * earlier in the range table, so they have been dealt with.
+ */
+static void
+forget_unread_aliases(Query *query, RangeTblEntry *join)
+{
+	ListCell *cell;
+
+	foreach(cell, join->joinaliasvars)
+	{
+		Var *var = lfirst(cell);
+		RangeTblEntry *side;
+
+		if (var == NULL || !IsA(var, Var) || var->varlevelsup != 0 ||
+			var->varattno <= 0)
+			continue;
+		side = rt_fetch(var->varno, query->rtable);
+		if (side->rtekind == RTE_JOIN
+				? list_nth(side->joinaliasvars, var->varattno - 1) == NULL
+				: side->rtekind == RTE_SUBQUERY &&
+					  var->varattno <= list_length(side->eref->colnames) &&
+					  *strVal(list_nth(side->eref->colnames,
+									   var->varattno - 1)) == '\0')
+			lfirst(cell) = NULL;
+	}
 }
 
 static bool
@@ -236,18 +283,11 @@ secure_node(Node *node, Securing *securing)
 	CHECK_FOR_INTERRUPTS();
 
 	if (!IsA(node, Query))
-	{
-		expression_tree_walker(node, secure_node, securing);
-		if (securing->view != NULL)
-			return false;
-		if (IsA(node, FuncExpr))
-			aig_guard_erp_call(securing->pipeline, (FuncExpr *) node);
-		aig_bound_costly_call(node);
-		return false;
-	}
+		return expression_tree_walker(node, secure_node, securing);
 
 	/* Inner levels first, so that no wrapper is ever walked into. */
-	query_tree_walker((Query *) node, secure_node, securing, 0);
+	query_tree_walker((Query *) node, secure_node, securing,
+					  QTW_IGNORE_JOINALIASES);
 	foreach(cell, ((Query *) node)->rtable)
 	{
 		RangeTblEntry *rte = lfirst(cell);
@@ -255,6 +295,8 @@ secure_node(Node *node, Securing *securing)
 		if (rte->rtekind == RTE_RELATION && !compat_is_view_placeholder(rte))
 			secure_relation(securing, (Query *) node,
 							foreach_current_index(cell) + 1);
+		else if (rte->rtekind == RTE_JOIN)
+			forget_unread_aliases((Query *) node, rte);
 	}
 	return false;
 }
@@ -267,31 +309,16 @@ aig_secure(Pipeline *pipeline, Query *query)
 	secure_node((Node *) query, &securing);
 }
 
-/*
- * The deparser skips junk entries and nameless columns.  A placeholder stays
- * nameless for good, as a dropped column is.
- */
+/* The deparser skips junk entries. */
 static void
 hide_placeholders(Pipeline *pipeline, bool hidden)
 {
 	ListCell *cell;
+	ListCell *each;
 
 	foreach(cell, pipeline->wrappers)
-	{
-		Wrapper *wrapper = lfirst(cell);
-		List *names = wrapper->outer->eref->colnames;
-		ListCell *each;
-
-		foreach(each, wrapper->placeholders)
-		{
-			TargetEntry *entry = lfirst(each);
-
-			entry->resjunk = hidden;
-			if (hidden && entry->resno <= list_length(names))
-				lfirst(list_nth_cell(names, entry->resno - 1)) =
-					makeString("");
-		}
-	}
+		foreach(each, ((Wrapper *) lfirst(cell))->placeholders)
+			lfirst_node(TargetEntry, each)->resjunk = hidden;
 }
 
 /* The secured query as SQL, for the audit. */

@@ -13,6 +13,7 @@
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
+#include "utils/datetime.h"
 #include "utils/fmgroids.h"
 #include "utils/json.h"
 #include "utils/lsyscache.h"
@@ -80,6 +81,54 @@ write_bytea(Datum value, StringInfo out)
 	return cut;
 }
 
+static void
+write_string(const text *value, StringInfo out)
+{
+	const char *data = VARDATA_ANY(value);
+	int length = (int) VARSIZE_ANY_EXHDR(value);
+
+	for (int i = 0; i < length; i++)
+	{
+		if ((unsigned char) data[i] < ' ' || data[i] == '"' || data[i] == '\\')
+		{
+			escape_json(out, text_to_cstring(value));
+			return;
+		}
+	}
+	appendStringInfoCharMacro(out, '"');
+	appendBinaryStringInfo(out, data, length);
+	appendStringInfoCharMacro(out, '"');
+}
+
+/* Nearly all of the ERP's values that are not text; false for the others. */
+static bool
+write_common_value(const ValueWriter *writer, Datum value, StringInfo out)
+{
+	char buffer[MAXDATELEN + 1];
+	char *written;
+	size_t length;
+
+	if (writer->type == NUMERICOID)
+		written = DatumGetCString(DirectFunctionCall1(numeric_out, value));
+	else if (writer->type == TIMESTAMPOID)
+		written = JsonEncodeDateTime(buffer, value, TIMESTAMPOID, NULL);
+	else
+		return false;
+
+	/* NaN, the infinities and BC end in a letter. */
+	length = strlen(written);
+	if (length + 2 > writer->max_chars ||
+		!isdigit((unsigned char) written[length - 1]))
+		return false;
+
+	if (written == buffer)
+		appendStringInfoCharMacro(out, '"');
+	appendBinaryStringInfo(out, written, (int) length);
+	if (written == buffer)
+		appendStringInfoCharMacro(out, '"');
+	return true;
+}
+
 /* Returns whether part of the value was left out. */
 bool
 aig_write_value(ValueWriter *writer, Datum value, StringInfo out)
@@ -90,6 +139,8 @@ aig_write_value(ValueWriter *writer, Datum value, StringInfo out)
 
 	if (type == BYTEAOID)
 		return write_bytea(value, out);
+	if (write_common_value(writer, value, out))
+		return false;
 
 	written = DatumGetTextPP(is_text ? value
 									 : FunctionCall1(&writer->to_json, value));
@@ -100,7 +151,7 @@ aig_write_value(ValueWriter *writer, Datum value, StringInfo out)
 	}
 
 	if (is_text)
-		escape_json(out, text_to_cstring(written));
+		write_string(written, out);
 	else
 		appendBinaryStringInfo(out, VARDATA_ANY(written),
 							   (int) VARSIZE_ANY_EXHDR(written));

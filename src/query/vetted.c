@@ -96,7 +96,6 @@ plan_lookup(Pipeline *pipeline, const char *table)
 	Pipeline nested = {.policy = pipeline->policy, .trace = pipeline->trace};
 	Oid key_type = NUMERICOID;
 	Query *query;
-	ListCell *cell;
 
 	nested.sql = psprintf(
 		"SELECT FROM %s WHERE %s = $1",
@@ -108,8 +107,9 @@ plan_lookup(Pipeline *pipeline, const char *table)
 		&key_type, 1, NULL);
 	aig_secure(&nested, query);
 
-	foreach(cell, nested.partial)
-		pipeline->partial = aig_add_name(pipeline->partial, lfirst(cell));
+	pipeline->secured.partial =
+		list_concat_unique(pipeline->secured.partial, nested.secured.partial);
+	pipeline->reads = list_concat(pipeline->reads, nested.reads);
 	return aig_plan(&nested, query, 0);
 }
 

@@ -1,0 +1,54 @@
+-- A plan is reused only while all that went into it stands.
+\pset tuples_only
+\pset format unaligned
+BEGIN;
+-- An immutable call is made by the planner, so its count is that of the plans.
+CREATE OR REPLACE FUNCTION adempiere.charat(varchar, integer) RETURNS varchar
+LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN clock_timestamp(); END $$;
+CREATE TABLE test.plans (planned text PRIMARY KEY);
+GRANT ALL ON test.plans TO PUBLIC;
+CREATE FUNCTION test.look(agent text, id integer, source text DEFAULT 'rv_bpartner') RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+	result json;
+BEGIN
+	PERFORM set_config('session_authorization', agent, true);
+	result := ai_secure_query(format('SELECT charat('''', 1), (SELECT name FROM %s WHERE c_bpartner_id = %s)', source, id));
+	RESET SESSION AUTHORIZATION;
+	INSERT INTO test.plans VALUES (coalesce(result #>> '{rows,0,0}', '')) ON CONFLICT DO NOTHING;
+	RETURN concat_ws(', ', CASE WHEN FOUND THEN 'planned' ELSE 'reused' END, result #>> '{rows,0,1}', result #>> '{error,message}');
+END
+$$;
+
+-- Other constants share the plan, and the audit has each call's own.
+SELECT look('regress_north', 1001);
+SELECT look('regress_north', 1003);
+SELECT look('regress_north', 1009);
+SELECT substring(aig_securedsql FROM 'c_bpartner_id = ''.*numeric') FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1;
+
+-- Another role does not.
+SELECT look('regress_south', 1009);
+SELECT look('regress_north', 1009);
+
+-- Nor does a change to the rules of the role, of a base table, or of a column.
+INSERT INTO ad_role_orgaccess (ad_client_id, ad_role_id, ad_org_id) VALUES (10, 103, 122);
+SELECT look('regress_north', 1009);
+SELECT look('regress_north', 1009);
+INSERT INTO ad_private_access (ad_user_id, ad_table_id, record_id) VALUES (101, 291, 1009);
+SELECT look('regress_north', 1009);
+SELECT look('regress_north', 1001);
+UPDATE ad_column SET issecure = 'Y' WHERE ad_table_id = 291 AND columnname = 'Name';
+SELECT look('regress_north', 1001);
+
+-- Nor to the planner's settings, or the tables.
+SELECT look('regress_north', 1001, 'c_bpartner');
+SET LOCAL enable_seqscan = off;
+SELECT look('regress_north', 1001, 'c_bpartner');
+SELECT look('regress_north', 1001, 'c_bpartner');
+DROP INDEX c_bpartner_name_idx;
+SELECT look('regress_north', 1001, 'c_bpartner');
+
+-- A bound that reads the clock is computed anew for each call.
+SET SESSION AUTHORIZATION regress_manager;
+SELECT q(format('SELECT count(*) FROM c_invoice WHERE dateinvoiced < now() - interval ''%s years''', n)) FROM unnest(ARRAY[-100, 100]) n;
+ROLLBACK;

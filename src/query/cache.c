@@ -1,0 +1,181 @@
+/*
+ * cache.c
+ *		Keeping the secured plans of recent queries.
+ *
+ * Every call is parsed and checked afresh, and has its rules looked at.  What
+ * is saved is securing and planning, whose outcome is a function of the
+ *checked tree, the policy, the catalogs and the planner's settings: a plan is
+ *reused only if all four are as they were.  The text merely picks a slot.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+#include "storage/lmgr.h"
+#include "utils/guc.h"
+#include "utils/guc_tables.h"
+#include "utils/memutils.h"
+
+#include "query/pipeline.h"
+
+/* Together these bound what a connection keeps. */
+#define SLOTS 64
+#define MAX_ENTRY_BYTES (1024 * 1024)
+
+typedef struct Entry
+{
+	MemoryContext context;
+	PlanKey key;
+	List *reads; /* TableRead */
+	Secured secured;
+} Entry;
+
+static Entry *slots[SLOTS];
+
+/* Digits and strings are left out, as most of them have been lifted. */
+static uint32
+hash_text(const char *sql)
+{
+	uint32 hash = 0;
+	bool in_string = false;
+
+	for (; *sql != '\0'; sql++)
+	{
+		in_string ^= *sql == '\'';
+		if (!in_string && !isdigit((unsigned char) *sql))
+			hash = hash * 31 + (unsigned char) *sql;
+	}
+	return murmurhash32(hash);
+}
+
+static uint64
+hash_planner_settings(void)
+{
+	int count;
+	struct config_generic **settings = get_explain_guc_options(&count);
+	uint64 hash = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		const char *value = GetConfigOption(settings[i]->name, false, false);
+
+		hash +=
+			hash_bytes_extended((const unsigned char *) value,
+								(int) strlen(value), (uintptr_t) settings[i]);
+	}
+	return hash;
+}
+
+PlanKey
+aig_plan_key(const Pipeline *pipeline, Query *query)
+{
+	return (PlanKey){
+		.slot = hash_text(pipeline->sql) % SLOTS,
+		.query = query,
+		.catalog_version = aig_catalog_version(),
+		.settings = hash_planner_settings(),
+	};
+}
+
+/* Have the policy look again at the rules that went into the plan. */
+static void
+consult_rules(Policy *policy, List *reads)
+{
+	ListCell *cell;
+
+	foreach(cell, reads)
+	{
+		TableRead *read = lfirst(cell);
+		const TablePolicy *table = aig_table_policy(policy, read->relid);
+		ListCell *column;
+
+		foreach(column, read->columns)
+			aig_column_policy(table, (AttrNumber) lfirst_int(column));
+	}
+}
+
+/* The plan kept for this query, with its relations locked; or NULL. */
+const Secured *
+aig_cached_plan(const Pipeline *pipeline, const PlanKey *key)
+{
+	Entry *entry = slots[key->slot];
+	ListCell *cell;
+
+	if (entry == NULL || entry->key.settings != key->settings ||
+		entry->key.catalog_version != aig_catalog_version() ||
+		entry->key.policy_version != aig_policy_version(pipeline->policy) ||
+		!equal(entry->key.query, key->query))
+		return NULL;
+
+	/* A lock may have to wait for DDL, which then shows in the version. */
+	foreach(cell, entry->secured.plan->relationOids)
+		LockRelationOid(lfirst_oid(cell), AccessShareLock);
+	foreach(cell, entry->reads)
+		LockRelationOid(((TableRead *) lfirst(cell))->relid, AccessShareLock);
+	if (entry->key.catalog_version != aig_catalog_version())
+		return NULL;
+
+	consult_rules(pipeline->policy, entry->reads);
+	if (entry->key.policy_version != aig_policy_version(pipeline->policy))
+		return NULL;
+	return &entry->secured;
+}
+
+static Entry *
+copy_entry(const Pipeline *pipeline, const PlanKey *key,
+		   const Secured *secured)
+{
+	Entry *entry = palloc0(sizeof(Entry));
+	ListCell *cell;
+
+	entry->context = CurrentMemoryContext;
+	entry->key = *key;
+	entry->key.query = copyObject(key->query);
+	entry->key.policy_version = aig_policy_version(pipeline->policy);
+
+	foreach(cell, pipeline->reads)
+	{
+		TableRead *read = palloc(sizeof(TableRead));
+
+		*read = *(TableRead *) lfirst(cell);
+		read->columns = list_copy(read->columns);
+		entry->reads = lappend(entry->reads, read);
+	}
+
+	entry->secured = (Secured){
+		.plan = copyObject(secured->plan),
+		.sql = pstrdup(secured->sql),
+		.constant_offsets = list_copy(secured->constant_offsets),
+		.relations = copyObject(secured->relations),
+		.tables = copyObject(secured->tables),
+		.partial = copyObject(secured->partial),
+		.redacted = copyObject(secured->redacted),
+		.redacted_in_logic = copyObject(secured->redacted_in_logic),
+	};
+	return entry;
+}
+
+void
+aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
+			  const Secured *secured)
+{
+	MemoryContext context;
+	MemoryContext caller;
+	Entry *entry;
+
+	/* A transient plan does without an index that will soon be usable. */
+	if (secured->plan->transientPlan)
+		return;
+
+	context = AllocSetContextCreate(CurrentMemoryContext, "ai_gateway plan",
+									ALLOCSET_DEFAULT_SIZES);
+	caller = MemoryContextSwitchTo(context);
+	entry = copy_entry(pipeline, key, secured);
+	MemoryContextSwitchTo(caller);
+	if (MemoryContextMemAllocated(context, false) > MAX_ENTRY_BYTES)
+		return;
+
+	if (slots[key->slot] != NULL)
+		MemoryContextDelete(slots[key->slot]->context);
+	MemoryContextSetParent(context, CacheMemoryContext);
+	slots[key->slot] = entry;
+}

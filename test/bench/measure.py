@@ -1,0 +1,215 @@
+"""Measures the gateway beside its rivals, and prints Markdown tables."""
+
+import argparse
+import re
+import threading
+from functools import partial
+from pathlib import Path
+
+from harness import Database, side_by_side
+from queries import (
+    AGGREGATE,
+    BY_KEY,
+    QUERIES,
+    Query,
+    filtered,
+    never_seen,
+    through_gateway,
+    unfiltered,
+    with_audit,
+)
+
+SECURED_TABLES = ["C_Order", "C_OrderLine", "C_BPartner", "C_Currency"]
+NUMERIC_COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
+
+
+def table(*header: str) -> None:
+    print()
+    row(*header)
+    print("|" + "---|" * len(header))
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(str(cell) for cell in cells) + " |", flush=True)
+
+
+def ms(value: float) -> str:
+    return f"{value:.3f}" if value < 10 else f"{value:.0f}"
+
+
+def verdict(reached: bool) -> str:
+    return "" if reached else " **missed**"
+
+
+def floor(db: Database, query: Query) -> float:
+    return db.latency(db.plain, with_audit(filtered(query)), query.calls)
+
+
+def gateway(db: Database, query: Query, agent: str = "") -> float:
+    statement = through_gateway(unfiltered(query))
+    return db.latency(agent or db.agent, statement, query.calls)
+
+
+def gateway_first_time(db: Database, query: Query) -> float:
+    return db.latency(db.agent, through_gateway(never_seen(query)), query.calls)
+
+
+def row_security(db: Database, query: Query, leakproof: bool) -> float:
+    def switch(on: bool) -> None:
+        for name in SECURED_TABLES:
+            db.run(f"ALTER TABLE {name} {'EN' if on else 'DIS'}ABLE ROW LEVEL SECURITY")
+        for name in NUMERIC_COMPARISONS:
+            mark = "" if on and leakproof else "NOT"
+            db.run(f"ALTER FUNCTION numeric_{name} {mark} LEAKPROOF")
+
+    switch(True)
+    try:
+        calls = query.calls if leakproof else 1
+        return db.latency(db.plain, with_audit(unfiltered(query)), calls)
+    finally:
+        switch(False)
+
+
+def require_same_answer(db: Database, query: Query) -> None:
+    """A refusal is quick, so make sure that it is not what is being timed."""
+    constants = {"order": "1000013", "partner": "1000013", "amount": "100"}
+
+    def fill(sql: str) -> str:
+        return re.sub(r":(\w+)", lambda name: constants[name[1]], sql)
+
+    expected = db.run(fill(filtered(query)), db.plain)
+    result = db.run(fill(through_gateway(unfiltered(query))), db.agent)[0][0]
+    firsts = [str(values[0]) for values in result.get("rows", [])]
+    if not expected or firsts != [str(values[0]) for values in expected]:
+        raise SystemExit(f"{query.name}: the answers differ: {str(result)[:300]}")
+
+
+def parallel_workers(db: Database) -> int:
+    """The most workers seen while the gateway runs the aggregate."""
+    caller = threading.Thread(target=gateway, args=(db, AGGREGATE))
+    cursor = db.connect()
+    most = 0
+    caller.start()
+    while caller.is_alive():
+        cursor.execute(
+            "SELECT count(*), pg_sleep(0.02) FROM pg_stat_activity"
+            " WHERE backend_type = 'parallel worker'"
+        )
+        most = max(most, cursor.fetchone()[0])
+    return most
+
+
+def measure_queries(db: Database, rounds: int) -> None:
+    table(
+        "ms a call",
+        "(a) floor",
+        "(b) row security",
+        "(c) leakproof",
+        "(d) gateway",
+        "(d) / (a)",
+        "(b) / (d)",
+        "new shape / (a)",
+    )
+    for query in QUERIES:
+        require_same_answer(db, query)
+        a, d, first, c, b = side_by_side(
+            rounds,
+            partial(floor, db, query),
+            partial(gateway, db, query),
+            partial(gateway_first_time, db, query),
+            partial(row_security, db, query, True),
+            partial(row_security, db, query, False),
+        )
+        gain = b.value / d.value
+        row(
+            query.name,
+            *(ms(figure.value) for figure in (a, b, c, d)),
+            f"{d.ratio:.2f}" + verdict(d.ratio <= (1.5 if query is BY_KEY else 1.25)),
+            f"{gain:.1f}" + verdict(gain >= 100 or query not in QUERIES[:2]),
+            f"{first.ratio:.2f}",
+        )
+    workers = parallel_workers(db)
+    print(f"\nThe gateway's aggregate used {workers} workers.{verdict(workers > 0)}")
+
+
+def measure_rules(db: Database, rounds: int) -> None:
+    sizes = [(10, 100), (100, 1000), (1000, 10000)]
+    query = Query(BY_KEY.name, BY_KEY.sql, 300)
+    rivals = [partial(gateway, db, query)]
+    for role, (orgs, records) in enumerate(sizes, 9001):
+        agent = f"{db.agent}_{role}"
+        db.load("rules.sql", role=role, orgs=orgs, records=records, agent=agent)
+        rivals.append(partial(gateway, db, query, agent))
+
+    base, *figures = side_by_side(rounds, *rivals)
+    table("orgs", "record rules", "ms a call by key", "µs more for each rule")
+    row(4, 0, ms(base.value), "")
+    for (orgs, records), figure in zip(sizes, figures):
+        each = (figure.value - base.value) * 1000 / (orgs + records)
+        row(f"{orgs:,}", f"{records:,}", ms(figure.value), f"{each:.2f}")
+
+
+def peak_growth(db: Database) -> float:
+    """MiB by which a backend grows, asked for every order."""
+    cursor = db.connect(db.agent)
+    status = Path(f"/proc/{cursor.connection.get_backend_pid()}/status")
+
+    def peak_after(sql: str) -> int:
+        cursor.execute(through_gateway(sql))
+        return int(re.search(r"VmPeak:\s*(\d+)", status.read_text())[1])
+
+    before = peak_after("SELECT 1")
+    return (peak_after("SELECT * FROM C_Order") - before) / 1024
+
+
+def measure_data(db: Database, rounds: int) -> None:
+    small = Database("bench_small", db.orders // 10)
+    small.build()
+    both = [small, db]
+    figures = side_by_side(rounds, *(partial(gateway, each, BY_KEY) for each in both))
+    table("orders", "ms a call by key", "ratio", "MiB for `SELECT * FROM C_Order`")
+    for each, figure in zip(both, figures):
+        growth = f"{peak_growth(each):.1f}"
+        row(f"{each.orders:,}", ms(figure.value), f"{figure.ratio:.2f}", growth)
+
+
+def measure_clients(db: Database, rounds: int) -> None:
+    a, d = side_by_side(
+        rounds,
+        partial(db.throughput, db.plain, with_audit(filtered(BY_KEY)), 16),
+        partial(db.throughput, db.agent, through_gateway(unfiltered(BY_KEY)), 16),
+    )
+    table("calls a second, by key", "(a) floor", "(d) gateway", "(d) / (a)")
+    ratio = f"{d.ratio:.2f}" + verdict(d.ratio >= 0.7)
+    row("16 clients", f"{a.value:,.0f}", f"{d.value:,.0f}", ratio)
+
+
+PARTS = {
+    "queries": measure_queries,
+    "clients": measure_clients,
+    "data": measure_data,
+    "rules": measure_rules,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--orders", type=int, default=1000000)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    options = parser.parse_args()
+    if not set(options.parts) <= set(PARTS):
+        parser.error(f"the parts are: {' '.join(PARTS)}")
+
+    db = Database("bench", options.orders)
+    db.build()
+    for name in options.parts or PARTS:
+        PARTS[name](db, options.rounds)
+
+    failures = "SELECT count(*) FROM ai_gateway.AIG_QueryAudit"
+    if db.run(f"{failures} WHERE AIG_QueryStatus <> 'Success'") != [(0,)]:
+        raise SystemExit("some of the gateway's calls failed; the figures are void")
+
+
+if __name__ == "__main__":
+    main()
