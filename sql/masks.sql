@@ -2,12 +2,6 @@
 \pset format unaligned
 \pset tuples_only on
 BEGIN;
-CREATE FUNCTION test.ask(agent text, sql text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-	EXECUTE format('SET SESSION AUTHORIZATION %I', 'regress_' || agent);
-	RETURN QUERY SELECT test.q(sql);
-	RESET SESSION AUTHORIZATION;
-END $$;
 -- The columns that an agent gets masked when it reads a whole table.
 CREATE FUNCTION test.masked(agent text, table_name text) RETURNS text LANGUAGE sql AS $$
 	SELECT coalesce(string_agg(replace(line, table_name || '.', ''), ' '), 'none')

@@ -2,12 +2,6 @@
 \pset format unaligned
 \pset tuples_only on
 BEGIN;
-CREATE FUNCTION test.ask(agent text, sql text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-	EXECUTE format('SET SESSION AUTHORIZATION %I', 'regress_' || agent);
-	RETURN QUERY SELECT test.q(sql);
-	RESET SESSION AUTHORIZATION;
-END $$;
 SELECT count(create_agent('regress_' || name, role, ad_user => ad_user, tables => '{*}', orgs => orgs::integer[]))
   FROM (VALUES ('system', '0', '100', NULL), ('admin', '101', '101', NULL), ('locker', '102', '102', NULL),
 			   ('boston', '105', '105', NULL), ('miami', '105', '106', NULL),

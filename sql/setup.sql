@@ -31,6 +31,14 @@ $$;
 CREATE FUNCTION test.q(sql text, params jsonb DEFAULT NULL) RETURNS SETOF text
 LANGUAGE sql AS $$ SELECT test.show(ai_gateway.ai_secure_query(sql, params)) $$;
 
+-- The same, for a superuser to ask as the agent "regress_" || agent.
+CREATE FUNCTION test.ask(agent text, sql text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format('SET SESSION AUTHORIZATION %I', 'regress_' || agent);
+	RETURN QUERY SELECT test.q(sql);
+	RESET SESSION AUTHORIZATION;
+END $$;
+
 -- An agent for most roles of the sample; see test/sample/README.md.
 SELECT count(ai_gateway.create_agent(name, role, ad_user => ad_user, tables => '{*}', calls_per_minute => 1000000))
   FROM (VALUES ('regress_manager', '102', NULL), ('regress_north', '103', NULL), ('regress_south', '104', NULL),

@@ -2,12 +2,6 @@
 \pset format unaligned
 \pset tuples_only on
 BEGIN;
-CREATE FUNCTION test.ask(agent text, sql text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-	EXECUTE format('SET SESSION AUTHORIZATION %I', 'regress_' || agent);
-	RETURN QUERY SELECT test.q(sql);
-	RESET SESSION AUTHORIZATION;
-END $$;
 -- "readable", or the reason for the refusal.
 CREATE FUNCTION test.access(agent text, VARIADIC tables text[]) RETURNS SETOF text LANGUAGE sql AS $$
 	SELECT t || ': ' || (SELECT CASE WHEN line ~ '^\[' THEN 'readable' ELSE regexp_replace(line, '^PermissionDenied 42501: [^:]*: ', '') END

@@ -2,12 +2,6 @@
 \pset format unaligned
 \pset tuples_only on
 BEGIN;
-CREATE FUNCTION test.ask(agent text, sql text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-	EXECUTE format('SET SESSION AUTHORIZATION %I', 'regress_' || agent);
-	RETURN QUERY SELECT test.q(sql);
-	RESET SESSION AUTHORIZATION;
-END $$;
 SELECT count(create_agent('regress_' || name, role, ad_user => ad_user, tables => '{*}'))
   FROM (VALUES ('boston', '105', '105'), ('miami', '105', '106'), ('rep', '104', '104')) agents(name, role, ad_user);
 \set countries 'SELECT array_agg(DISTINCT CountryCode) FROM C_Country'

@@ -2,12 +2,6 @@
 \pset format unaligned
 \pset tuples_only on
 BEGIN;
-CREATE FUNCTION test.ask(agent text, sql text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-	EXECUTE format('SET SESSION AUTHORIZATION %I', 'regress_' || agent);
-	RETURN QUERY SELECT test.q(sql);
-	RESET SESSION AUTHORIZATION;
-END $$;
 CREATE PROCEDURE test.add_view(name text, query text) LANGUAGE plpgsql AS $$
 BEGIN
 	EXECUTE format('CREATE VIEW adempiere.%s AS %s', name, query);

@@ -49,9 +49,6 @@ tally() {
 }
 
 print_totals() {
-	if ((skipped)); then
-		echo "$passed passed, $failed failed, $skipped skipped"
-	else
-		echo "$passed passed, $failed failed"
-	fi
+	((skipped == 0)) || echo "$skipped skipped"
+	echo "$passed passed, $failed failed"
 }

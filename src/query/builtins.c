@@ -69,7 +69,7 @@ static const char *function_names[] = {
 	"ascii", "bit_count", "bit_length", "btrim", "casefold", "char_length",
 	"character_length", "chr", "concat", "concat_ws", "get_bit", "get_byte",
 	"initcap", "is_normalized", "left", "length", "lower", "lpad", "ltrim",
-	"normalize", "octet_length", "overlay", "parse_ident", "position",
+	"normalize", "octet_length", "overlay", "position",
 	"repeat", "replace", "reverse", "right", "rpad", "rtrim", "set_bit",
 	"set_byte", "split_part", "starts_with", "string_to_array",
 	"string_to_table", "strpos", "substr", "substring", "to_ascii",
