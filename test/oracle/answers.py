@@ -1,0 +1,123 @@
+"""The two sides that answer a call: the oracle's copy, and the gateway."""
+
+import collections
+import json
+import re
+
+import psycopg2
+
+from erp import TABLES, Connection
+from queries import POISON
+
+# content is the sorted rows, or an error's code and message.
+Answer = collections.namedtuple("Answer", "status content")
+REFUSED = Answer("PermissionDenied", None)
+
+
+def parse(text):
+    """Numbers are compared by value: which of 1 and 1.0 stands for a group is free."""
+    return json.loads(text, parse_int=float, object_pairs_hook=list)
+
+
+def success(call, rows):
+    rows = [repr(row) for row in rows]
+    ordered = re.search(r"LIMIT \d+( OFFSET \d+)?$", call.plain)
+    return Answer("Success", rows if ordered else sorted(rows))
+
+
+class Copy:
+    def __init__(self, erp):
+        self.erp = erp
+        self.reader = Connection(erp.dbname)
+        self.reader.run("SET search_path = copy")
+        self.builds = 0
+
+    def build(self):
+        self.erp.run("CALL oracle.build()")
+        self.readable = set(
+            self.erp.column("SELECT name FROM oracle.subject WHERE readable")
+        )
+        self.visible = {}
+        self.builds += 1
+        if self.builds % 10 == 1:
+            tables = [f"copy.{table}" for table in TABLES]
+            tables += ["oracle.merged", "oracle.subject", "pg_rewrite"]
+            self.erp.run("VACUUM ANALYZE " + ", ".join(tables))
+
+    def answer(self, call):
+        if not call.relations <= self.readable:
+            return REFUSED
+        try:
+            text = self.reader.value(
+                f"SELECT json_agg(q.*)::text FROM ({call.plain}) q"
+            )
+        except psycopg2.DataError as error:
+            return Answer("Error", [error.pgcode, error.diag.message_primary])
+        rows = parse(text or "[]")
+        return success(call, [[value for _, value in row] for row in rows])
+
+    def hidden_values(self, column):
+        visible = self._visible(column)
+        if column.kind == "number":
+            visible = set(map(float, visible))
+            values = [v for v in self._values(column) if float(v) not in visible]
+        else:
+            values = [v for v in self._values(column) if v not in visible]
+        return values + [POISON[column.kind]] * (len(values) // 2 + 1)
+
+    def hidden_prefixes(self, column):
+        visible = "\n" + "\n".join(self._visible(column))
+        prefixes = [value[:-1] for value in self.hidden_values(column)]
+        return [
+            prefix
+            for prefix in prefixes
+            if "\n" + prefix not in visible and not re.search(r"[%_\\]", prefix)
+        ]
+
+    def _family(self, column):
+        """A column, and those of its name in the relations that its view reads."""
+        bases = self.erp.bases[column.relation]
+        found = (self.erp.find(b, column.name) for b in bases if b in self.erp.columns)
+        return [column] + [other for other in found if other]
+
+    def _values(self, column):
+        return [value for other in self._family(column) for value in other.values]
+
+    def _visible(self, column):
+        if column.id not in self.visible:
+            self.visible[column.id] = {
+                value
+                for other in self._family(column)
+                if other.relation in self.readable
+                for value in self.erp.distinct("copy", other.relation, other.name)
+            }
+        return self.visible[column.id]
+
+
+class Gateway(Connection):
+    def __init__(self, caller, settings=""):
+        """Planner settings hold in a call if a superuser made them beforehand."""
+        super().__init__(caller.erp.dbname)
+        for setting in settings.split():
+            self.run(f"SET {setting}")
+        self.run(f"SET SESSION AUTHORIZATION {caller.login}")
+
+    def ask(self, call):
+        """Returns the answer, and all else in the result that must not vary."""
+        result = dict(
+            parse(
+                self.value(
+                    "SELECT ai_gateway.ai_secure_query(%s, %s)::text",
+                    call.sql,
+                    json.dumps(call.params) if call.params else None,
+                )
+            )
+        )
+        for field in ("elapsed_ms", "audit_id"):
+            result.pop(field, None)
+        if result["status"] == "Success":
+            return success(call, result.pop("rows")), result
+        if result["status"] == "PermissionDenied":
+            return REFUSED, result
+        error = dict(result["error"])
+        return Answer("Error", [error["code"], error["message"]]), result

@@ -1,0 +1,114 @@
+"""A scratch database with the sample ERP, the extension and the oracle's SQL."""
+
+import collections
+import contextlib
+import os
+import pathlib
+import subprocess
+
+import psycopg2
+
+HERE = pathlib.Path(__file__).resolve().parent
+
+# Tables whose hidden data may change without changing a rule.
+BUSINESS = """ad_user c_allocationline c_bankaccount c_bpartner c_bpartner_location
+    c_elementvalue c_invoice c_invoiceline c_invoicepayschedule c_location c_order
+    c_orderline c_payment fact_acct m_product m_product_category m_product_trl""".split()
+TABLES = BUSINESS + "ad_client ad_org c_bp_group c_currency c_doctype".split()
+VIEWS = "ad_allusers_v c_invoice_v rv_bpartner rv_c_invoice_month rv_openitem".split()
+CLOSED = "ad_changelog_v ad_password_history ad_pinstance_log t_aging".split()
+
+KINDS = {"numeric": "number", "integer": "number", "uuid": "uuid"}
+KINDS["timestamp without time zone"] = "time"
+
+Column = collections.namedtuple("Column", "relation name id kind values")
+
+
+class Connection:
+    def __init__(self, dbname=None):
+        self.connection = psycopg2.connect(dbname=dbname)
+        self.connection.autocommit = True
+        self.cursor = self.connection.cursor()
+
+    def run(self, sql, *arguments):
+        self.cursor.execute(sql, arguments or None)
+
+    def rows(self, sql, *arguments):
+        self.run(sql, *arguments)
+        return self.cursor.fetchall()
+
+    def column(self, sql, *arguments):
+        return [row[0] for row in self.rows(sql, *arguments)]
+
+    def value(self, sql, *arguments):
+        return self.rows(sql, *arguments)[0][0]
+
+    def close(self):
+        self.connection.close()
+
+
+class Erp(Connection):
+    """A superuser's connection, and what the generators know of the sample."""
+
+    def __init__(self, dbname):
+        super().__init__(dbname)
+        self.dbname = dbname
+        self.run("CREATE EXTENSION ai_gateway")
+        for name in ("rules.sql", "copy.sql", "tamper.sql"):
+            self.run((HERE / name).read_text())
+        self.run("CALL oracle.prepare(%s)", TABLES + VIEWS)
+
+        self.ids = dict(self.rows("SELECT name, id::int FROM oracle.relation"))
+        self.columns = {name: self._columns(name) for name in TABLES + VIEWS + CLOSED}
+        self.bases = collections.defaultdict(list)
+        for view, base in self.rows("TABLE oracle.reads ORDER BY 1, 2"):
+            self.bases[view].append(base)
+
+    def find(self, relation, name):
+        return next((c for c in self.columns[relation] if c.name == name), None)
+
+    def distinct(self, schema, relation, name):
+        return self.column(
+            f"""SELECT DISTINCT {name}::text FROM {schema}.{relation}
+                WHERE {name} IS NOT NULL ORDER BY 1"""
+        )
+
+    def _columns(self, relation):
+        return [
+            Column(
+                relation,
+                name,
+                column_id,
+                "text" if is_text else KINDS[type_name],
+                self.distinct("adempiere", relation, name),
+            )
+            for name, column_id, type_name, is_text in self.rows(
+                """SELECT name, id::int, type, is_text FROM oracle.attribute
+                   WHERE relation = %s ORDER BY attnum""",
+                relation,
+            )
+        ]
+
+
+@contextlib.contextmanager
+def scratch_erp():
+    """Logins whose names start with the database's are dropped along with it."""
+    dbname = f"oracle_{os.getpid()}"
+    server = Connection("postgres")
+    server.run(f"CREATE DATABASE {dbname}")
+    try:
+        for setting in ("synchronous_commit", "jit"):
+            server.run(f"ALTER DATABASE {dbname} SET {setting} = off")
+        load = HERE.parent / "sample" / "load.sql"
+        subprocess.run(
+            ["psql", "-Xq", "-d", dbname, "-f", load],
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
+        yield Erp(dbname)
+    finally:
+        server.run(f"DROP DATABASE {dbname} WITH (FORCE)")
+        for login in server.column(
+            "SELECT rolname FROM pg_roles WHERE starts_with(rolname, %s)", dbname + "_"
+        ):
+            server.run(f"DROP ROLE {login}")

@@ -1,0 +1,120 @@
+"""The two properties.  A round tests one caller, and follows from its seed alone."""
+
+import collections
+import contextlib
+import random
+
+from answers import Gateway
+from erp import BUSINESS, TABLES, VIEWS
+from queries import Generator
+from roles import Caller
+from tap import Failure, require
+
+NO_INDEX = "enable_indexscan=off enable_indexonlyscan=off"
+PLANNERS = {
+    "the default plans": "",
+    "sequential scans": f"{NO_INDEX} enable_bitmapscan=off",
+    "index scans": "enable_seqscan=off enable_bitmapscan=off",
+    "bitmap scans": f"{NO_INDEX} enable_seqscan=off",
+    "nested loops": "enable_hashjoin=off enable_mergejoin=off enable_seqscan=off",
+    "hash joins": "enable_nestloop=off enable_mergejoin=off",
+    "merge joins": "enable_nestloop=off enable_hashjoin=off enable_hashagg=off",
+    "parallel workers": """parallel_setup_cost=0 parallel_tuple_cost=0
+        min_parallel_table_scan_size=0 min_parallel_index_scan_size=0
+        parallel_leader_participation=off max_parallel_workers_per_gather=1
+        enable_partitionwise_join=on enable_partitionwise_aggregate=on""",
+}
+
+RULE_CHANGES = 5
+NEW_QUERIES = 35
+OLD_QUERIES = 30
+EQUALITY_PAIRS = RULE_CHANGES * (NEW_QUERIES * 2 + OLD_QUERIES)
+LEAK_QUERIES = 100
+
+# RV_OpenItem calls functions that read hidden rows, which is a stated exception.
+SEALED = [name for name in TABLES + VIEWS if name != "rv_openitem"]
+
+
+def differences(expected, got):
+    if not expected.status == got.status == "Success":
+        return f"expected {expected}\ngot {got}"
+    wanted, found = map(collections.Counter, (expected.content, got.content))
+    return (
+        f"expected {len(expected.content)} rows, got {len(got.content)}\n"
+        f"missing {list(wanted - found)[:2]}\nsurplus {list(found - wanted)[:2]}"
+    )
+
+
+class Properties:
+    def __init__(self, erp, copy):
+        self.erp = erp
+        self.copy = copy
+        self.outcomes = collections.Counter()
+
+    def equality(self, seed):
+        """Queries come again, with other constants and under changed rules."""
+        rng = random.Random(seed)
+        caller = Caller(self.erp, rng)
+        generator = Generator(self.copy, rng, traps=0.15)
+        asked = []
+        with contextlib.closing(Gateway(caller)) as gateway:
+            for _ in range(RULE_CHANGES):
+                self.copy.build()
+                cases = asked[: -OLD_QUERIES - 1 : -1]
+                while len(cases) < NEW_QUERIES * 2 + OLD_QUERIES:
+                    query = generator.query()
+                    cases += [(query, rng.getrandbits(32)) for _ in range(2)]
+                for query, constants in cases:
+                    self._compare(gateway, query.call(constants, self.copy))
+                asked = cases
+                caller.change_a_rule()
+
+    def no_leak(self, seed, planner):
+        rng = random.Random(seed)
+        caller = Caller(self.erp, rng)
+        generator = Generator(self.copy, rng, traps=0.55, relations=SEALED)
+        self.copy.build()
+        digest = self.erp.value("SELECT oracle.digest()")
+        calls = [
+            generator.query().call(rng.getrandbits(32), self.copy)
+            for _ in range(LEAK_QUERIES)
+        ]
+        with contextlib.closing(Gateway(caller, PLANNERS[planner])) as gateway:
+            before = [self._compare(gateway, call) for call in calls]
+            try:
+                self.erp.run("CALL oracle.tamper(%s, %s)", BUSINESS, rng.random())
+                self.copy.build()
+                require(
+                    self.erp.value("SELECT oracle.digest()") == digest,
+                    "the test is at fault: it changed visible data",
+                )
+                for call, (expected, rest) in zip(calls, before):
+                    got, new_rest = gateway.ask(call)
+                    if got != expected:
+                        self._fail(call, "leak: " + differences(expected, got))
+                    if new_rest != rest:
+                        self._fail(call, f"leak: before {rest}\nafter {new_rest}")
+            finally:
+                self.erp.run("CALL oracle.restore(%s)", BUSINESS)
+
+    def _compare(self, gateway, call):
+        expected = self.copy.answer(call)
+        got, rest = gateway.ask(call)
+        if got != expected:
+            self._fail(call, f"{differences(expected, got)}\n{rest.get('error', '')}")
+        empty = got.status == "Success" and not got.content
+        self.outcomes["Empty" if empty else got.status] += 1
+        return got, rest
+
+    def _fail(self, call, explanation):
+        relations = set(call.relations)
+        for name in call.relations:
+            relations.update(self.erp.bases[name])
+        rules = self.erp.column(
+            """SELECT format('%%s: readable %%s, masked %%s, where %%s',
+                             name, readable, masked, condition)
+               FROM oracle.subject WHERE name = ANY (%s) ORDER BY name""",
+            list(relations),
+        )
+        sql = [call.sql[at : at + 500] for at in range(0, len(call.sql), 500)]
+        raise Failure("\n".join([explanation, *sql, f"params {call.params}", *rules]))
