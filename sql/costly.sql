@@ -10,7 +10,8 @@ SELECT count(*) FILTER (WHERE (b.prorettype, b.proretset, b.provolatile, b.propa
   LEFT JOIN pg_proc g ON g.proname = 'bounded_' || b.proname AND g.proargtypes = b.proargtypes;
 
 -- Every rule, called as a caller would write it.  With small values the gateway
--- answers as PostgreSQL does; with large ones it refuses.
+-- answers as PostgreSQL does; with large ones it refuses.  "?" is linear, and
+-- has its own case below.
 CREATE TABLE test.costly_values(type regtype, small text, large text);
 INSERT INTO test.costly_values VALUES
 	('text', $$lower('1')$$, $$'%' || repeat('1', 200000)$$),
@@ -19,7 +20,9 @@ INSERT INTO test.costly_values VALUES
 	('bit', $$lower('1')::varbit$$, $$repeat('1', 200000)::varbit$$),
 	('numeric', '2.0', '20000.0'),
 	('anyarray', 'ARRAY[1]', 'array_fill(1, ARRAY[20000])'),
-	('text[]', $$ARRAY['a']$$, $$array_fill('a'::text, ARRAY[20000])$$),
+	('anycompatiblearray', 'ARRAY[1.0]', 'array_fill(1.0, ARRAY[20000])'),
+	('anycompatible', '1.0', $$repeat('1', 100000)::numeric$$),
+	('text[]', $$ARRAY['a']$$, $$array_fill('-1'::text, ARRAY[20000])$$),
 	('json', $$to_json('a b'::text)$$, $$to_json(repeat('a', 200000))$$),
 	('jsonb', $$jsonb_build_object('a', 1)$$, $$jsonb_build_object('a', repeat('a', 200000))$$),
 	('jsonpath', $$'$.a == $.a'::jsonpath$$, NULL),
@@ -40,7 +43,8 @@ SELECT f, size,
   LEFT JOIN pg_operator o ON oprcode = p.oid AND oprnamespace = pronamespace,
 	   unnest(ARRAY['small', 'large']) size,
 	   LATERAL (SELECT array_agg(CASE size WHEN 'small' THEN small ELSE coalesce(large, small) END ORDER BY n)
-				  FROM unnest(proargtypes) WITH ORDINALITY a(type, n) JOIN test.costly_values v ON v.type = a.type) a(args);
+				  FROM unnest(proargtypes) WITH ORDINALITY a(type, n) JOIN test.costly_values v ON v.type = a.type) a(args)
+ WHERE (proname, size) <> ('jsonb_exists', 'large');
 GRANT SELECT ON test.costly_calls TO PUBLIC;
 CREATE FUNCTION test.directly(call text, OUT answer text) LANGUAGE plpgsql AS $$
 BEGIN
@@ -81,6 +85,21 @@ SELECT form, r ->> 'rows', r #>> '{error,message}'
 	   unnest(ARRAY[10, 99999]) size,
 	   ai_secure_query(format($$SELECT %s FROM (SELECT s, p, s LIKE p AS matches
 		FROM generate_series(%s, %2$s) n, repeat('a', n) s, concat('%%', repeat('b', n)) p) t$$, form, size)) r;
+
+-- Arrays: a long value counts in full, unless equality compares the lengths first
+SELECT call, type, r ->> 'rows', r #>> '{error,message}'
+  FROM unnest(ARRAY['array_position(a, v)', 'array_position(a, NULL)', 'a && ARRAY[NULL, v]']) call, unnest(ARRAY['text', 'bpchar']) type,
+	   ai_secure_query(format($$SELECT %s FROM array_fill('a'::%s, ARRAY[5000]) a, CAST(repeat('b', 200000) AS %2$s) v$$, call, type)) r;
+SELECT q($$SELECT a && a, array_position(a, 9999), cardinality(array_remove(a, 1)) FROM (SELECT array_agg(n::numeric) FROM generate_series(1, 9999) n) t(a)$$);
+
+-- Paths into json: only the subscripts that count from the end
+SELECT step, r ->> 'rows', r #>> '{error,message}'
+  FROM unnest(ARRAY['0', 'a-1', NULL, '-1', ' -1']) step,
+	   ai_secure_query(format($$SELECT to_json(repeat('a', 99999)) #> array_fill(%L::text, ARRAY[999])$$, step)) r;
+SELECT q($$SELECT json_extract_path('{"a": [1, 2]}', 'a', '-1'), json_extract_path_text('[[1, 2]]', VARIADIC ARRAY['-1', '0'])$$);
+
+-- "?" with many keys
+SELECT q($$SELECT '["c"]'::jsonb ? ANY (string_to_array('a,b,c', ',')), '["c"]'::jsonb ? ALL (string_to_array('a,b,c', ','))$$);
 
 -- Powers: by the size of the result
 SELECT q($$SELECT round(1.05 ^ 30, 2), round(power(1.0001, 36500), 2), power(0.5, 2000000) = 0, power(0.0, 5000) = 0, power('inf'::numeric, 5000), power(2, 'nan'::numeric)$$);

@@ -12,7 +12,9 @@
  * Regular expressions, the text search parser and tsvector @@ tsquery check
  * for interrupts, and need no rule.  Numeric multiplication and division do
  * not, but the limits of the type end them within about a second, and they
- * are too common to be slowed down.
+ * are too common to be slowed down.  test/fuzz/survey looks for functions
+ * that lack a rule, and docs/functions.md has the overruns that no rule
+ *covers.
  *
  * A new rule needs its guard created in existing databases: see costly.sql.
  *
@@ -23,11 +25,14 @@
 #include <math.h>
 
 #include "access/detoast.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/array.h"
+#include "utils/arrayaccess.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/jsonpath.h"
+#include "utils/lsyscache.h"
 
 #include "query/costly_rules.h"
 
@@ -43,11 +48,20 @@
 /* The planner's own work on a LIKE prefix is quadratic. */
 #define CHEAP_PATTERN_BYTES 1024
 
+/* Up to this length, an element costs what any comparison does. */
+#define SHORT_ELEMENT_BYTES 32
+
 /* Does not fetch or decompress the value. */
 static double
 bytes(Datum value)
 {
 	return toast_raw_datum_size(value) - VARHDRSZ;
+}
+
+static double
+one(Datum value)
+{
+	return 1;
 }
 
 /* Long elements take longer to compare, and count as several. */
@@ -58,6 +72,87 @@ elements(Datum value)
 	double count = ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
 
 	return Max(count, bytes(value) / 16);
+}
+
+/*
+ * Can a test for equality read all of a long value, however short the other
+ * is?  It does for the blanks of a bpchar and the zeros of a numeric, and so
+ * for whatever may hold one.  The types below compare their lengths first.
+ */
+static bool
+equality_reads_all(Oid type)
+{
+	return type != TEXTOID && type != VARCHAROID && type != BYTEAOID &&
+		   get_typlen(type) == -1;
+}
+
+/* As elements(), for an array whose every element is compared many times. */
+static double
+paired_elements(Datum value)
+{
+	AnyArrayType *array = DatumGetAnyArrayP(value);
+	int count = ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
+	double long_bytes = 0;
+	array_iter iter;
+	int16 length;
+	bool by_value;
+	char align;
+
+	if (!equality_reads_all(AARR_ELEMTYPE(array)))
+		return elements(value);
+
+	get_typlenbyvalalign(AARR_ELEMTYPE(array), &length, &by_value, &align);
+	array_iter_setup(&iter, array);
+	for (int i = 0; i < count; i++)
+	{
+		bool isnull;
+		Datum element =
+			array_iter_next(&iter, &isnull, i, length, by_value, align);
+
+		if (!isnull && bytes(element) > SHORT_ELEMENT_BYTES)
+			long_bytes += bytes(element);
+	}
+
+	/* Three bytes take as long as a comparison of short elements. */
+	return elements(value) + long_bytes / 3;
+}
+
+/* The value sought is compared with each element, at a nanosecond a byte. */
+static double
+estimate_array_search(FunctionCallInfo fcinfo)
+{
+	AnyArrayType *array = PG_GETARG_ANY_ARRAY_P(0);
+
+	if (!equality_reads_all(AARR_ELEMTYPE(array)) ||
+		bytes(PG_GETARG_DATUM(1)) <= SHORT_ELEMENT_BYTES)
+		return 0;
+	return bytes(PG_GETARG_DATUM(1)) *
+		   ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
+}
+
+/* To count from the end of a json array, the array is parsed once more. */
+static double
+negative_subscripts(Datum value)
+{
+	ArrayIterator path =
+		array_create_iterator(DatumGetArrayTypeP(value), 0, NULL);
+	Datum step;
+	bool isnull;
+	int count = 0;
+
+	while (array_iterate(path, &step, &isnull))
+	{
+		char *subscript;
+
+		if (isnull)
+			continue;
+		subscript = TextDatumGetCString(step);
+		if (strtol(subscript, NULL, 10) < 0)
+			count++;
+		pfree(subscript);
+	}
+	array_free_iterator(path);
+	return count;
 }
 
 /*
@@ -254,8 +349,11 @@ static const CostModel bit_search = {7, bytes, bytes};
 static const CostModel like = {1.5, bytes, longest_floating_run};
 static const CostModel normalization = {2, bytes, longest_non_ascii_run};
 static const CostModel date_parsing = {0.07, bytes, bytes};
-static const CostModel array_pairing = {2.5, elements, elements};
+static const CostModel array_pairing = {2.5, paired_elements, paired_elements};
+static const CostModel array_search = {.estimate = estimate_array_search};
+static const CostModel json_descent = {15, bytes, negative_subscripts};
 static const CostModel jsonb_pairing = {0.3, bytes, bytes};
+static const CostModel jsonb_key = {1.5, bytes, one};
 static const CostModel jsonb_keys = {1.5, bytes, elements};
 static const CostModel tsquery_parsing = {0.07, bytes, bytes};
 static const CostModel ranking = {10, bytes, bytes};
@@ -308,12 +406,23 @@ const CostRule aig_cost_rules[] = {
 	{F_ARRAYOVERLAP, "&&", &array_pairing, 0, 1},
 	{F_ARRAYCONTAINS, "@>", &array_pairing, 0, 1},
 	{F_ARRAYCONTAINED, "<@", &array_pairing, 0, 1},
+	{F_ARRAY_POSITION_ANYCOMPATIBLEARRAY_ANYCOMPATIBLE, "array_position", &array_search, 0, 1},
+	{F_ARRAY_POSITION_ANYCOMPATIBLEARRAY_ANYCOMPATIBLE_INT4, "array_position", &array_search, 0, 1},
+	{F_ARRAY_POSITIONS, "array_positions", &array_search, 0, 1},
+	{F_ARRAY_REMOVE, "array_remove", &array_search, 0, 1},
+	{F_ARRAY_REPLACE, "array_replace", &array_search, 0, 1},
+
+	{F_JSON_EXTRACT_PATH, "json_extract_path", &json_descent, 0, 1},
+	{F_JSON_EXTRACT_PATH_TEXT, "json_extract_path_text", &json_descent, 0, 1},
 
 	{F_JSONB_CONTAINS, "@>", &jsonb_pairing, 0, 1},
 	{F_JSONB_CONTAINED, "<@", &jsonb_pairing, 0, 1},
 	{F_JSONB_EXISTS_ANY, "?|", &jsonb_keys, 0, 1},
 	{F_JSONB_EXISTS_ALL, "?&", &jsonb_keys, 0, 1},
 	{F_JSONB_DELETE_JSONB__TEXT, "-", &jsonb_keys, 0, 1},
+
+	/* Linear, but in "? ANY (...)" only a guard checks for interrupts. */
+	{F_JSONB_EXISTS, "?", &jsonb_key, 0, 1},
 
 	{F_JSONB_PATH_EXISTS_OPR, "@?", &json_path, 0, 1},
 	{F_JSONB_PATH_MATCH_OPR, "@@", &json_path, 0, 1},
