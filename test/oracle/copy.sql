@@ -52,7 +52,8 @@ BEGIN
 	UPDATE oracle.subject SET condition = oracle.row_condition(name), masked = ARRAY(SELECT oracle.masked_columns(name));
 	UPDATE oracle.subject o
 	   SET readable = oracle.is_granted(name)
-		   AND NOT EXISTS (SELECT FROM (SELECT o.name UNION SELECT base FROM oracle.reads WHERE viewname = o.name) n (name)
+		   AND NOT EXISTS (SELECT FROM (VALUES (o.name), (regexp_replace(o.name, '_trl$', ''))
+									 UNION SELECT base FROM oracle.reads WHERE viewname = o.name) n (name)
 							 LEFT JOIN oracle.subject b USING (name)
 							WHERE oracle.is_barred(n.name) OR b.condition IS NULL);
 
@@ -72,16 +73,11 @@ BEGIN
 	END LOOP;
 END $$;
 
-/* The same for two builds if their tables hold the same rows. */
-CREATE FUNCTION oracle.digest() RETURNS text
+CREATE FUNCTION oracle.digests() RETURNS TABLE (relation text, digest text)
 LANGUAGE plpgsql AS $$
-DECLARE
-	t text;
-	result text = '';
 BEGIN
-	FOR t IN SELECT name FROM oracle.subject WHERE definition IS NULL ORDER BY 1 LOOP
-		EXECUTE format('SELECT md5(concat($1, string_agg(r::text, '''' ORDER BY r::text))) FROM copy.%I r', t)
-		   INTO result USING result;
+	FOR relation IN SELECT name FROM oracle.subject WHERE definition IS NULL LOOP
+		EXECUTE format('SELECT md5(string_agg(r::text, '''' ORDER BY r::text)) FROM copy.%I r', relation) INTO digest;
+		RETURN NEXT;
 	END LOOP;
-	RETURN result;
 END $$;

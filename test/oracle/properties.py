@@ -25,14 +25,14 @@ PLANNERS = {
         enable_partitionwise_join=on enable_partitionwise_aggregate=on""",
 }
 
-RULE_CHANGES = 5
-NEW_QUERIES = 35
-OLD_QUERIES = 30
-EQUALITY_PAIRS = RULE_CHANGES * (NEW_QUERIES * 2 + OLD_QUERIES)
-LEAK_QUERIES = 100
-
 # RV_OpenItem calls functions that read hidden rows, which is a stated exception.
 SEALED = [name for name in TABLES + VIEWS if name != "rv_openitem"]
+
+RULE_CHANGES = 4
+NEW_QUERIES = 40
+CONSTANTS = 3
+OLD_CASES = 35
+LEAK_QUERIES = 80
 
 
 def differences(expected, got):
@@ -56,38 +56,43 @@ class Properties:
         rng = random.Random(seed)
         caller = Caller(self.erp, rng)
         generator = Generator(self.copy, rng, traps=0.15)
-        asked = []
+        cases = []
         with contextlib.closing(Gateway(caller)) as gateway:
-            for _ in range(RULE_CHANGES):
+            for change in [None] + rng.sample(caller.kinds, RULE_CHANGES):
+                if change:
+                    change()
                 self.copy.build()
-                cases = asked[: -OLD_QUERIES - 1 : -1]
-                while len(cases) < NEW_QUERIES * 2 + OLD_QUERIES:
-                    query = generator.query()
-                    cases += [(query, rng.getrandbits(32)) for _ in range(2)]
+                queries = [generator.query() for _ in range(NEW_QUERIES)]
+                queries += [generator.probe(rng.choice(VIEWS))]
+
+                # The latest come first, while the gateway still has their plans.
+                cases = cases[: -OLD_CASES - 1 : -1]
+                for query in queries:
+                    cases += [(query, rng.getrandbits(32)) for _ in range(CONSTANTS)]
+                cases += [
+                    (generator.census(name), 0) for name in rng.sample(SEALED, 20)
+                ]
                 for query, constants in cases:
                     self._compare(gateway, query.call(constants, self.copy))
-                asked = cases
-                caller.change_a_rule()
 
     def no_leak(self, seed, planner):
         rng = random.Random(seed)
         caller = Caller(self.erp, rng)
         generator = Generator(self.copy, rng, traps=0.55, relations=SEALED)
         self.copy.build()
-        digest = self.erp.value("SELECT oracle.digest()")
-        calls = [
-            generator.query().call(rng.getrandbits(32), self.copy)
-            for _ in range(LEAK_QUERIES)
+        digests = self._digests()
+        queries = [generator.query() for _ in range(LEAK_QUERIES)]
+        queries += [
+            generator.probe(name) for name in SEALED + SEALED[len(TABLES) :] * 3
         ]
+        calls = [query.call(rng.getrandbits(32), self.copy) for query in queries]
         with contextlib.closing(Gateway(caller, PLANNERS[planner])) as gateway:
             before = [self._compare(gateway, call) for call in calls]
             try:
                 self.erp.run("CALL oracle.tamper(%s, %s)", BUSINESS, rng.random())
                 self.copy.build()
-                require(
-                    self.erp.value("SELECT oracle.digest()") == digest,
-                    "the test is at fault: it changed visible data",
-                )
+                changed = [table for table, _ in digests - self._digests()]
+                require(not changed, f"the test changed visible data of {changed}")
                 for call, (expected, rest) in zip(calls, before):
                     got, new_rest = gateway.ask(call)
                     if got != expected:
@@ -96,6 +101,9 @@ class Properties:
                         self._fail(call, f"leak: before {rest}\nafter {new_rest}")
             finally:
                 self.erp.run("CALL oracle.restore(%s)", BUSINESS)
+
+    def _digests(self):
+        return set(self.erp.rows("SELECT * FROM oracle.digests()"))
 
     def _compare(self, gateway, call):
         expected = self.copy.answer(call)

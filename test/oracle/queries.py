@@ -81,13 +81,31 @@ class Generator:
         ]
 
     def query(self):
-        """Most of those that would be refused are drawn again."""
+        """Most of those that would be refused, or be slow, are drawn again."""
         while True:
-            self.slots, self.relations, self.aliases = [], set(), itertools.count()
-            text = self.rng.choice(self.shapes)()
-            if self.relations <= self.copy.readable or self.rng.random() < 0.1:
-                break
-        return Query(text, self.slots, self.relations, self.rng.random() < 0.4)
+            query = self._build(self.rng.choice(self.shapes))
+            usual = self.copy.readable - {"rv_openitem"}
+            if query.relations <= usual or self.rng.random() < 0.05:
+                return query
+
+    def census(self, relation):
+        """Any wrong row or column of the relation changes the result."""
+        digest = "md5(string_agg(t::text, '' ORDER BY t::text))"
+        text = f"SELECT count(*), {digest} FROM {relation} t HAVING count(*) > 0"
+        return Query(text, [], {relation}, False)
+
+    def probe(self, relation):
+        """A trap by itself, where the planner is free to run it first."""
+
+        def shape():
+            item, refs = self._table(relation)
+            return f"SELECT count(*) FROM {item} WHERE {self._trap(refs)}"
+
+        return self._build(shape)
+
+    def _build(self, shape):
+        self.slots, self.relations, self.aliases = [], set(), itertools.count()
+        return Query(shape(), self.slots, self.relations, self.rng.random() < 0.4)
 
     # Constants.
 

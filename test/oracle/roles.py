@@ -80,9 +80,6 @@ class Caller:
         for kind in self.kinds:
             kind()
 
-    def change_a_rule(self):
-        self.rng.choice(self.kinds + [self.records, self.columns])()
-
     def flags(self):
         for role in ROLES:
             self.erp.run(
@@ -282,7 +279,7 @@ class Caller:
         )
 
     def _grant(self, table):
-        if self.rng.random() < 0.8 or table.endswith("_trl"):
+        if self.rng.random() < 0.8:
             return table
         names = [column.name for column in self.erp.columns[table]]
         return table + ":" + ",".join(self.rng.sample(names, len(names) * 2 // 3))

@@ -19,7 +19,8 @@ SELECT lower(TableName) AS name, AD_Table_ID AS id, IsView = 'Y' AS is_view, 'ad
 
 CREATE TABLE oracle.attribute AS
 SELECT r.name AS relation, a.attname::text AS name, a.attnum, format_type(a.atttypid, -1) AS type,
-	   t.typcategory = 'S' AS is_text, c.AD_Column_ID AS id
+	   t.typcategory = 'S' AS is_text, c.AD_Column_ID AS id,
+	   EXISTS (SELECT FROM pg_index WHERE indrelid = a.attrelid AND indisprimary AND a.attnum = ANY (indkey)) AS in_key
   FROM oracle.relation r
   JOIN pg_attribute a ON a.attrelid = r.source::regclass AND a.attnum > 0 AND NOT a.attisdropped
   JOIN pg_type t ON t.oid = a.atttypid
@@ -107,6 +108,23 @@ LANGUAGE sql IMMUTABLE AS $$
 		 WHERE (l.kind, l.table_id, l.id) NOT IN (SELECT kind, table_id, id FROM unnest(p_earlier)))
 $$;
 
+/* The roles that p_role includes directly, in order. At login, those of the users covered for follow. */
+CREATE FUNCTION oracle.lenders(p_role numeric, p_login boolean) RETURNS TABLE (id numeric, seqno numeric)
+LANGUAGE sql STABLE AS $$
+	SELECT i.Included_Role_ID AS id, i.SeqNo
+	  FROM AD_Role_Included i JOIN AD_Role r ON r.AD_Role_ID = i.Included_Role_ID
+	 WHERE i.AD_Role_ID = p_role AND i.IsActive = 'Y' AND r.IsActive = 'Y'
+	 UNION
+	SELECT r.AD_Role_ID, NULL
+	  FROM oracle.caller, AD_User_Substitute s
+	  JOIN AD_User_Roles h USING (AD_User_ID)
+	  JOIN AD_Role r USING (AD_Role_ID)
+	 WHERE p_login AND s.Substitute_ID = usr AND r.AD_Client_ID = client AND r.AD_Role_ID <> p_role
+	   AND (s.IsActive, h.IsActive, r.IsActive) = ('Y', 'Y', 'Y')
+	   AND now() BETWEEN coalesce(s.ValidFrom, '-infinity') AND coalesce(s.ValidTo, 'infinity')
+	 ORDER BY 2 NULLS LAST, 1
+$$;
+
 CREATE FUNCTION oracle.rules_of(p_role numeric, p_login boolean) RETURNS oracle.rule[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -114,20 +132,7 @@ DECLARE
 	other record;
 	previous numeric;
 BEGIN
-	FOR other IN
-		SELECT i.Included_Role_ID AS id, i.SeqNo
-		  FROM AD_Role_Included i JOIN AD_Role r ON r.AD_Role_ID = i.Included_Role_ID
-		 WHERE i.AD_Role_ID = p_role AND i.IsActive = 'Y' AND r.IsActive = 'Y'
-		 UNION
-		SELECT r.AD_Role_ID, NULL
-		  FROM oracle.caller, AD_User_Substitute s
-		  JOIN AD_User_Roles h USING (AD_User_ID)
-		  JOIN AD_Role r USING (AD_Role_ID)
-		 WHERE p_login AND s.Substitute_ID = usr AND r.AD_Client_ID = client AND r.AD_Role_ID <> p_role
-		   AND (s.IsActive, h.IsActive, r.IsActive) = ('Y', 'Y', 'Y')
-		   AND now() BETWEEN coalesce(s.ValidFrom, '-infinity') AND coalesce(s.ValidTo, 'infinity')
-		 ORDER BY 2 NULLS LAST, 1
-	LOOP
+	FOR other IN SELECT * FROM oracle.lenders(p_role, p_login) LOOP
 		inherited = oracle.merge(inherited, oracle.rules_of(other.id, false), other.SeqNo = previous);
 		previous = other.SeqNo;
 	END LOOP;
@@ -143,14 +148,13 @@ LANGUAGE sql STABLE AS $$
 		WHEN p_name LIKE '$sysconfig.%' THEN oracle.setting(substr(p_name, 12))
 		WHEN p_name LIKE '+%' THEN (
 			SELECT btrim(btrim(split_part(line, '=', 2)), '"')
-			  FROM (SELECT PredefinedContextVariables, NULL::numeric, AD_Role_ID FROM AD_Role WHERE AD_Role_ID = role
+			  FROM (SELECT role, NULL::bigint
 					 UNION ALL
-					SELECT r.PredefinedContextVariables, i.SeqNo, r.AD_Role_ID
-					  FROM AD_Role_Included i JOIN AD_Role r ON r.AD_Role_ID = i.Included_Role_ID
-					 WHERE i.AD_Role_ID = role AND i.IsActive = 'Y' AND r.IsActive = 'Y') s (lines, seqno, id),
-				   regexp_split_to_table(lines, '\n') WITH ORDINALITY l (line, n)
+					SELECT id, ordinality FROM oracle.lenders(role, true) WITH ORDINALITY) s (id, place)
+			  JOIN AD_Role ON AD_Role_ID = s.id,
+				   regexp_split_to_table(PredefinedContextVariables, '\n') WITH ORDINALITY l (line, n)
 			 WHERE btrim(split_part(line, '=', 1)) = substr(p_name, 2)
-			 ORDER BY seqno DESC NULLS FIRST, id DESC, n DESC LIMIT 1)
+			 ORDER BY place DESC NULLS FIRST, n DESC LIMIT 1)
 		ELSE CASE ltrim(p_name, '#')
 			WHEN 'AD_Client_ID' THEN client::text
 			WHEN 'AD_Role_ID' THEN role::text
@@ -284,12 +288,8 @@ BEGIN
 			OR EXISTS (SELECT FROM oracle.caller, unnest(tables) g
 						WHERE starts_with(g, p_relation || ':')
 						  AND a.name <> ALL (string_to_array(split_part(g, ':', 2), ','))
-						  AND c.IsKey = 'N' AND a.name NOT IN ('ad_client_id', 'ad_org_id')));
+						  AND (c.IsKey, a.in_key) = ('N', false) AND a.name NOT IN ('ad_client_id', 'ad_org_id')));
 	IF p_relation LIKE '%\_trl' THEN
-		RETURN QUERY
-		SELECT a.name
-		  FROM oracle.attribute a JOIN AD_Column c ON c.AD_Column_ID = a.id
-		 WHERE a.relation = left(p_relation, -4) AND c.IsTranslated = 'Y'
-		   AND a.name IN (SELECT oracle.masked_columns(left(p_relation, -4)));
+		RETURN QUERY SELECT m FROM oracle.masked_columns(left(p_relation, -4)) m WHERE oracle.has(p_relation, m);
 	END IF;
 END $$;

@@ -64,10 +64,10 @@ BEGIN
 			EXECUTE format($sql$
 				INSERT INTO %1$I
 				SELECT (jsonb_populate_record(%1$I, jsonb_build_object(
-						'%1$s_id', %1$s_id + n * 100000, 'value', %1$s_id || '-' || n, 'documentno', 'poison' || n))).*
+						'%1$s_id', %1$s_id + n * 10000000, 'value', %1$s_id || '-' || n, 'documentno', 'poison' || n))).*
 				  FROM %1$I, generate_series(1, %3$s) n WHERE %2$s
 					ON CONFLICT DO NOTHING;
-				DELETE FROM %1$I WHERE %1$s_id >= 100000 AND %1$s_id NOT IN (SELECT %1$s_id FROM pristine.%1$I) AND %4$s
+				DELETE FROM %1$I WHERE %1$s_id >= 10000000 AND %4$s
 			$sql$, s.name, hidden, 1 + floor(random() * 3), s.condition);
 		END IF;
 		EXECUTE format('ANALYZE %I', s.name);
