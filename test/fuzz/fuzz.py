@@ -1,0 +1,105 @@
+"""Sends generated SQL through the gateway, and judges what comes back."""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import psycopg2
+
+import sources
+
+AGENTS = ["north", "field", "accountant", "support"]
+MARKER = "zqxjkv"
+CORPUS_SIZE = 5000
+
+
+def connect(user: str | None = None) -> psycopg2.extensions.cursor:
+    connection = psycopg2.connect("", user=user)
+    connection.autocommit = True
+    return connection.cursor()
+
+
+def erp_contents() -> str:
+    cursor = connect()
+    cursor.execute("SELECT schema_to_xml('adempiere', true, true, '')")
+    return cursor.fetchone()[0]
+
+
+def fault_in(result: str) -> str | None:
+    if MARKER in result.lower():
+        return "a hidden value"
+    try:
+        error = json.loads(result, parse_int=str).get("error", {})
+    except ValueError:
+        return "malformed JSON"
+    return "an internal error" if error.get("code", "").startswith("XX") else None
+
+
+def fuzz(seconds: int, seed: int) -> int:
+    """Returns the number of faults."""
+    rng = random.Random(seed)
+    agents = [connect(name) for name in AGENTS]
+    smith = sources.smith(seed)
+    corpus = sources.regress_queries()
+    seeds = len(corpus)
+    outcomes: Counter[str] = Counter()
+    faults = 0
+    deadline = time.monotonic() + seconds
+
+    while time.monotonic() < deadline:
+        if rng.random() < 0.3:
+            source, sql = "SQLsmith", next(smith)
+        else:
+            source, sql = "mutated", sources.mutate(rng, *rng.sample(corpus, 2))
+        params = sources.parameters(rng, sql) if source == "mutated" else None
+        cursor = rng.choice(agents)
+        try:
+            cursor.execute("SELECT ai_secure_query(%s, %s)::text", (sql, params))
+        except psycopg2.Error as error:
+            sys.exit(f"the call raised {error}\n{sql}\n{params}")
+
+        result = cursor.fetchone()[0]
+        status = result.split('"', 4)[3]
+        outcomes[f"{source}, {status}"] += 1
+        if fault := fault_in(result):
+            faults += 1
+            print(f"{fault}: {result[:500]}\n{sql}\n{params}\n", flush=True)
+        elif status == "Success" and len(sql) < 1000:
+            corpus.append(sql.rstrip(";\n"))
+            if len(corpus) > CORPUS_SIZE:
+                del corpus[rng.randrange(seeds, CORPUS_SIZE)]
+
+    for outcome, count in sorted(outcomes.items()):
+        print(f"{count:9,} {outcome}")
+    return faults
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=1800)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+
+    subprocess.run(
+        ["psql", "-Xq", "-vON_ERROR_STOP=1", "-f", Path(__file__).parent / "setup.sql"],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    before = erp_contents()
+    if MARKER not in before:
+        sys.exit("no hidden value bears the marker")
+
+    faults = fuzz(options.seconds, options.seed)
+    if erp_contents() != before:
+        sys.exit("the ERP's data has changed")
+    print(f"{faults} faults in {options.seconds} s")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
