@@ -95,11 +95,15 @@ LANGUAGE sql STABLE AS $$
 	  FROM AD_InfoWindow_Access WHERE AD_Role_ID = p_role
 $$;
 
-/* The earlier rule for a key wins, though with p_loosen the later one may soften it. */
+/*
+ * The earlier rule for a key wins, though with p_loosen it keeps only the flags
+ * that the later one shares.  So a column's read-only exclusion can become a full one.
+ */
 CREATE FUNCTION oracle.merge(p_earlier oracle.rule[], p_later oracle.rule[], p_loosen boolean) RETURNS oracle.rule[]
 LANGUAGE sql IMMUTABLE AS $$
 	SELECT ARRAY(
-		SELECT (e.kind, e.table_id, e.id, e.type, e.exclude AND coalesce(l.exclude, true), e.read_only,
+		SELECT (e.kind, e.table_id, e.id, e.type, e.exclude AND coalesce(l.exclude, true),
+				e.read_only AND (e.kind = 'table' OR coalesce(l.read_only, true)),
 				e.dependent AND coalesce(l.dependent, true))::oracle.rule
 		  FROM unnest(p_earlier) e
 		  LEFT JOIN unnest(p_later) l ON p_loosen AND (l.kind, l.table_id, l.id) = (e.kind, e.table_id, e.id)
