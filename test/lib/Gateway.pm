@@ -1,0 +1,127 @@
+# A test cluster whose database "postgres" holds the sample ERP and the extension.
+package Gateway;
+
+use strict;
+use warnings;
+
+use parent 'PostgreSQL::Test::Cluster';
+
+use Exporter 'import';
+use JSON::PP qw(decode_json);
+
+our @EXPORT_OK = qw(literal);
+
+# It would narrate every query.
+{
+	no warnings qw(once redefine);    ## no critic (ProhibitNoWarnings)
+	*PostgreSQL::Test::BackgroundPsql::note = sub { };
+}
+
+sub literal
+{
+	my ($text) = @_;
+	return "'" . ($text =~ s/'/''/gr) . "'";
+}
+
+# Further arguments are lines for postgresql.conf.
+sub start_empty
+{
+	my ($class, $name, @settings) = @_;
+	my $node = $class->new($name);
+
+	$node->init(extra => [ '--encoding=UTF8', '--locale=C.UTF-8' ]);
+	$node->append_conf(
+		'postgresql.conf', join "\n",
+		"shared_preload_libraries = 'ai_gateway'",
+		'log_statement = none', @settings
+	);
+	$node->start;
+	return $node;
+}
+
+sub start_erp
+{
+	my ($class, @arguments) = @_;
+	my $node = $class->start_empty(@arguments);
+
+	$node->sql('\i test/sample/load.sql');
+	$node->sql('CREATE EXTENSION ai_gateway');
+	$node->sql(
+		'ALTER DATABASE postgres SET search_path = ai_gateway, adempiere');
+	return $node;
+}
+
+# An agent that may read all that its role may, as often as it likes.
+sub add_agent
+{
+	my ($self, $name, $role, %options) = @_;
+
+	%options = (tables => '{*}', calls_per_minute => 100_000_000, %options);
+	my $rest = join ', ', map { "$_ => " . literal($options{$_}) }
+	  sort keys %options;
+	return $self->json("SELECT create_agent('$name', '$role', $rest)");
+}
+
+# As the superuser; dies on an error.
+sub sql
+{
+	my ($self, $sql) = @_;
+	return $self->safe_psql('postgres', $sql);
+}
+
+sub json
+{
+	my ($self, $sql) = @_;
+	return decode_json($self->sql($sql));
+}
+
+# Runs a script as a login, past any error.  Returns stdout, and in list context stderr too.
+sub as
+{
+	my ($self, $login, $script) = @_;
+	my (undef, $out, $err) = $self->psql(
+		'postgres', $script,
+		on_error_stop => 0,
+		extra_params => [ '-U', $login ]
+	);
+
+	return wantarray ? ($out, $err) : $out;
+}
+
+# The decoded result of "SELECT $call".
+sub call
+{
+	my ($self, $login, $call) = @_;
+	my ($out, $err) = $self->as($login, "SELECT $call");
+
+	die "$call: $err" if $err ne '';
+	return decode_json($out);
+}
+
+sub query
+{
+	my ($self, $login, $sql) = @_;
+	return $self->call($login, 'ai_secure_query(' . literal($sql) . ')');
+}
+
+# A connection that stays open.
+sub connect_as
+{
+	my ($self, $login) = @_;
+	return $self->background_psql(
+		'postgres',
+		on_error_stop => 0,
+		extra_params => [ '-U', $login ]
+	);
+}
+
+# Dies unless the query comes to return true.
+sub await
+{
+	my ($self, $sql) = @_;
+
+	$self->poll_query_until('postgres', $sql) or die "never true: $sql";
+	return;
+}
+
+1;
