@@ -66,12 +66,12 @@ class Copy:
         return values + [POISON[column.kind]] * (len(values) // 2 + 1)
 
     def hidden_prefixes(self, column):
-        visible = "\n" + "\n".join(self._visible(column))
+        visible = "\n".join(self._visible(column))
         prefixes = [value[:-1] for value in self.hidden_values(column)]
         return [
             prefix
             for prefix in prefixes
-            if "\n" + prefix not in visible and not re.search(r"[%_\\]", prefix)
+            if prefix not in visible and not re.search(r"[%_\\]", prefix)
         ]
 
     def _family(self, column):

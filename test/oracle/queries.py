@@ -123,9 +123,12 @@ class Generator:
         )
 
     def _pattern(self, column):
-        """LIKE fails when it reaches a trailing escape with some text left."""
+        """LIKE fails when it reaches a trailing escape with some text left.
+
+        Without a wildcard, the planner would not try the pattern on its statistics.
+        """
         return self._slot(
-            lambda rng, copy: rng.choice(copy.hidden_prefixes(column)) + "\\"
+            lambda rng, copy: "%" + rng.choice(copy.hidden_prefixes(column)) + "\\"
         )
 
     # Conditions.
