@@ -42,7 +42,7 @@ class Copy:
         if self.builds % 10 == 1:
             tables = [f"copy.{table}" for table in TABLES]
             tables += ["oracle.merged", "oracle.subject", "pg_rewrite"]
-            self.erp.run("VACUUM ANALYZE " + ", ".join(tables))
+            self.erp.run("VACUUM " + ", ".join(tables))
 
     def answer(self, call):
         if not call.relations <= self.readable:

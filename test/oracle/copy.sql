@@ -25,9 +25,9 @@ BEGIN
 	INSERT INTO oracle.subject (name, definition)
 	SELECT name, rtrim(pg_get_viewdef(source::regclass), ';') FROM oracle.relation WHERE name = ANY (p_relations);
 
-	/* No length limits, so that a mask fits. */
+	/* No length limits, so that a mask fits; no statistics, whose stale values would spring the traps. */
 	FOR t IN SELECT name FROM oracle.subject WHERE definition IS NULL LOOP
-		EXECUTE format('CREATE TABLE copy.%I (%s)', t, (
+		EXECUTE format('CREATE TABLE copy.%I (%s) WITH (autovacuum_enabled = off)', t, (
 			SELECT string_agg(name || ' ' || type, ', ' ORDER BY attnum) FROM oracle.attribute WHERE relation = t));
 	END LOOP;
 	ANALYZE oracle.attribute;
