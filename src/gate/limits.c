@@ -70,16 +70,26 @@ data_size(void)
 	return strtoul(field, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
+/*
+ * PostgreSQL keeps some things for good, such as each time zone that a query
+ * makes up.  So a connection's calls may add up to twice the allowance.
+ */
 static void
 limit_memory(int megabytes)
 {
-	rlim_t allowed = data_size() + (rlim_t) megabytes * 1024 * 1024;
+	static rlim_t first_size;
+	rlim_t allowance = (rlim_t) megabytes * 1024 * 1024;
+	rlim_t size = data_size();
 	struct rlimit limit;
+
+	if (first_size == 0)
+		first_size = size;
 
 	if (getrlimit(RLIMIT_DATA, &usual_data_limit) != 0)
 		elog(ERROR, "could not read the memory limit: %m");
 	limit = usual_data_limit;
-	limit.rlim_cur = Min(limit.rlim_cur, allowed);
+	limit.rlim_cur =
+		Min(limit.rlim_cur, Min(size, first_size + allowance) + allowance);
 	if (setrlimit(RLIMIT_DATA, &limit) != 0)
 		elog(ERROR, "could not set the memory limit: %m");
 	memory_limited = true;

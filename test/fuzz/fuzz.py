@@ -25,9 +25,10 @@ def connect(user: str | None = None) -> psycopg2.extensions.cursor:
 
 
 def erp_contents() -> str:
-    cursor = connect()
-    cursor.execute("SELECT schema_to_xml('adempiere', true, true, '')")
-    return cursor.fetchone()[0]
+    command = ["pg_dump", "--data-only", "--schema=adempiere"]
+    dump = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    # A dump's \restrict line has a random key.
+    return "\n".join(line for line in dump.splitlines() if "restrict " not in line)
 
 
 def fault_in(result: str) -> str | None:

@@ -33,6 +33,16 @@ like(
 );
 $node->sql('ALTER DATABASE postgres RESET parallel_setup_cost');
 
+# PostgreSQL remembers each of these zones, at 20 kB apiece.
+my $hoarder = $node->connect_as('lean');
+my @codes = map {
+	$hoarder->query_safe(
+		"SELECT coalesce(ai_secure_query('SELECT count(now() AT TIME ZONE (''<Z$_-'' || n || ''>1'')) FROM generate_series(1, 1000) n') #>> '{error,code}', 'none')"
+	)
+} 1 .. 5;
+is("@codes[0, -1]", 'none 53200', 'calls cannot pile up memory without end');
+$hoarder->quit;
+
 # Each round has a kept plan, a new one, and a failure at each stage.
 my $round = <<'SQL';
 SELECT count(ai_secure_query(sql, params)) FROM generate_series(1, 1000) n, LATERAL (VALUES

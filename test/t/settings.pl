@@ -94,8 +94,7 @@ my %lasting = (
 	is($node->as('north', "$ask $fields"),
 		$usual, 'connection options change no answer');
 }
-$node->as('north',
-	join '',
+$node->as('north', join '',
 	map { "ALTER ROLE north SET $_ = '$lasting{$_}';" } keys %lasting);
 is($node->as('north', 'SHOW TimeZone'), 'Asia/Tokyo',
 	'a login alters itself');
