@@ -48,7 +48,25 @@ SELECT look('regress_north', 1001, 'c_bpartner');
 DROP INDEX c_bpartner_name_idx;
 SELECT look('regress_north', 1001, 'c_bpartner');
 
+-- A rule's 'now' is fixed as it is parsed, so its plan is not kept.
+INSERT INTO ad_tablevalrule (ad_role_id, ad_table_id, code) VALUES (103, 291, 'Updated < ''Now''::timestamp');
+SELECT look('regress_north', 1001, 'c_bpartner');
+SELECT look('regress_north', 1001, 'c_bpartner');
+UPDATE ad_tablevalrule SET code = 'Updated < now()' WHERE ad_role_id = 103;
+SELECT look('regress_north', 1001, 'c_bpartner');
+SELECT look('regress_north', 1001, 'c_bpartner');
+
+-- Compiling cannot be interrupted, so no plan is compiled.
+SET LOCAL jit = on;
+UPDATE ad_tablevalrule SET code = 'current_setting(''jit'') = ''off''' WHERE ad_role_id = 103;
+SELECT look('regress_north', 1001, 'c_bpartner');
+
 -- A bound that reads the clock is computed anew for each call.
 SET SESSION AUTHORIZATION regress_manager;
 SELECT q(format('SELECT count(*) FROM c_invoice WHERE dateinvoiced < now() - interval ''%s years''', n)) FROM unnest(ARRAY[-100, 100]) n;
+
+-- A bound that fails is an error only where PostgreSQL would reach it.
+SELECT q('SELECT count(*) FROM c_order WHERE $1 = 0 OR grandtotal > 100 / $1', '[0]');
+SELECT q('SELECT count(*) FROM c_order WHERE $1 = ''any'' OR dateordered >= to_date($1, ''YYYY-MM-DD'')', '["any"]');
+SELECT q('SELECT count(*) FROM c_order WHERE grandtotal > 100 / $1', '[0]');
 ROLLBACK;

@@ -54,6 +54,7 @@ SELECT q('SELECT * FROM pg_ls_dir(''.'')');
 SELECT q('SELECT (0.1::float8).pg_sleep');
 SELECT q('SELECT set_config(''search_path'', ''x'', false)');
 SELECT q('SELECT current_setting(''data_directory'')');
+SELECT q('SELECT table_to_xml(''ad_user'', true, true, '''')');
 SELECT q('SELECT query_to_xml(''SELECT 1'', true, true, '''')');
 SELECT q('SELECT 1 ORDER BY pg_backend_pid()');
 SELECT q('SELECT sum(1) OVER (ROWS pg_backend_pid() PRECEDING)');

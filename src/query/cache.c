@@ -163,7 +163,7 @@ aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
 	Entry *entry;
 
 	/* A transient plan does without an index that will soon be usable. */
-	if (secured->plan->transientPlan)
+	if (secured->plan->transientPlan || pipeline->single_use)
 		return;
 
 	context = AllocSetContextCreate(CurrentMemoryContext, "ai_gateway plan",

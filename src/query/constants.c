@@ -14,6 +14,7 @@
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "common/keywords.h"
 #include "nodes/nodeFuncs.h"
@@ -22,6 +23,7 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/resowner.h"
 
 #include "query/pipeline.h"
 
@@ -56,36 +58,16 @@ is_liftable(const OpExpr *comparison, Node *column, Node *operand)
 			exprType(column) != BOOLOID);
 }
 
-static Param *
-lift(Pipeline *pipeline, Node *operand)
-{
-	Param *param = makeNode(Param);
-
-	param->paramkind = PARAM_EXTERN;
-	param->paramtype = exprType(operand);
-	param->paramtypmod = -1;
-	param->paramcollid = exprCollation(operand);
-	param->location = -1;
-
-	if (!IsA(operand, Const))
-		operand = eval_const_expressions(NULL, operand);
-	if (!IsA(operand, Const))
-		operand = (Node *) evaluate_expr((Expr *) operand, param->paramtype,
-										 -1, param->paramcollid);
-	pipeline->constants = lappend(pipeline->constants, operand);
-	param->paramid = list_length(pipeline->constants);
-	return param;
-}
-
+/* "places" collects the list cells that hold liftable operands. */
 static void
-lift_from_condition(Pipeline *pipeline, Node *condition)
+search_condition(Node *condition, List **places)
 {
 	OpExpr *comparison = (OpExpr *) condition;
 	ListCell *cell;
 
 	if (condition != NULL && IsA(condition, BoolExpr))
 		foreach(cell, ((BoolExpr *) condition)->args)
-			lift_from_condition(pipeline, lfirst(cell));
+			search_condition(lfirst(cell), places);
 	if (condition == NULL || !IsA(condition, OpExpr) ||
 		comparison->opno >= FirstNormalObjectId ||
 		list_length(comparison->args) != 2)
@@ -96,42 +78,109 @@ lift_from_condition(Pipeline *pipeline, Node *condition)
 		cell = list_nth_cell(comparison->args, side);
 		if (is_liftable(comparison, list_nth(comparison->args, 1 - side),
 						lfirst(cell)))
-			lfirst(cell) = lift(pipeline, lfirst(cell));
+			*places = lappend(*places, cell);
 	}
 }
 
 static bool
-lift_from_node(Node *node, Pipeline *pipeline)
+search_node(Node *node, List **places)
 {
 	if (node == NULL)
 		return false;
 	if (IsA(node, Query))
-		return query_tree_walker((Query *) node, lift_from_node, pipeline,
+		return query_tree_walker((Query *) node, search_node, places,
 								 QTW_IGNORE_JOINALIASES);
 
 	/* The walk comes first, as it is what checks the depth of the stack. */
-	expression_tree_walker(node, lift_from_node, pipeline);
+	expression_tree_walker(node, search_node, places);
 	if (IsA(node, FromExpr))
-		lift_from_condition(pipeline, ((FromExpr *) node)->quals);
+		search_condition(((FromExpr *) node)->quals, places);
 	else if (IsA(node, JoinExpr))
-		lift_from_condition(pipeline, ((JoinExpr *) node)->quals);
+		search_condition(((JoinExpr *) node)->quals, places);
 	return false;
+}
+
+static List *
+evaluate_operands(List *places)
+{
+	List *constants = NIL;
+	ListCell *cell;
+
+	foreach(cell, places)
+	{
+		Node *operand = lfirst((ListCell *) lfirst(cell));
+		Node *value = eval_const_expressions(NULL, operand);
+
+		if (!IsA(value, Const))
+			value = (Node *) evaluate_expr((Expr *) value, exprType(operand),
+										   -1, exprCollation(operand));
+		constants = lappend(constants, value);
+	}
+	return constants;
+}
+
+/*
+ * NIL if one fails.  PostgreSQL might never have reached it, as in
+ * "$1 = 0 OR Qty > 100 / $1", so the query is then run as it was written.
+ */
+static List *
+try_operands(List *places)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	List *volatile constants = NIL;
+	ErrorData *volatile error = NULL;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(context);
+	PG_TRY();
+	{
+		constants = evaluate_operands(places);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+	}
+	PG_END_TRY();
+
+	if (error == NULL)
+		ReleaseCurrentSubTransaction();
+	else
+		RollbackAndReleaseCurrentSubTransaction();
+	MemoryContextSwitchTo(context);
+	CurrentResourceOwner = owner;
+	if (error != NULL &&
+		ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION)
+		ReThrowError(error);
+	return constants;
 }
 
 /* The operands are evaluated here, so their calls must be guarded already. */
 ParamListInfo
 aig_lift_constants(Pipeline *pipeline, Query *query)
 {
+	List *places = NIL;
 	ParamListInfo params;
-	ListCell *cell;
 
-	lift_from_node((Node *) query, pipeline);
+	search_node((Node *) query, &places);
+	pipeline->constants = places != NIL ? try_operands(places) : NIL;
 	params = makeParamList(list_length(pipeline->constants));
-	foreach(cell, pipeline->constants)
+	for (int i = 0; i < params->numParams; i++)
 	{
-		Const *constant = lfirst(cell);
+		Const *constant = list_nth(pipeline->constants, i);
+		ListCell *place = list_nth(places, i);
+		Param *param = makeNode(Param);
 
-		params->params[foreach_current_index(cell)] =
+		param->paramkind = PARAM_EXTERN;
+		param->paramid = i + 1;
+		param->paramtype = exprType(lfirst(place));
+		param->paramtypmod = -1;
+		param->paramcollid = exprCollation(lfirst(place));
+		param->location = -1;
+		lfirst(place) = param;
+		params->params[i] =
 			(ParamExternData){constant->constvalue, constant->constisnull, 0,
 							  constant->consttype};
 	}

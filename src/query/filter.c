@@ -20,6 +20,7 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/formatting.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
@@ -136,6 +137,21 @@ mark_unfiltered(Node *node, void *context)
 	return expression_tree_walker(node, mark_unfiltered, context);
 }
 
+/* The parser turns a literal such as 'today' into that moment's value. */
+static bool
+may_read_clock_when_parsed(const char *code)
+{
+	static const char *const words[] = {"now", "today", "tomorrow",
+										"yesterday"};
+	const char *text = asc_tolower(code, strlen(code));
+
+	for (size_t i = 0; i < lengthof(words); i++)
+		for (const char *at = text; (at = strstr(at, words[i])) != NULL; at++)
+			if (at[strlen(words[i])] != '(')
+				return true;
+	return false;
+}
+
 /* The parser's message would quote the rule, so it goes to the audit only. */
 static Node *
 make_rule(const TablePolicy *table, const char *code, Query *host)
@@ -227,9 +243,12 @@ aig_add_policy(Pipeline *pipeline, const TablePolicy *table, Wrapper *wrapper)
 		wrapper->query->hasSubLinks = true;
 	}
 	foreach(cell, table->conditions)
+	{
 		wrapper->conditions =
 			lappend(wrapper->conditions,
 					make_rule(table, lfirst(cell), wrapper->query));
+		pipeline->single_use |= may_read_clock_when_parsed(lfirst(cell));
+	}
 
 	terms = list_concat_copy(wrapper->id_filters, wrapper->conditions);
 	wrapper->query->jointree->quals =

@@ -79,6 +79,9 @@ typedef struct Pipeline
 	List *masks;	/* Mask */
 	List *reads;	/* TableRead */
 
+	/* filter.c */
+	bool single_use; /* the plan holds the time of this call */
+
 	Secured secured; /* filled in by several stages */
 } Pipeline;
 

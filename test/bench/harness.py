@@ -68,9 +68,9 @@ class Database:
             ]
         return report, times
 
-    def latency(self, user: str, statement: str, calls: int) -> float:
+    def latency(self, user: str, statement: str, calls: int, *options: str) -> float:
         """The median call; the first, which fills the caches, is left out."""
-        _, times = self.pgbench(user, statement, "-l", f"-t{calls + 1}")
+        _, times = self.pgbench(user, statement, "-l", f"-t{calls + 1}", *options)
         return statistics.median(times[1:])
 
     def throughput(self, user: str, statement: str, clients: int) -> float:

@@ -14,6 +14,7 @@ from queries import (
     Query,
     filtered,
     never_seen,
+    pipelined,
     through_gateway,
     unfiltered,
     with_audit,
@@ -43,6 +44,11 @@ def verdict(reached: bool) -> str:
 
 def floor(db: Database, query: Query) -> float:
     return db.latency(db.plain, with_audit(filtered(query)), query.calls)
+
+
+def prepared_floor(db: Database, query: Query) -> float:
+    statements = pipelined(with_audit(filtered(query)))
+    return db.latency(db.plain, statements, query.calls, "-Mprepared")
 
 
 def gateway(db: Database, query: Query, agent: str = "") -> float:
@@ -109,14 +115,16 @@ def measure_queries(db: Database, rounds: int) -> None:
         "(d) / (a)",
         "(b) / (d)",
         "new shape / (a)",
+        "prepared / (a)",
     )
     for query in QUERIES:
         require_same_answer(db, query)
-        a, d, first, c, b = side_by_side(
+        a, d, first, prepared, c, b = side_by_side(
             rounds,
             partial(floor, db, query),
             partial(gateway, db, query),
             partial(gateway_first_time, db, query),
+            partial(prepared_floor, db, query),
             partial(row_security, db, query, True),
             partial(row_security, db, query, False),
         )
@@ -127,6 +135,7 @@ def measure_queries(db: Database, rounds: int) -> None:
             f"{d.ratio:.2f}" + verdict(d.ratio <= (1.5 if query is BY_KEY else 1.25)),
             f"{gain:.1f}" + verdict(gain >= 100 or query not in QUERIES[:2]),
             f"{first.ratio:.2f}",
+            f"{prepared.ratio:.2f}",
         )
     workers = parallel_workers(db)
     print(f"\nThe gateway's aggregate used {workers} workers.{verdict(workers > 0)}")

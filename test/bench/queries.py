@@ -88,6 +88,12 @@ def with_audit(sql: str) -> str:
     )
 
 
+def pipelined(statements: str) -> str:
+    """The same round trip for prepared statements, which come one at a time."""
+    query, audit = statements.split("\\;")
+    return f"\\startpipeline\n{query};\n{audit.replace(':', '')};\n\\endpipeline"
+
+
 def script(statement: str, orders: int) -> str:
     """pgbench writes new constants into the text of each call."""
     return (
@@ -95,5 +101,5 @@ def script(statement: str, orders: int) -> str:
         f"\\set partner random(1000000, {1000000 + orders // 20 - 1})\n"
         "\\set amount random(1, 500)\n"
         "\\set salt random(1, 1000000000)\n"
-        f"{statement};\n"
+        f"{statement}\n"
     )

@@ -5,7 +5,7 @@ import contextlib
 import random
 
 from answers import Gateway
-from erp import BUSINESS, TABLES, VIEWS
+from erp import BUSINESS, CLOSED, TABLES, VIEWS
 from queries import Generator
 from roles import Caller
 from tap import Failure, require
@@ -28,7 +28,7 @@ PLANNERS = {
 # RV_OpenItem calls functions that read hidden rows, which is a stated exception.
 SEALED = [name for name in TABLES + VIEWS if name != "rv_openitem"]
 
-RULE_CHANGES = 4
+RULE_CHANGES = 3
 NEW_QUERIES = 40
 CONSTANTS = 3
 OLD_CASES = 35
@@ -59,19 +59,15 @@ class Properties:
         cases = []
         with contextlib.closing(Gateway(caller)) as gateway:
             for change in [None] + rng.sample(caller.kinds, RULE_CHANGES):
-                if change:
-                    change()
-                self.copy.build()
+                censuses = [generator.census(name) for name in SEALED + CLOSED]
+                rng.shuffle(censuses)
+                self._compare_across(change, gateway, censuses)
                 queries = [generator.query() for _ in range(NEW_QUERIES)]
                 queries += [generator.probe(rng.choice(VIEWS))]
 
-                # The latest come first, while the gateway still has their plans.
-                cases = cases[: -OLD_CASES - 1 : -1]
+                cases = cases[-OLD_CASES:]
                 for query in queries:
                     cases += [(query, rng.getrandbits(32)) for _ in range(CONSTANTS)]
-                cases += [
-                    (generator.census(name), 0) for name in rng.sample(SEALED, 20)
-                ]
                 for query, constants in cases:
                     self._compare(gateway, query.call(constants, self.copy))
 
@@ -102,12 +98,26 @@ class Properties:
             finally:
                 self.erp.run("CALL oracle.restore(%s)", BUSINESS)
 
+    def _compare_across(self, change, gateway, queries):
+        """Building the copy empties the gateway's caches, so it comes last."""
+        calls = [query.call(0, self.copy) for query in queries]
+        if change:
+            for call in calls:
+                gateway.ask(call)
+            change()
+        answers = [gateway.ask(call) for call in calls]
+        self.copy.build()
+        for call, answer in zip(calls, answers):
+            self._judge(call, *answer)
+
     def _digests(self):
         return set(self.erp.rows("SELECT * FROM oracle.digests()"))
 
     def _compare(self, gateway, call):
+        return self._judge(call, *gateway.ask(call))
+
+    def _judge(self, call, got, rest):
         expected = self.copy.answer(call)
-        got, rest = gateway.ask(call)
         if got != expected:
             self._fail(call, f"{differences(expected, got)}\n{rest.get('error', '')}")
         empty = got.status == "Success" and not got.content
