@@ -9,8 +9,9 @@ HEADER_FILES = $(wildcard src/*.h src/*/*.h)
 PG_CPPFLAGS = -Isrc
 
 # The install script is these topics, joined in this order.
-SCHEMA = roles costly internal installation agents rules audit tools \
-	erp create_agent privileges
+SCHEMA = roles costly internal errors installation agents rules audit \
+	audit_reports erp access model sessions tools whoami role_tables logins agent_settings \
+	manage_agents people amend_rules inspect checkup privileges
 DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
 
 REGRESS = setup $(filter-out setup,$(basename $(notdir $(sort $(wildcard sql/*.sql)))))

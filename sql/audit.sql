@@ -2,7 +2,7 @@
 \pset tuples_only
 \pset format unaligned
 CREATE ROLE regress_stranger;
-SELECT coalesce(max(aig_queryaudit_id), 0) AS before FROM aig_queryaudit \gset
+SELECT now() AS before \gset
 
 SET SESSION AUTHORIZATION regress_field;
 SELECT ai_secure_query(E'```\nSELECT name FROM rv_bpartner WHERE c_bpartner_id = ?\n```', '[1001]', purpose => 'a look') ->> 'audit_id' AS id \gset
@@ -19,7 +19,7 @@ SELECT aig_queryaudit_uu = :'id' AS is_first, ad_client_id, ad_org_id, createdby
 	   aig_querysql, aig_params, aig_securedsql LIKE '%ad_client_id = ANY%' AS is_secured, aig_querypurpose,
 	   aig_querystatus, aig_errorcode, aig_errormessage, aig_rowcount, aig_tablesaccessed, aig_rolledback,
 	   aig_executiontimems > 0 AND created > now() - interval '1 hour' AS is_timed
-  FROM aig_queryaudit WHERE aig_queryaudit_id > :before AND aig_tool = 'ai_secure_query' ORDER BY aig_queryaudit_id;
+  FROM aig_queryaudit WHERE created > :'before' AND aig_tool = 'ai_secure_query' ORDER BY aig_queryaudit_id;
 \x
 
 -- An agent can neither read nor change it.

@@ -2,8 +2,9 @@
 \pset format unaligned
 \pset tuples_only on
 BEGIN;
+SET client_min_messages = error;
 SELECT count(create_agent('regress_' || name, role, ad_user => ad_user, tables => '{*}'))
-  FROM (VALUES ('person', '102', '102'), ('super', '101', '100'), ('cover', '104', '112'),
+  FROM (VALUES ('person', '102', '102'), ('super', '101', NULL), ('cover', '104', '112'),
 			   ('past_cover', '104', '113')) agents(name, role, ad_user);
 \set orgs 'SELECT array_agg(DISTINCT AD_Org_ID) FROM AD_Org'
 \set products 'SELECT array_agg(DISTINCT M_Product_ID) FROM M_Product'
@@ -35,6 +36,7 @@ SELECT ask('person', 'SELECT 1');
 UPDATE AD_Role SET IsActive = 'Y', IsMasterRole = 'Y' WHERE AD_Role_ID = 102;
 SELECT ask('person', 'SELECT 1');
 ROLLBACK TO start;
+UPDATE AD_User SET AD_Client_ID = 0 WHERE Name = 'regress_super';
 SELECT ask('super', 'SELECT 1');
 UPDATE AD_Client SET IsActive = 'N' WHERE AD_Client_ID = 0;
 SELECT ask('super', 'SELECT 1');

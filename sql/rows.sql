@@ -2,8 +2,9 @@
 \pset format unaligned
 \pset tuples_only on
 BEGIN;
+SET client_min_messages = error;
 SELECT count(create_agent('regress_' || name, role, ad_user => ad_user, tables => '{*}', orgs => orgs::integer[]))
-  FROM (VALUES ('system', '0', '100', NULL), ('admin', '101', '101', NULL), ('locker', '102', '102', NULL),
+  FROM (VALUES ('system', '0', NULL, NULL), ('admin', '101', '101', NULL), ('locker', '102', '102', NULL),
 			   ('boston', '105', '105', NULL), ('miami', '105', '106', NULL),
 			   ('one_org', '102', NULL, '{121}'), ('overlap', '103', NULL, '{111,121}'),
 			   ('disjoint', '103', NULL, '{121}')) agents(name, role, ad_user, orgs);

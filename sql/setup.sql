@@ -39,7 +39,19 @@ BEGIN
 	RESET SESSION AUTHORIZATION;
 END $$;
 
+-- Any tool, for a superuser to call as that agent.
+CREATE FUNCTION test.call(agent text, call text) RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+	result jsonb;
+BEGIN
+	EXECUTE format('SET SESSION AUTHORIZATION %I', 'regress_' || agent);
+	EXECUTE 'SELECT ai_gateway.' || call INTO result;
+	RESET SESSION AUTHORIZATION;
+	RETURN result - '{elapsed_ms,audit_id}'::text[];
+END $$;
+
 -- An agent for most roles of the sample; see test/sample/README.md.
+SET client_min_messages = error;
 SELECT count(ai_gateway.create_agent(name, role, ad_user => ad_user, tables => '{*}', calls_per_minute => 1000000))
   FROM (VALUES ('regress_manager', '102', NULL), ('regress_north', '103', NULL), ('regress_south', '104', NULL),
 			   ('regress_warehouse', '106', NULL), ('regress_catalog', '107', NULL), ('regress_support', '108', NULL),

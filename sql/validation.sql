@@ -2,6 +2,7 @@
 \pset format unaligned
 \pset tuples_only on
 BEGIN;
+SET client_min_messages = error;
 SELECT count(create_agent('regress_' || name, role, ad_user => ad_user, tables => '{*}'))
   FROM (VALUES ('boston', '105', '105'), ('miami', '105', '106'), ('rep', '104', '104')) agents(name, role, ad_user);
 \set countries 'SELECT array_agg(DISTINCT CountryCode) FROM C_Country'

@@ -6,9 +6,12 @@
 
 #include "fmgr.h"
 #include "miscadmin.h"
+#include "storage/ipc.h"
+#include "storage/lwlock.h"
 #include "utils/guc.h"
 
 #include "compat.h"
+#include "gate/gate.h"
 #include "gate/sandbox.h"
 #include "policy/evidence.h"
 #include "query/query.h"
@@ -16,6 +19,31 @@
 PG_MODULE_MAGIC;
 
 PGDLLEXPORT void _PG_init(void);
+
+static shmem_request_hook_type next_request_memory;
+static shmem_startup_hook_type next_attach_memory;
+
+static void
+request_memory(void)
+{
+	if (next_request_memory != NULL)
+		next_request_memory();
+	aig_journal_request_memory();
+	aig_usage_request_memory();
+	aig_running_request_memory();
+}
+
+static void
+attach_memory(void)
+{
+	if (next_attach_memory != NULL)
+		next_attach_memory();
+	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+	aig_journal_attach_memory();
+	aig_usage_attach_memory();
+	aig_running_attach_memory();
+	LWLockRelease(AddinShmemInitLock);
+}
 
 void
 _PG_init(void)
@@ -30,5 +58,13 @@ _PG_init(void)
 	aig_evidence_init();
 	aig_query_init();
 	aig_limits_init();
+	aig_audit_init();
+	aig_usage_init();
+	aig_password_init();
 	MarkGUCPrefixReserved("ai_gateway");
+
+	next_request_memory = shmem_request_hook;
+	shmem_request_hook = request_memory;
+	next_attach_memory = shmem_startup_hook;
+	shmem_startup_hook = attach_memory;
 }

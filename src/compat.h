@@ -13,6 +13,7 @@
 #include "catalog/pg_namespace.h"
 #include "executor/executor.h"
 #include "nodes/parsenodes.h"
+#include "storage/proc.h"
 #include "utils/acl.h"
 #include "utils/guc_tables.h"
 
@@ -73,6 +74,13 @@ compat_settings(int *count)
 {
 	*count = GetNumConfigOptions();
 	return get_guc_variables();
+}
+
+/* From 0 to MaxBackends - 1.  17 calls it MyProcNumber. */
+static inline int
+compat_backend_number(void)
+{
+	return MyProc->pgprocno;
 }
 
 /* 18 drops the argument "execute_once". */

@@ -1,6 +1,13 @@
 /*
  * audit.h
  *		The record that every call leaves.
+ *
+ * A call's row goes into the caller's transaction (append.c), which the caller
+ * can roll back.  So it also goes into a journal outside any transaction
+ * (journal.c).  A background worker (worker.c) reads the journal, inserts the
+ * rows that are missing once their transactions have ended (replay.c), and
+ * links every row into a hash chain (chain.c), which verify.c checks.  Rows
+ *and links are signed with a key that is in no table (keys.c).
  */
 #ifndef AIG_AUDIT_H
 #define AIG_AUDIT_H
@@ -20,7 +27,8 @@ typedef struct AuditEntry
 	int32 created_by;
 	int32 role_id;
 	int32 agent_id;
-	const char *agent;
+	int32 session_id;
+	const char *login;
 	const char *tool;
 	const char *sql;
 	Jsonb *params;
@@ -30,11 +38,45 @@ typedef struct AuditEntry
 	const char *error_code;
 	const char *error_message;
 	int64 row_count;
+	int64 bytes;
 	int64 elapsed_us;
-	List *tables;
+	List *tables; /* String */
+	bool alert;
 } AuditEntry;
 
-extern pg_uuid_t aig_new_uuid(TimestampTz when);
+/* What a login has been given since some time. */
+typedef struct Spending
+{
+	int64 rows;
+	int64 bytes;
+	int64 time_us;
+} Spending;
+
+/* audit.c */
+extern void aig_audit_init(void);
+extern AuditEntry aig_new_entry(const char *login, const char *tool);
+extern void aig_audit_intent(const AuditEntry *entry);
 extern void aig_audit(const AuditEntry *entry);
+extern void aig_audit_doomed(const AuditEntry *entry);
+extern void aig_audit_without_journal(const AuditEntry *entry);
+
+/* tally.c */
+extern void aig_audit_tally(AuditEntry *entry, Oid login);
+
+/* spending.c */
+extern Spending aig_audited_spending(const char *login, int32 agent_id,
+									 TimestampTz since, TimestampTz until);
+
+/* journal.c */
+extern void aig_journal_request_memory(void);
+extern void aig_journal_attach_memory(void);
+
+/* once.c */
+#define AIG_ONCE_MEMORY_SECONDS 600
+extern bool aig_first_use(const char *name);
+
+/* keys.c */
+extern char *aig_signing_key(const char *source);
+extern char *aig_hmac_hex(const char *key, const char *data, size_t length);
 
 #endif /* AIG_AUDIT_H */

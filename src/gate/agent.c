@@ -3,8 +3,8 @@
  *		Who is calling.
  *
  * An agent is a PostgreSQL login.  PostgreSQL has authenticated it; we look
- *its name up in ai_gateway.agent.  Nothing that a caller can set has a part in
- *it.
+ * its name up in ai_gateway.agent.  Nothing that a caller can set has a part
+ *in it.
  */
 #include "postgres.h"
 
@@ -15,8 +15,8 @@
 #include "commands/dbcommands.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/formatting.h"
 #include "utils/memutils.h"
+#include "utils/timestamp.h"
 
 #include "compat.h"
 #include "gate/agent.h"
@@ -24,34 +24,21 @@
 /* The agent of the last call, which is nearly always that of the next. */
 static Agent *cached;
 
-/* Entries are "*", "C_Order" or "C_BPartner:Value,Name"; see table_list(). */
-static void
-read_grants(Grants *grants, const Row *row)
+static int64
+read_budget(const Row *row, const char *column, int64 unit)
 {
-	ListCell *cell;
+	bool isnull;
+	Datum value = aig_row_datum(row, column, &isnull);
 
-	foreach(cell, aig_row_texts(row, "tables"))
-	{
-		char *rest = asc_tolower(lfirst(cell), strlen(lfirst(cell)));
-		TableGrant *grant = palloc0(sizeof(TableGrant));
-
-		grant->table = strsep(&rest, ":");
-		while (rest != NULL)
-			grant->columns = lappend(grant->columns, strsep(&rest, ","));
-
-		if (strcmp(grant->table, "*") == 0)
-			grants->all_tables = true;
-		else
-			grants->tables = lappend(grants->tables, grant);
-	}
-	aig_row_datum(row, "orgs", &grants->all_orgs);
-	grants->orgs = aig_row_ids(row, "orgs");
+	return isnull ? NO_BUDGET
+				  : Min(DatumGetInt64(value), NO_BUDGET / unit) * unit;
 }
 
 /* Temporary schemas are aig_require_harmless_login()'s concern. */
 static char *
-find_creatable_place(Oid login)
+find_creatable_place(const char *name)
 {
+	Oid login = get_role_oid(name, false);
 	Relation schemas;
 	TableScanDesc scan;
 	HeapTuple tuple;
@@ -100,7 +87,17 @@ load_agent(const char *login)
 	agent->name = pstrdup(login);
 	agent->user_id = aig_row_id(row, "ad_user_id");
 	agent->client_id = aig_row_id(row, "ad_client_id");
-	agent->role_ids = aig_row_ids(row, "role_ids");
+	agent->role_ids = aig_array_ids(aig_row_array(row, "role_ids"));
+	agent->all_tools = aig_row_array(row, "tools") == NULL;
+	agent->tools = aig_array_texts(aig_row_array(row, "tools"));
+	agent->requires_signature = aig_row_flag(row, "require_signature");
+	agent->gateway_enabled = aig_row_flag(installation, "enabled");
+	agent->revoked = aig_row_time(row, "revoked") != DT_NOEND;
+	agent->expires = aig_row_time(row, "expires");
+	agent->calls_per_minute = aig_row_id(row, "calls_per_minute");
+	agent->budget = (Spending){read_budget(row, "rows_per_day", 1),
+							   read_budget(row, "bytes_per_day", 1),
+							   read_budget(row, "ms_per_day", 1000)};
 	agent->limits = (Limits){
 		.default_rows = aig_row_id(row, "default_rows"),
 		.max_rows = aig_row_id(row, "max_rows"),
@@ -114,10 +111,9 @@ load_agent(const char *login)
 	erp = aig_row_text(installation, "erp_schema");
 	agent->search_path =
 		psprintf("pg_catalog, %s, pg_temp", quote_identifier(erp));
-	agent->can_create_in = find_creatable_place(get_role_oid(login, false));
-	agent->grants.erp = get_namespace_oid(erp, false);
-	agent->grants.context = CurrentMemoryContext;
-	read_grants(&agent->grants, row);
+	agent->can_create_in = find_creatable_place(login);
+	agent->grants = aig_new_grants(erp, aig_row_array(row, "tables"),
+								   aig_row_array(row, "orgs"));
 	return agent;
 }
 
@@ -133,7 +129,7 @@ aig_find_agent(const char *login)
 		return cached;
 
 	if (cached != NULL)
-		MemoryContextDelete(cached->grants.context);
+		MemoryContextDelete(cached->grants->context);
 	cached = NULL;
 
 	context = AllocSetContextCreate(CurrentMemoryContext, "ai_gateway agent",
@@ -143,6 +139,50 @@ aig_find_agent(const char *login)
 	MemoryContextSetParent(context, CacheMemoryContext);
 	MemoryContextSwitchTo(caller);
 	return cached;
+}
+
+/* To the second, in the server's time zone. */
+char *
+aig_time_text(TimestampTz time)
+{
+	return pstrdup(timestamptz_to_str(time - time % USECS_PER_SEC));
+}
+
+void
+aig_require_good_standing(const Agent *agent)
+{
+	if (!agent->gateway_enabled)
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("the gateway is switched off"),
+			errhint(
+				"Do not retry; ask the administrator, who can run ai_gateway.set_enabled(true)."));
+	if (agent->revoked)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("agent \"%s\" has been revoked", agent->name),
+				errhint("Do not retry; ask the administrator."));
+	if (agent->expires <= GetCurrentTimestamp())
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("agent \"%s\" has expired", agent->name),
+			errhint(
+				"Ask the administrator to renew it with ai_gateway.alter_agent()."));
+}
+
+void
+aig_require_tool(const Agent *agent, const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, agent->tools)
+		if (strcmp(lfirst(cell), name) == 0)
+			return;
+	if (!agent->all_tools)
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("%s is not among the agent's tools", name),
+			errhint(
+				"ai_whoami() lists them; the administrator can grant more."));
 }
 
 /*

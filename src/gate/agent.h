@@ -5,7 +5,10 @@
 #ifndef AIG_AGENT_H
 #define AIG_AGENT_H
 
+#include "audit/audit.h"
 #include "policy/policy.h"
+
+#define NO_BUDGET PG_INT64_MAX
 
 typedef struct Limits
 {
@@ -26,8 +29,18 @@ typedef struct Agent
 	int32 user_id;
 	int32 client_id;
 	List *role_ids; /* the first is the default */
+	Grants *grants;
+	bool all_tools;
+	List *tools;
+	bool requires_signature;
+
 	Limits limits;
-	Grants grants;
+	int calls_per_minute;
+	Spending budget; /* for a day */
+
+	bool gateway_enabled;
+	bool revoked;
+	TimestampTz expires;
 
 	char *search_path;
 	char *can_create_in; /* a place where the login can create objects */
@@ -35,6 +48,9 @@ typedef struct Agent
 } Agent;
 
 extern Agent *aig_find_agent(const char *login);
+extern char *aig_time_text(TimestampTz time);
+extern void aig_require_good_standing(const Agent *agent);
+extern void aig_require_tool(const Agent *agent, const char *name);
 extern void aig_require_harmless_login(const Agent *agent);
 extern int32 aig_choose_role(const Agent *agent, int32 requested);
 

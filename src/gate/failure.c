@@ -1,25 +1,32 @@
 /*
  * failure.c
- *		From an error to the "error" of a result.
- *
- * The caller gets the code, message, detail, hint and position, each of a
- * bounded length.  The context and any internal query are dropped: they can
- * quote the secured SQL.
+ *		From an error to what the caller is told of it.
  */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
-#include "utils/json.h"
 
 #include "gate/gate.h"
 
 /* A message may quote a value of any size. */
 #define MAX_MESSAGE_BYTES 1000
 
-const char *
-aig_failure_status(const ErrorData *error)
+/* An error that is yet to be thrown, or that is only reported. */
+ErrorData *
+aig_refusal(int code, char *message, char *hint)
 {
-	return error->sqlerrcode == ERRCODE_INSUFFICIENT_PRIVILEGE
+	ErrorData *error = palloc(sizeof(ErrorData));
+
+	*error = (ErrorData){
+		.elevel = ERROR, .sqlerrcode = code, .message = message, .hint = hint};
+	return error;
+}
+
+const char *
+aig_failure_status(const Call *call, const ErrorData *error)
+{
+	return error->sqlerrcode == ERRCODE_INSUFFICIENT_PRIVILEGE ||
+				   call->ticket.retry_after > 0
 			   ? "PermissionDenied"
 			   : "Error";
 }
@@ -45,13 +52,18 @@ reword(ErrorData *error, char *message, char *hint)
 
 /* PostgreSQL words these for someone who can change its settings. */
 void
-aig_explain_failure(ErrorData *error, const Agent *agent, bool timed_out)
+aig_explain_failure(ErrorData *error, Call *call, bool timed_out)
 {
+	const Agent *agent = call->stage == STAGE_TOOL ? call->agent : NULL;
 	int code = error->sqlerrcode;
 	char *do_less =
 		"Filter earlier, check the join conditions, or ask for a smaller part at a time.";
 
-	if (agent != NULL && code == ERRCODE_QUERY_CANCELED && timed_out)
+	timed_out &= code == ERRCODE_QUERY_CANCELED;
+	if (agent != NULL && timed_out &&
+		call->limits.timeout_ms < agent->limits.timeout_ms)
+		*error = *aig_out_of_time(&call->ticket);
+	else if (agent != NULL && timed_out)
 		reword(error,
 			   psprintf("the call ran longer than the time limit of %d ms",
 						agent->limits.timeout_ms),
@@ -87,26 +99,4 @@ aig_explain_failure(ErrorData *error, const Agent *agent, bool timed_out)
 	error->detail = shorten(error->detail);
 	error->detail_log = shorten(error->detail_log);
 	error->hint = shorten(error->hint);
-}
-
-static void
-write_field(StringInfo out, const char *name, const char *text)
-{
-	if (text == NULL)
-		return;
-	appendStringInfo(out, ",\"%s\":", name);
-	escape_json(out, text);
-}
-
-void
-aig_write_failure(StringInfo out, const ErrorData *error)
-{
-	appendStringInfo(out, ",\"error\":{\"code\":\"%s\"",
-					 unpack_sql_state(error->sqlerrcode));
-	write_field(out, "message", error->message);
-	write_field(out, "detail", error->detail);
-	write_field(out, "hint", error->hint);
-	if (error->cursorpos > 0)
-		appendStringInfo(out, ",\"position\":%d", error->cursorpos);
-	appendStringInfoChar(out, '}');
 }

@@ -2,11 +2,19 @@
  * gate.c
  *		The one way in: who is it, may it call, run the tool, audit.
  *
- * Tools are not SECURITY DEFINER.  For the length of a call we become
- * ai_gateway_reader, which can log in nowhere and write nothing, in a
- * security-restricted operation.  The tool runs read-only in a subtransaction
- * that is always rolled back.  A refusal or a failure comes back as a result,
- * not an exception, so that its audit row commits with the caller's statement.
+ *	read	arguments.c, tools.c
+ *	admit	admission.c: agent.c, usage.c, session.c, signature.c
+ *	run		the tool, under settings.c and limits.c; running.c can stop it
+ *	answer	failure.c, envelope.c
+ *	audit	record.c
+ *
+ * Every tool's SQL function is aig_tool(), and none is SECURITY DEFINER.  For
+ * the length of a call we become ai_gateway_reader, which can log in nowhere
+ *and write nothing, in a security-restricted operation.  The tool runs
+ *read-only in a subtransaction that is rolled back, unless it is one of the
+ *few that write to our own tables.  A refusal or a failure comes back as a
+ *result, not an exception, so that its audit row commits with the caller's
+ *statement.
  *
  * Rules and data are read with one fresh snapshot.  A caller who holds an old
  * one gains nothing by it.
@@ -15,14 +23,13 @@
 
 #include "access/xact.h"
 #include "miscadmin.h"
-#include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/inval.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "audit/audit.h"
 #include "compat.h"
 #include "gate/gate.h"
 #include "gate/sandbox.h"
@@ -30,11 +37,21 @@
 #define READER_ROLE "ai_gateway_reader"
 #define CALL_MEMORY_KEPT (512 * 1024)
 
-/* A view could call a tool; the caches and the limits serve one at a time. */
-static bool in_call;
+PG_FUNCTION_INFO_V1(aig_tool);
 
-/* Its first block is kept, or malloc() would return the pages after each call.
- */
+/* A view could call a tool; the caches and the limits serve one at a time. */
+static Call *current;
+
+Call *
+aig_current_call(void)
+{
+	if (current == NULL || current->stage != STAGE_TOOL)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("no gateway call is under way"));
+	return current;
+}
+
+/* The first block is kept, or malloc() would give back the pages each time. */
 static MemoryContext
 empty_call_context(void)
 {
@@ -49,30 +66,26 @@ empty_call_context(void)
 }
 
 static void
-admit(Call *call, const char *login)
+admit_and_run(Call *call)
 {
-	Agent *agent = aig_find_agent(login);
+	/* A function that calls us would claim the errors' positions. */
+	error_context_stack = NULL;
+	/* The statistics views would count the hidden rows that we scan. */
+	aig_set("track_counts", "off");
 
-	call->agent = agent;
-	call->client_id = agent->client_id;
-	aig_require_harmless_login(agent);
-	call->role_id = aig_choose_role(agent, call->role_id);
-	if (call->session != NULL)
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("the session is unknown"),
-				errhint("Leave out session."));
+	/* In this order, a revocation either is seen or finds us running. */
+	aig_begin_running(call->login);
+	PushActiveSnapshot(GetLatestSnapshot());
 
-	aig_set("search_path", agent->search_path);
-	aig_impose_limits(&agent->limits);
-	call->policy =
-		aig_policy(&agent->grants, agent->user_id, call->role_id, "");
-	call->client_id = aig_policy_client(call->policy);
+	aig_admit(call);
+	aig_write_notice(call);
+	call->tool.run(call);
+	PopActiveSnapshot();
 }
 
-/* Returns the error that ended the tool, or NULL. */
+/* Returns the error that ended the call, or NULL. */
 static ErrorData *
-run_in_sandbox(Call *call, const char *login, Tool tool,
-			   FunctionCallInfo fcinfo)
+run_in_sandbox(Call *call, bool *cancelled)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -83,120 +96,105 @@ run_in_sandbox(Call *call, const char *login, Tool tool,
 	MemoryContextSwitchTo(context);
 	PG_TRY();
 	{
-		in_call = true;
-		/* A function that calls us would claim the errors' positions. */
-		error_context_stack = NULL;
-		XactReadOnly = true;
-		/* The statistics views would count the hidden rows that we scan. */
-		aig_set("track_counts", "off");
-		PushActiveSnapshot(GetLatestSnapshot());
-
-		admit(call, login);
-		tool(call, fcinfo);
+		current = call;
+		admit_and_run(call);
 		timed_out = aig_lift_limits();
 	}
 	PG_CATCH();
 	{
 		timed_out = aig_lift_limits();
+		current = NULL;
 		MemoryContextSwitchTo(context);
 		error = CopyErrorData();
 		FlushErrorState();
 	}
 	PG_END_TRY();
 
-	in_call = false;
-	RollbackAndReleaseCurrentSubTransaction();
+	current = NULL;
+	if (aig_end_running())
+		error = aig_refusal(ERRCODE_INSUFFICIENT_PRIVILEGE,
+							"the call was stopped by the administrator",
+							"Do not retry; ask the administrator.");
+	if (error == NULL && call->wrote)
+		ReleaseCurrentSubTransaction();
+	else
+		RollbackAndReleaseCurrentSubTransaction();
 	MemoryContextSwitchTo(context);
 	CurrentResourceOwner = owner;
 
-	if (error == NULL)
-		return NULL;
-	if (error->sqlerrcode == ERRCODE_QUERY_CANCELED && !timed_out)
-		ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED),
-				errmsg_internal("%s", error->message));
-	aig_explain_failure(error, call->agent, timed_out);
+	*cancelled = error != NULL &&
+				 error->sqlerrcode == ERRCODE_QUERY_CANCELED && !timed_out;
+	if (error != NULL && !*cancelled)
+		aig_explain_failure(error, call, timed_out);
 	return error;
 }
 
-static AuditEntry
-describe_call(const Call *call, const char *login, TimestampTz start,
-			  const ErrorData *error)
+/* A result that is more than the budget has left gives way to a refusal. */
+static void
+answer_and_charge(Call *call, const ErrorData *error)
 {
-	const Agent *agent = call->agent;
-	AuditEntry entry = {
-		.uuid = aig_new_uuid(start),
-		.created = start,
-		.client_id = call->client_id,
-		.user_id = agent ? agent->user_id : NO_ID,
-		.created_by = agent ? agent->user_id : NO_ID,
-		.role_id = call->role_id,
-		.agent_id = agent ? agent->id : NO_ID,
-		.agent = login,
-		.tool = call->tool,
-		.sql = call->sql,
-		.params = call->params,
-		.secured_sql = call->trace.secured_sql,
-		.purpose = call->purpose,
-		.status = error ? aig_failure_status(error) : "Success",
-		.row_count = error ? 0 : call->trace.row_count,
-		.elapsed_us = GetCurrentTimestamp() - start,
-		.tables = call->trace.tables,
-	};
+	AuditEntry *entry = &call->entry;
+	bool may_refuse = error == NULL && !call->wrote && !call->tool.is_free;
+	ErrorData *refusal;
 
-	if (error != NULL)
+	entry->elapsed_us = GetCurrentTimestamp() - entry->created;
+	aig_note_outcome(call, error);
+	aig_write_envelope(call, error);
+	if (call->ticket.is_open && call->ticket.retry_after == 0)
+		entry->bytes = call->out.len - VARHDRSZ;
+
+	refusal = aig_settle(
+		&call->ticket,
+		(Spending){entry->row_count, entry->bytes, entry->elapsed_us},
+		may_refuse);
+	if (refusal != NULL)
 	{
-		entry.error_code = pstrdup(unpack_sql_state(error->sqlerrcode));
-		entry.error_message =
-			error->detail_log
-				? psprintf("%s (%s)", error->message, error->detail_log)
-				: error->message;
+		entry->bytes = 0;
+		aig_note_outcome(call, refusal);
+		aig_write_envelope(call, refusal);
 	}
-	return entry;
 }
 
 static void
-open_envelope(StringInfo out, const char *status)
+pass_gate(Call *call)
 {
-	/* The buffer becomes the json value, so it starts with a varlena header.
-	 */
-	resetStringInfo(out);
-	appendStringInfoSpaces(out, VARHDRSZ);
-	appendStringInfo(out, "{\"status\":\"%s\"", status);
-}
+	bool cancelled;
+	ErrorData *error;
 
-static void
-close_envelope(StringInfo out, AuditEntry *entry)
-{
-	appendStringInfo(
-		out, ",\"elapsed_ms\":" INT64_FORMAT ".%03d,\"audit_id\":\"%s\"}",
-		entry->elapsed_us / 1000, (int) (entry->elapsed_us % 1000),
-		DatumGetCString(
-			DirectFunctionCall1(uuid_out, UUIDPGetDatum(&entry->uuid))));
-	SET_VARSIZE(out->data, out->len);
+	aig_note_request(call);
+	aig_open_envelope(call, "Success");
+	error = run_in_sandbox(call, &cancelled);
+	answer_and_charge(call, error);
+	if (aig_record_call(call, cancelled))
+		aig_write_envelope(call, error);
+	if (cancelled)
+		ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED),
+				errmsg_internal("%s", error->message));
 }
 
 Datum
-aig_gate(Call *call, Tool tool, FunctionCallInfo fcinfo)
+aig_tool(PG_FUNCTION_ARGS)
 {
-	TimestampTz start = GetCurrentTimestamp();
+	Call call = {
+		.login = GetSessionUserId(), .person_id = NO_ID, .language = ""};
 	MemoryContext caller;
 	Oid user;
 	int security;
 	int settings;
-	char *login;
-	ErrorData *error;
-	AuditEntry entry;
 
-	if (in_call)
+	if (current != NULL)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("a gateway call cannot make another"));
 
-	initStringInfo(&call->out);
+	initStringInfo(&call.out);
 	caller = MemoryContextSwitchTo(empty_call_context());
+	AcceptInvalidationMessages();
+	call.tool = aig_find_tool(get_func_name(fcinfo->flinfo->fn_oid));
+	call.entry =
+		aig_new_entry(GetUserNameFromId(call.login, false), call.tool.name);
+	call.arguments = aig_read_arguments(fcinfo);
 
 	/* An error that escapes from here on has the abort undo all this. */
-	AcceptInvalidationMessages();
-	login = GetUserNameFromId(GetSessionUserId(), false);
 	GetUserIdAndSecContext(&user, &security);
 	SetUserIdAndSecContext(get_role_oid(READER_ROLE, false),
 						   security | SECURITY_LOCAL_USERID_CHANGE |
@@ -204,22 +202,11 @@ aig_gate(Call *call, Tool tool, FunctionCallInfo fcinfo)
 	settings = NewGUCNestLevel();
 	aig_pin_settings();
 
-	call->client_id = NO_ID;
-	open_envelope(&call->out, "Success");
-	error = run_in_sandbox(call, login, tool, fcinfo);
-	if (error != NULL)
-	{
-		open_envelope(&call->out, aig_failure_status(error));
-		aig_write_failure(&call->out, error);
-	}
-
-	entry = describe_call(call, login, start, error);
-	aig_audit(&entry);
-	close_envelope(&call->out, &entry);
+	pass_gate(&call);
 
 	AtEOXact_GUC(false, settings);
 	SetUserIdAndSecContext(user, security);
 	MemoryContextSwitchTo(caller);
 	empty_call_context();
-	return PointerGetDatum(call->out.data);
+	return PointerGetDatum(call.out.data);
 }

@@ -1,53 +1,123 @@
 /*
  * gate.h
- *		The one way in: every tool is run by aig_gate().
+ *		A call on its way through the gate.  gate.c has the map.
  */
 #ifndef AIG_GATE_H
 #define AIG_GATE_H
 
 #include "fmgr.h"
 
+#include "audit/audit.h"
 #include "gate/agent.h"
+#include "gate/usage.h"
 #include "query/query.h"
 
 typedef struct Call Call;
 
-/* Appends its fields to call->out, each after a comma, or raises an error. */
-typedef void (*Tool)(Call *call, FunctionCallInfo fcinfo);
+typedef struct Tool
+{
+	const char *name;
+
+	/* Appends its fields to call->out, each after a comma, or raises. */
+	void (*run)(Call *call);
+
+	/* Tells nothing of the business, so needs no grant, signature or budget.
+	 */
+	bool is_free;
+
+	/* An administrator's call, in the name of the argument "agent". */
+	bool impersonates;
+} Tool;
+
+/* One that is not NULL. */
+typedef struct Argument
+{
+	const char *name;
+	Oid type;
+	Datum value;
+	const char *excess; /* how it is too large, if it is */
+} Argument;
+
+typedef enum Stage
+{
+	STAGE_DOOR, /* nothing bounds how often a login can fail here */
+	STAGE_IDENTITY,
+	STAGE_JOURNAL,
+	STAGE_TOOL
+} Stage;
 
 struct Call
 {
-	/* What was asked.  Text is NULL and ids are NO_ID where left out. */
-	const char *tool;
-	const char *sql;
-	Jsonb *params;
-	const char *purpose;
-	const char *session;
-	int32 role_id;
+	Tool tool;
+	List *arguments;
+	Oid login;
 
-	/* Set by the gate, as far as it gets. */
+	/* Filled in as far as the call gets. */
+	Stage stage;
+	AuditEntry entry;
 	Agent *agent;
+	Limits limits; /* the agent's, or less */
+	Ticket ticket;
+	int32 person_id;
+	const char *key_source; /* of the person's signing key */
+	const char *language;
 	Policy *policy;
-	int32 client_id;
-	StringInfoData out;
+	bool wrote;
 
-	/* Set by the tool. */
+	StringInfoData out;
 	QueryTrace trace;
 };
 
 /* What the gate appends to a tool's fields, at most. */
 #define AIG_ENVELOPE_BYTES 80
 
-extern Datum aig_gate(Call *call, Tool tool, FunctionCallInfo fcinfo);
+/* gate.c */
+extern Call *aig_current_call(void);
 
-/* failure.c */
-extern const char *aig_failure_status(const ErrorData *error);
-extern void aig_explain_failure(ErrorData *error, const Agent *agent,
-								bool timed_out);
-extern void aig_write_failure(StringInfo out, const ErrorData *error);
+/* admission.c */
+extern void aig_admit(Call *call);
 
 /* arguments.c */
-extern char *aig_text_argument(FunctionCallInfo fcinfo, int n, int max_bytes);
-extern int32 aig_id_argument(FunctionCallInfo fcinfo, int n);
+extern List *aig_read_arguments(FunctionCallInfo fcinfo);
+extern void aig_require_bounded_arguments(const Call *call);
+extern const Argument *aig_argument(const Call *call, const char *name);
+extern char *aig_argument_as_text(const Argument *argument);
+extern char *aig_text_argument(const Call *call, const char *name);
+extern int32 aig_id_argument(const Call *call, const char *name);
+extern Jsonb *aig_json_argument(const Call *call, const char *name);
+
+/* envelope.c */
+extern void aig_open_envelope(Call *call, const char *status);
+extern void aig_write_notice(Call *call);
+extern void aig_write_envelope(Call *call, const ErrorData *error);
+
+/* failure.c */
+extern const char *aig_failure_status(const Call *call,
+									  const ErrorData *error);
+extern void aig_explain_failure(ErrorData *error, Call *call, bool timed_out);
+
+/* record.c */
+extern void aig_note_request(Call *call);
+extern void aig_note_outcome(Call *call, const ErrorData *error);
+extern bool aig_record_call(Call *call, bool cancelled);
+
+/* running.c */
+extern void aig_running_request_memory(void);
+extern void aig_running_attach_memory(void);
+extern void aig_begin_running(Oid login);
+extern bool aig_end_running(void);
+
+/* session.c, signature.c */
+extern void aig_join_session(Call *call);
+extern void aig_check_signature(Call *call);
+extern char *aig_key_source(const Agent *agent, int32 person_id);
+
+/* tools.c, secure_query.c */
+extern Tool aig_find_tool(const char *name);
+extern void aig_secure_query(Call *call);
+extern void aig_run_as(Call *call);
+
+/* password.c */
+extern void aig_password_init(void);
 
 #endif /* AIG_GATE_H */

@@ -1,70 +1,47 @@
 /*
  * secure_query.c
- *		The tool ai_secure_query.
+ *		The tool ai_secure_query, and its twin for administrators.
  */
 #include "postgres.h"
 
-#include "mb/pg_wchar.h"
+#include "access/xact.h"
+#include "utils/json.h"
 
 #include "gate/gate.h"
 
-#define MAX_PURPOSE_BYTES 2000
-#define MAX_SESSION_BYTES 200
-
-enum
-{
-	ARG_SQL,
-	ARG_PARAMS,
-	ARG_ROLE_ID,
-	ARG_MAX_ROWS,
-	ARG_MAX_BYTES,
-	ARG_PURPOSE,
-	ARG_SESSION
-};
-
-PG_FUNCTION_INFO_V1(ai_secure_query);
-
 /* No value turns a cap off: zero and less mean the usual one. */
 static int
-cap_argument(FunctionCallInfo fcinfo, int n, int usual, int ceiling)
+cap_argument(const Call *call, const char *name, int usual, int ceiling)
 {
-	int asked = PG_ARGISNULL(n) ? 0 : PG_GETARG_INT32(n);
+	int asked = aig_id_argument(call, name);
 
 	return Min(asked > 0 ? asked : usual, ceiling);
 }
 
-static void
-secure_query(Call *call, FunctionCallInfo fcinfo)
+void
+aig_secure_query(Call *call)
 {
-	const Limits *limits = &call->agent->limits;
+	const Limits *limits = &call->limits;
 	QueryRequest request = {
-		.sql = call->sql ? call->sql : "",
-		.params = call->params,
-		.max_rows = cap_argument(fcinfo, ARG_MAX_ROWS, limits->default_rows,
+		.sql = call->entry.sql ? call->entry.sql : "",
+		.params = aig_json_argument(call, "params"),
+		.max_rows = cap_argument(call, "max_rows", limits->default_rows,
 								 limits->max_rows),
 		.row_ceiling = limits->max_rows,
-		.max_bytes = cap_argument(fcinfo, ARG_MAX_BYTES, limits->max_bytes,
+		.max_bytes = cap_argument(call, "max_bytes", limits->max_bytes,
 								  limits->max_bytes) -
 					 AIG_ENVELOPE_BYTES,
 		.max_value_chars = limits->max_value_chars,
 	};
 
+	XactReadOnly = true;
 	aig_run_query(call->policy, &request, &call->trace, &call->out);
 }
 
-Datum
-ai_secure_query(PG_FUNCTION_ARGS)
+void
+aig_run_as(Call *call)
 {
-	Call call = {
-		.tool = "ai_secure_query",
-		.sql = aig_text_argument(fcinfo, ARG_SQL, AIG_MAX_INPUT_BYTES),
-		.params =
-			PG_ARGISNULL(ARG_PARAMS) ? NULL : PG_GETARG_JSONB_P(ARG_PARAMS),
-		.purpose = aig_text_argument(
-			fcinfo, ARG_PURPOSE, MAX_PURPOSE_BYTES - MAX_MULTIBYTE_CHAR_LEN),
-		.session = aig_text_argument(fcinfo, ARG_SESSION, MAX_SESSION_BYTES),
-		.role_id = aig_id_argument(fcinfo, ARG_ROLE_ID),
-	};
-
-	return aig_gate(&call, secure_query, fcinfo);
+	aig_secure_query(call);
+	appendStringInfoString(&call->out, ",\"secured_sql\":");
+	escape_json(&call->out, call->trace.secured_sql);
 }

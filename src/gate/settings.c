@@ -3,11 +3,11 @@
  *		Taking a call out of the reach of the caller's settings.
  *
  * Whoever holds a login can SET hundreds of things, also at connection time
- *and through ALTER ROLE.  debug_print_plan would show the secured query,
- *work_mem would lift a limit, and TimeZone would move a rule that compares
- *dates.  We do not list the dangerous ones.  Every setting that the caller
- *could have changed goes back to the server's value, unless it is listed as
- *harmless.
+ * and through ALTER ROLE.  debug_print_plan would show the secured query,
+ * work_mem would lift a limit, and TimeZone would move a rule that compares
+ * dates.  We do not list the dangerous ones.  Every setting that the caller
+ * could have changed goes back to the server's value, unless it is listed as
+ * harmless.
  *
  * All changes last until the current GUC nest level ends.
  */

@@ -122,13 +122,20 @@ grant_withholds(const Table *table, const char *column, const Row *entry)
 		   !is_in_primary_key(table, column);
 }
 
-static bool
-is_withheld(const Table *table, const char *column, const Row *entry,
-			Evidence *evidence)
+/* NULL if it is not. */
+static const char *
+why_withheld(const Table *table, const char *column, const Row *entry,
+			 Evidence *evidence)
 {
-	return is_secret(table, column, entry) || role_withholds(table, entry) ||
-		   grant_withholds(table, column, entry) ||
-		   button_is_withheld(table, entry, evidence);
+	if (is_secret(table, column, entry))
+		return "it is a secret";
+	if (role_withholds(table, entry))
+		return "the role may not read it";
+	if (grant_withholds(table, column, entry))
+		return "it is not among the agent's columns";
+	if (button_is_withheld(table, entry, evidence))
+		return "the role may not use its button";
+	return NULL;
 }
 
 static Search
@@ -146,8 +153,7 @@ decide_column(Table *table, Column *column, AttrNumber attnum)
 	char *name;
 	Row *entry;
 
-	/* Whatever an error or a second decision leaves behind must not pile up.
-	 */
+	/* What an error or a second decision leaves behind must not pile up. */
 	table->discard = true;
 	if (column->evidence != NULL)
 		aig_policy_changed(table->owner);
@@ -157,7 +163,7 @@ decide_column(Table *table, Column *column, AttrNumber attnum)
 	entry = aig_read_row_where(evidence, dictionary_columns(table),
 							   "columnname", name);
 	column->policy.name = entry ? aig_row_text(entry, "columnname") : name;
-	column->withheld = is_withheld(table, name, entry, evidence);
+	column->withheld = why_withheld(table, name, entry, evidence) != NULL;
 	column->evidence = evidence;
 
 	table->discard = discard;
@@ -247,9 +253,62 @@ aig_readable_columns(const TablePolicy *policy)
 		name->is_virtual = attnum <= 0;
 
 		if (name->is_virtual
-				? sql && *sql && !is_withheld(table, column, entry, NULL)
+				? sql && *sql && !why_withheld(table, column, entry, NULL)
 				: !aig_column_policy(policy, attnum)->masked)
 			names = lappend(names, name);
 	}
 	return names;
+}
+
+MaskedColumn *
+aig_find_mask(List *masks, const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, masks)
+		if (pg_strcasecmp(((MaskedColumn *) lfirst(cell))->name, name) == 0)
+			return lfirst(cell);
+	return NULL;
+}
+
+static bool
+is_masked_by_generation(Policy *policy, Oid relid, const char *column)
+{
+	AttrNumber attnum = get_attnum(relid, column);
+
+	return attnum > 0 && get_attgenerated(relid, attnum) &&
+		   aig_column_policy(aig_table_policy(policy, relid), attnum)->masked;
+}
+
+/*
+ * The dictionary's columns that are masked, for describing a table.  It takes
+ * one pass and keeps nothing, since a caller may describe them all.
+ */
+List *
+aig_withheld_columns(Policy *policy, Oid relid)
+{
+	Table *table = aig_identify_table(policy, relid, NULL);
+	Oid base = aig_translated_table(policy, relid);
+	List *translated =
+		OidIsValid(base) ? aig_withheld_columns(policy, base) : NIL;
+	List *masks = NIL;
+	ListCell *cell;
+
+	foreach(cell, aig_read_rows(NULL, dictionary_columns(table)))
+	{
+		char *name = aig_row_text(lfirst(cell), "columnname");
+		char *column = asc_tolower(name, strlen(name));
+		const char *reason = why_withheld(table, column, lfirst(cell), NULL);
+		MaskedColumn *mask;
+
+		if (reason == NULL && (aig_find_mask(translated, column) ||
+							   is_masked_by_generation(policy, relid, column)))
+			reason = "it comes from a masked column";
+		if (reason == NULL)
+			continue;
+		mask = palloc(sizeof(MaskedColumn));
+		*mask = (MaskedColumn){name, reason};
+		masks = lappend(masks, mask);
+	}
+	return masks;
 }

@@ -9,6 +9,7 @@
 #include "access/tupdesc.h"
 #include "datatype/timestamp.h"
 #include "nodes/pg_list.h"
+#include "utils/array.h"
 
 /* The schema of our own tables and functions. */
 #define AIG_SCHEMA "ai_gateway"
@@ -62,8 +63,10 @@ extern Datum aig_row_datum(const Row *row, const char *column, bool *isnull);
 extern char *aig_row_text(const Row *row, const char *column);
 extern int32 aig_row_id(const Row *row, const char *column);
 extern bool aig_row_flag(const Row *row, const char *column);
-extern List *aig_row_texts(const Row *row, const char *column);
-extern List *aig_row_ids(const Row *row, const char *column);
+extern TimestampTz aig_row_time(const Row *row, const char *column);
+extern ArrayType *aig_row_array(const Row *row, const char *column);
+extern List *aig_array_texts(ArrayType *array);
+extern List *aig_array_ids(ArrayType *array);
 
 /* What aig_row_id() gives for NULL; 0 is a real id. */
 #define NO_ID (-1)

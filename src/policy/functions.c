@@ -34,6 +34,6 @@ aig_vetted_function(Policy *policy, Oid funcid)
 		return NULL;
 
 	function = palloc(sizeof(VettedFunction));
-	function->key_tables = aig_row_texts(row, "key_tables");
+	function->key_tables = aig_array_texts(aig_row_array(row, "key_tables"));
 	return function;
 }

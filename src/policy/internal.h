@@ -67,6 +67,10 @@ struct Policy
 	List *table_overrides; /* rows of ai_gateway.table_override */
 	List *mask_overrides;  /* rows of ai_gateway.mask_override */
 	HTAB *tables;		   /* relation OID -> Table */
+
+	MemoryContext call_context;
+	HTAB *dictionary; /* relation name -> row of AD_Table, in call_context */
+	uint64 dictionary_call;
 };
 
 typedef struct Column
@@ -104,9 +108,6 @@ extern char *aig_sysconfig(Policy *policy, Evidence *evidence,
 
 /* roles.c */
 extern Role *aig_load_role(Policy *policy, Row *row);
-extern bool aig_role_can_open(Policy *policy, Evidence *evidence,
-							  const char *access_table, const char *key,
-							  int32 id);
 
 /* orgs.c */
 extern void aig_load_orgs(Policy *policy, Role *role);
@@ -116,6 +117,8 @@ extern List *aig_group_record_rules(Policy *policy);
 extern void aig_add_row_rules(Table *table);
 
 /* tables.c */
+extern Table *aig_identify_table(Policy *policy, Oid relid,
+								 Evidence *evidence);
 extern Oid aig_translated_table(Policy *policy, Oid relid);
 
 /* variables.c */

@@ -48,6 +48,21 @@ aig_policy_client(const Policy *policy)
 	return policy->client_id;
 }
 
+/* A numeric[]; 0 if every org is visible. */
+Datum
+aig_policy_orgs(const Policy *policy)
+{
+	return policy->orgs;
+}
+
+const char *
+aig_policy_language(const Policy *policy)
+{
+	return *policy->language != '\0'
+			   ? policy->language
+			   : aig_row_text(policy->client, "ad_language");
+}
+
 Datum
 aig_id_array(List *ids)
 {
@@ -243,5 +258,6 @@ aig_policy(Grants *grants, int32 user_id, int32 role_id, const char *language)
 		policy = build_policy(grants, user_id, role_id, language);
 	}
 	policy->call++;
+	policy->call_context = CurrentMemoryContext;
 	return policy;
 }

@@ -79,6 +79,12 @@ typedef struct ColumnPolicy
 	bool masked;
 } ColumnPolicy;
 
+typedef struct MaskedColumn
+{
+	char *name; /* as the dictionary spells it */
+	const char *reason;
+} MaskedColumn;
+
 /* A table or a column, for suggesting to a caller who missed its name. */
 typedef struct DictionaryName
 {
@@ -93,16 +99,28 @@ typedef struct VettedFunction
 	List *key_tables; /* per argument, the table it is a key of, or NULL */
 } VettedFunction;
 
+/* grants.c */
+extern Grants *aig_new_grants(const char *erp_schema, ArrayType *tables,
+							  ArrayType *orgs);
+
 /* policy.c */
 extern Policy *aig_policy(Grants *grants, int32 user_id, int32 role_id,
 						  const char *language);
 extern uint64 aig_policy_version(const Policy *policy);
 extern Oid aig_policy_erp(const Policy *policy);
 extern int32 aig_policy_client(const Policy *policy);
+extern Datum aig_policy_orgs(const Policy *policy);
+extern const char *aig_policy_language(const Policy *policy);
+
+/* roles.c */
+extern bool aig_role_can_open(Policy *policy, Evidence *evidence,
+							  const char *access_table, const char *key,
+							  int32 id);
 
 /* tables.c */
 extern const TablePolicy *aig_table_policy(Policy *policy, Oid relid);
 extern TableAccess aig_table_access(Policy *policy, Oid relid);
+extern const char *aig_access_reason(TableAccess access);
 extern void aig_require_readable(const TablePolicy *table);
 extern List *aig_dictionary_tables(Policy *policy);
 
@@ -110,6 +128,8 @@ extern List *aig_dictionary_tables(Policy *policy);
 extern const ColumnPolicy *aig_column_policy(const TablePolicy *policy,
 											 AttrNumber attnum);
 extern List *aig_readable_columns(const TablePolicy *policy);
+extern List *aig_withheld_columns(Policy *policy, Oid relid);
+extern MaskedColumn *aig_find_mask(List *masks, const char *name);
 
 /* variables.c */
 extern void aig_refuse_rule(const TablePolicy *table, const char *code,

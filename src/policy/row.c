@@ -10,8 +10,8 @@
 
 #include "access/htup_details.h"
 #include "executor/spi.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/timestamp.h"
 
 #include "policy/evidence.h"
 
@@ -65,21 +65,31 @@ aig_row_flag(const Row *row, const char *column)
 	return value && (strcmp(value, "Y") == 0 || strcmp(value, "t") == 0);
 }
 
-static ArrayIterator
-iterate_array(const Row *row, const char *column)
+/* A timestamptz; NULL is the end of time. */
+TimestampTz
+aig_row_time(const Row *row, const char *column)
+{
+	bool isnull;
+	Datum value = aig_row_datum(row, column, &isnull);
+
+	return isnull ? DT_NOEND : DatumGetTimestampTz(value);
+}
+
+ArrayType *
+aig_row_array(const Row *row, const char *column)
 {
 	bool isnull;
 	Datum array = aig_row_datum(row, column, &isnull);
 
-	return isnull ? NULL
-				  : array_create_iterator(DatumGetArrayTypeP(array), 0, NULL);
+	return isnull ? NULL : DatumGetArrayTypeP(array);
 }
 
-/* The elements of a text[], NULLs included. */
+/* The elements of a text[], NULLs included.  The array may be NULL. */
 List *
-aig_row_texts(const Row *row, const char *column)
+aig_array_texts(ArrayType *array)
 {
-	ArrayIterator elements = iterate_array(row, column);
+	ArrayIterator elements =
+		array ? array_create_iterator(array, 0, NULL) : NULL;
 	List *texts = NIL;
 	Datum element;
 	bool isnull;
@@ -91,9 +101,10 @@ aig_row_texts(const Row *row, const char *column)
 
 /* The elements of an integer[]. */
 List *
-aig_row_ids(const Row *row, const char *column)
+aig_array_ids(ArrayType *array)
 {
-	ArrayIterator elements = iterate_array(row, column);
+	ArrayIterator elements =
+		array ? array_create_iterator(array, 0, NULL) : NULL;
 	List *ids = NIL;
 	Datum element;
 	bool isnull;

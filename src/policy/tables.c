@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "access/relation.h"
+#include "utils/formatting.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
@@ -22,6 +23,12 @@ typedef struct TableEntry
 	Oid relid;
 	Table *table;
 } TableEntry;
+
+typedef struct DictionaryEntry
+{
+	char relname[NAMEDATALEN];
+	Row *row;
+} DictionaryEntry;
 
 /* For X_Trl, the table X; InvalidOid for any other relation. */
 Oid
@@ -117,18 +124,6 @@ role_access(Table *table)
 														 : TABLE_READABLE;
 }
 
-static Table *identify_table(Policy *policy, Relation rel, Evidence *evidence);
-
-static TableAccess
-access_of(Policy *policy, Oid relid, Evidence *evidence)
-{
-	Relation rel = relation_open(relid, AccessShareLock);
-	TableAccess access = identify_table(policy, rel, evidence)->policy.access;
-
-	relation_close(rel, AccessShareLock);
-	return access;
-}
-
 static TableAccess
 decide_access(Table *table, Relation rel)
 {
@@ -139,7 +134,8 @@ decide_access(Table *table, Relation rel)
 		return access;
 	if (OidIsValid(base))
 	{
-		access = access_of(table->owner, base, table->evidence);
+		access = aig_identify_table(table->owner, base, table->evidence)
+					 ->policy.access;
 		if (!ReadableThroughView(access))
 			return access;
 	}
@@ -151,6 +147,53 @@ decide_access(Table *table, Relation rel)
 		!table->owner->grants->all_tables)
 		return TABLE_NOT_GRANTED;
 	return access;
+}
+
+static HTAB *
+read_dictionary(Policy *policy)
+{
+	HASHCTL options = {.keysize = NAMEDATALEN,
+					   .entrysize = sizeof(DictionaryEntry),
+					   .hcxt = CurrentMemoryContext};
+	HTAB *dictionary = hash_create("ai_gateway dictionary", 1024, &options,
+								   HASH_ELEM | HASH_STRINGS | HASH_CONTEXT);
+	ListCell *cell;
+
+	foreach(cell, aig_read_rows(NULL, ErpSearch(policy, "ad_table")))
+	{
+		char *name = aig_row_text(lfirst(cell), "tablename");
+		DictionaryEntry *entry = hash_search(
+			dictionary, asc_tolower(name, Min(strlen(name), NAMEDATALEN - 1)),
+			HASH_ENTER, NULL);
+
+		entry->row = lfirst(cell);
+	}
+	return dictionary;
+}
+
+/*
+ * No index finds a name in any letter case.  Lists ask about many tables and
+ * keep no evidence, so for them AD_Table is read once in a call.
+ */
+static Row *
+dictionary_row(Policy *policy, const char *relname, Evidence *evidence)
+{
+	DictionaryEntry *entry;
+
+	if (evidence != NULL)
+		return aig_read_row_where(evidence, ErpSearch(policy, "ad_table"),
+								  "tablename", relname);
+
+	if (policy->dictionary_call != policy->call)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(policy->call_context);
+
+		policy->dictionary = read_dictionary(policy);
+		policy->dictionary_call = policy->call;
+		MemoryContextSwitchTo(caller);
+	}
+	entry = hash_search(policy->dictionary, relname, HASH_FIND, NULL);
+	return entry ? entry->row : NULL;
 }
 
 /* A Table with its access decided, and no row rules yet. */
@@ -165,9 +208,7 @@ identify_table(Policy *policy, Relation rel, Evidence *evidence)
 	table->evidence = evidence;
 	table->relname = pstrdup(RelationGetRelationName(rel));
 	if (RelationGetNamespace(rel) == policy->grants->erp)
-		entry =
-			aig_read_row_where(table->evidence, ErpSearch(policy, "ad_table"),
-							   "tablename", table->relname);
+		entry = dictionary_row(policy, table->relname, evidence);
 	table->id = entry ? aig_row_id(entry, "ad_table_id") : NO_ID;
 
 	foreach(cell, policy->grants->tables)
@@ -181,11 +222,21 @@ identify_table(Policy *policy, Relation rel, Evidence *evidence)
 	return table;
 }
 
+Table *
+aig_identify_table(Policy *policy, Oid relid, Evidence *evidence)
+{
+	Relation rel = relation_open(relid, AccessShareLock);
+	Table *table = identify_table(policy, rel, evidence);
+
+	relation_close(rel, AccessShareLock);
+	return table;
+}
+
 /* For a table that the query does not read: nothing is kept. */
 TableAccess
 aig_table_access(Policy *policy, Oid relid)
 {
-	return access_of(policy, relid, NULL);
+	return aig_identify_table(policy, relid, NULL)->policy.access;
 }
 
 static Table *
@@ -254,43 +305,49 @@ aig_table_policy(Policy *policy, Oid relid)
 	return &entry->table->policy;
 }
 
+#define OPEN_IT "Use other tables, or ask the administrator to open it."
+#define CHANGE_ROLE                                                           \
+	"Use other tables, or ask the ERP's administrator to change the role."
+
+static const struct
+{
+	const char *reason;
+	const char *hint;
+} refusals[] = {
+	[TABLE_NOT_GRANTED] =
+		{"it is not among the agent's tables",
+		 "Use other tables, or ask the administrator to grant it."},
+	[TABLE_NOT_INCLUDED] = {"it is not among the role's tables", CHANGE_ROLE},
+	[TABLE_NOT_IN_DICTIONARY] =
+		{"it is not in the ERP's dictionary",
+		 "Use the tables and views listed in AD_Table."},
+	[TABLE_EXCLUDED] = {"the role excludes it", CHANGE_ROLE},
+	[TABLE_CLOSED_SECRETS] =
+		{"it is closed, because it holds secrets or copies of other tables' values",
+		 OPEN_IT},
+	[TABLE_CLOSED_NO_CLIENT] =
+		{"it is closed, because it has no client column to filter by",
+		 OPEN_IT},
+	[TABLE_CLOSED_COPY] =
+		{"it is closed, because a materialized view holds copies of other tables' values",
+		 OPEN_IT},
+	[TABLE_CLOSED_BY_ADMINISTRATOR] = {"the administrator has closed it",
+									   OPEN_IT},
+	[TABLE_UNSUPPORTED] = {"it is not one of the ERP's tables or views",
+						   "Use the tables and views listed in AD_Table."},
+};
+
+/* NULL for TABLE_READABLE. */
+const char *
+aig_access_reason(TableAccess access)
+{
+	return refusals[access].reason;
+}
+
 /* Refuse a table that the caller may not name. */
 void
 aig_require_readable(const TablePolicy *table)
 {
-	static const char *const open_it =
-		"Use other tables, or ask the administrator to open it.";
-	static const char *const change_role =
-		"Use other tables, or ask the ERP's administrator to change the role.";
-	const struct
-	{
-		const char *reason;
-		const char *hint;
-	} refusals[] = {
-		[TABLE_NOT_GRANTED] =
-			{"it is not among the agent's tables",
-			 "Use other tables, or ask the administrator to grant it."},
-		[TABLE_NOT_INCLUDED] = {"it is not among the role's tables",
-								change_role},
-		[TABLE_NOT_IN_DICTIONARY] =
-			{"it is not in the ERP's dictionary",
-			 "Use the tables and views listed in AD_Table."},
-		[TABLE_EXCLUDED] = {"the role excludes it", change_role},
-		[TABLE_CLOSED_SECRETS] =
-			{"it is closed, because it holds secrets or copies of other tables' values",
-			 open_it},
-		[TABLE_CLOSED_NO_CLIENT] =
-			{"it is closed, because it has no client column to filter by",
-			 open_it},
-		[TABLE_CLOSED_COPY] =
-			{"it is closed, because a materialized view holds copies of other tables' values",
-			 open_it},
-		[TABLE_CLOSED_BY_ADMINISTRATOR] = {"the administrator has closed it",
-										   open_it},
-		[TABLE_UNSUPPORTED] = {"it is not one of the ERP's tables or views",
-							   "Use the tables and views listed in AD_Table."},
-	};
-
 	if (table->access != TABLE_READABLE)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied for table \"%s\": %s", table->name,

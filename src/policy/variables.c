@@ -170,7 +170,6 @@ login_value(Table *table, const char *name)
 	} fields[] = {
 		{"AD_Client_ID", policy->client, "ad_client_id"},
 		{"AD_Client_Name", policy->client, "name"},
-		{"AD_Language", policy->client, "ad_language"},
 		{"AD_Role_ID", policy->role->row, "ad_role_id"},
 		{"AD_Role_Name", policy->role->row, "name"},
 		{"AD_User_ID", policy->user, "ad_user_id"},
@@ -180,8 +179,8 @@ login_value(Table *table, const char *name)
 		{"User_Level", policy->role->row, "userlevel"},
 	};
 
-	if (strcmp(name, "AD_Language") == 0 && *policy->language != '\0')
-		return policy->language;
+	if (strcmp(name, "AD_Language") == 0)
+		return unconstify(char *, aig_policy_language(policy));
 	if (strcmp(name, "AD_Org_ID") == 0)
 		return psprintf("%d", login_org(policy));
 	if (strcmp(name, "User_Org") == 0)

@@ -4,8 +4,8 @@
  *
  * Every call is parsed and checked afresh, and has its rules looked at.  What
  * is saved is securing and planning, whose outcome is a function of the
- *checked tree, the policy, the catalogs and the planner's settings: a plan is
- *reused only if all four are as they were.  The text merely picks a slot.
+ * checked tree, the policy, the catalogs and the planner's settings: a plan is
+ * reused only if all four are as they were.  The text merely picks a slot.
  */
 #include "postgres.h"
 

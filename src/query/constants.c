@@ -3,13 +3,13 @@
  *		Lifting the constants that columns are compared with into parameters.
  *
  * The planner is shown no statistical values (plan.c), so it gains nothing
- *from knowing the 117 in "C_BPartner_ID = 117".  Without it, queries that
- *differ only in such constants are the same query, and can share a plan
- *(cache.c). It also estimates better: a range between known bounds, with no
- *histogram to place them in, would be taken for a single row.
+ * from knowing the 117 in "C_BPartner_ID = 117".  Without it, queries that
+ * differ only in such constants are the same query, and can share a plan
+ * (cache.c). It also estimates better: a range between known bounds, with no
+ * histogram to place them in, would be taken for a single row.
  *
  * Only WHERE and ON are touched; elsewhere the planner matches expressions
- *with each other.  Equality with a flag stays as it is, for partial indexes.
+ * with each other.  Equality with a flag stays as it is, for partial indexes.
  */
 #include "postgres.h"
 

@@ -14,7 +14,7 @@
  * not, but the limits of the type end them within about a second, and they
  * are too common to be slowed down.  test/fuzz/survey looks for functions
  * that lack a rule, and docs/functions.md has the overruns that no rule
- *covers.
+ * covers.
  *
  * A new rule needs its guard created in existing databases: see costly.sql.
  *

@@ -4,7 +4,7 @@
  *
  * Rows are written as the executor makes them, and the executor is stopped at
  * the first that does not fit, so memory is bounded by the result's cap.  It
- *is given no row count of its own: that would forgo parallel workers.
+ * is given no row count of its own: that would forgo parallel workers.
  */
 #include "postgres.h"
 

@@ -118,7 +118,7 @@ is_readable_table(Policy *policy, const char *name)
 {
 	Oid relid = get_relname_relid(fold(name), aig_policy_erp(policy));
 
-	return OidIsValid(relid) && aig_relation_is_readable(policy, relid);
+	return OidIsValid(relid) && aig_relation_refusal(policy, relid) == NULL;
 }
 
 void

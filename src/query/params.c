@@ -36,11 +36,6 @@ aig_read_params(Pipeline *pipeline, Jsonb *params)
 
 	if (params == NULL)
 		return;
-	if (VARSIZE(params) > AIG_MAX_INPUT_BYTES * AIG_JSONB_EXPANSION ||
-		strlen(JsonbToCString(NULL, &params->root, 0)) > AIG_MAX_INPUT_BYTES)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("params are longer than %d bytes", AIG_MAX_INPUT_BYTES),
-				errhint("Split the values over several calls."));
 
 	/* Some clients send the array as a string that holds its JSON. */
 	if (JB_ROOT_IS_SCALAR(params) &&

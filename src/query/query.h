@@ -13,9 +13,6 @@
 /* Of the SQL text, and of the parameters as JSON text. */
 #define AIG_MAX_INPUT_BYTES (64 * 1024)
 
-/* jsonb needs up to this many times the room of its text. */
-#define AIG_JSONB_EXPANSION 8
-
 /* A validation rule raised an error, whose text is not for the caller. */
 #define ERRCODE_AIG_RULE_FAILED MAKE_SQLSTATE('A', 'I', 'G', '0', '1')
 
@@ -38,7 +35,8 @@ typedef struct QueryTrace
 } QueryTrace;
 
 extern void aig_query_init(void);
-extern bool aig_relation_is_readable(Policy *policy, Oid relid);
+extern const char *aig_relation_refusal(Policy *policy, Oid relid);
+extern List *aig_masks_of(Policy *policy, Oid relid);
 extern void aig_run_query(Policy *policy, const QueryRequest *request,
 						  QueryTrace *trace, StringInfo out);
 

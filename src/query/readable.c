@@ -1,6 +1,6 @@
 /*
  * readable.c
- *		Whether a relation could be queried, without querying it.
+ *		What a query would get of a relation, without querying it.
  *
  * For naming it in a hint or a list.  The policy answers for a table; a view
  * must also read nothing that is excluded or closed, as secure.c demands.
@@ -15,7 +15,7 @@
 #include "compat.h"
 #include "query/query.h"
 
-static bool view_reads_denied_table(Policy *policy, Oid relid);
+static Query *view_definition(Oid relid);
 
 static bool
 reads_denied_table(Node *node, Policy *policy)
@@ -33,26 +33,72 @@ reads_denied_table(Node *node, Policy *policy)
 
 	return rte->rtekind == RTE_RELATION && !compat_is_view_placeholder(rte) &&
 		   (!ReadableThroughView(aig_table_access(policy, rte->relid)) ||
-			view_reads_denied_table(policy, rte->relid));
+			reads_denied_table((Node *) view_definition(rte->relid), policy));
 }
 
-static bool
-view_reads_denied_table(Policy *policy, Oid relid)
+/* NULL for any other kind of relation. */
+static Query *
+view_definition(Oid relid)
 {
 	Relation view;
 	Query *definition;
 
 	if (get_rel_relkind(relid) != RELKIND_VIEW)
-		return false;
+		return NULL;
 	view = relation_open(relid, AccessShareLock);
 	definition = copyObject(get_view_query(view));
 	relation_close(view, AccessShareLock);
-	return reads_denied_table((Node *) definition, policy);
+	return definition;
 }
 
-bool
-aig_relation_is_readable(Policy *policy, Oid relid)
+/* Why it cannot be read, or NULL. */
+const char *
+aig_relation_refusal(Policy *policy, Oid relid)
 {
-	return aig_table_access(policy, relid) == TABLE_READABLE &&
-		   !view_reads_denied_table(policy, relid);
+	const char *reason = aig_access_reason(aig_table_access(policy, relid));
+
+	if (reason == NULL &&
+		reads_denied_table((Node *) view_definition(relid), policy))
+		return "it reads a table that is excluded or closed";
+	return reason;
+}
+
+/* A view's column is listed if it is a masked one as it stands, or renamed. */
+List *
+aig_masks_of(Policy *policy, Oid relid)
+{
+	List *masks = aig_withheld_columns(policy, relid);
+	Query *view = view_definition(relid);
+	List *sources = NIL;
+	ListCell *source;
+	ListCell *cell;
+
+	foreach(cell, view ? view->targetList : NIL)
+		if (OidIsValid(lfirst_node(TargetEntry, cell)->resorigtbl))
+			sources = list_append_unique_oid(
+				sources, lfirst_node(TargetEntry, cell)->resorigtbl);
+
+	foreach(source, sources)
+	{
+		List *inherited = aig_masks_of(policy, lfirst_oid(source));
+
+		foreach(cell, inherited != NIL ? view->targetList : NIL)
+		{
+			TargetEntry *entry = lfirst(cell);
+			MaskedColumn *mask;
+
+			if (entry->resjunk || entry->resorigtbl != lfirst_oid(source) ||
+				entry->resorigcol <= 0 ||
+				!aig_find_mask(
+					inherited,
+					get_attname(entry->resorigtbl, entry->resorigcol, false)))
+				continue;
+			mask = palloc(sizeof(MaskedColumn));
+			*mask = (MaskedColumn){get_attname(relid, entry->resno, false),
+								   "it comes from a masked column"};
+			if (!aig_find_mask(masks, mask->name))
+				masks = lappend(masks, mask);
+		}
+	}
+	return masks;
 }

@@ -3,14 +3,14 @@
  *		Keeping quiet about why a validation rule failed on a row.
  *
  * A rule sees masked columns and the rows that it is about to hide, so an
- *error inside it may quote either.  In the finished plan the rules of a scan
- *become
+ * error inside it may quote either.  In the finished plan the rules of a scan
+ * become
  *
  *		ai_gateway.leave_rule(ai_gateway.enter_rule(), <rules>)
  *
  * and between the two calls an error context callback gives any error a code
  * of ours.  That travels from a parallel worker too, and the gate words it
- *anew.
+ * anew.
  */
 #include "postgres.h"
 

@@ -1,4 +1,4 @@
--- Looking things up in the ERP, and adding rows to it, for the administrator.
+-- Looking things up in the ERP, and adding rows to it.
 --
 -- These name the ERP's tables without a schema, and run after enter_erp().
 
@@ -11,13 +11,6 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION fail(code text, message text, hint text) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-	RAISE EXCEPTION USING ERRCODE = code, MESSAGE = message, HINT = hint;
-END
-$$;
-
 -- The id of the role or user with this name or id.  "tenant" narrows the names.
 CREATE FUNCTION find_id(kind text, name_or_id text, tenant integer DEFAULT NULL) RETURNS integer
 LANGUAGE plpgsql STABLE AS $$
@@ -25,6 +18,7 @@ DECLARE
 	wanted	text := btrim(name_or_id);
 	ids		integer[];
 BEGIN
+	PERFORM ai_gateway.require_given(wanted, kind);
 	EXECUTE format(
 		'SELECT array_agg(%1$I ORDER BY %1$I) FROM %2$I
 		  WHERE %1$I::text = $1 OR (lower(name) = lower($1) AND ad_client_id IN (0, coalesce($2, ad_client_id)))',

@@ -3,8 +3,11 @@
 import argparse
 import re
 import threading
+import time
 from functools import partial
 from pathlib import Path
+
+import psycopg2
 
 from harness import Database, side_by_side
 from queries import (
@@ -20,6 +23,7 @@ from queries import (
     with_audit,
 )
 
+AUDIT_ROWS = "SELECT count(*) FROM ai_gateway.AIG_QueryAudit"
 SECURED_TABLES = ["C_Order", "C_OrderLine", "C_BPartner", "C_Currency"]
 NUMERIC_COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
 
@@ -158,17 +162,18 @@ def measure_rules(db: Database, rounds: int) -> None:
         row(f"{orgs:,}", f"{records:,}", ms(figure.value), f"{each:.2f}")
 
 
+def peak_after(cursor: psycopg2.extensions.cursor, sql: str) -> float:
+    """The most MiB that the backend has had, once it has run a statement."""
+    cursor.execute(sql)
+    status = Path(f"/proc/{cursor.connection.get_backend_pid()}/status")
+    return int(re.search(r"VmPeak:\s*(\d+)", status.read_text())[1]) / 1024
+
+
 def peak_growth(db: Database) -> float:
     """MiB by which a backend grows, asked for every order."""
     cursor = db.connect(db.agent)
-    status = Path(f"/proc/{cursor.connection.get_backend_pid()}/status")
-
-    def peak_after(sql: str) -> int:
-        cursor.execute(through_gateway(sql))
-        return int(re.search(r"VmPeak:\s*(\d+)", status.read_text())[1])
-
-    before = peak_after("SELECT 1")
-    return (peak_after("SELECT * FROM C_Order") - before) / 1024
+    before = peak_after(cursor, through_gateway("SELECT 1"))
+    return peak_after(cursor, through_gateway("SELECT * FROM C_Order")) - before
 
 
 def measure_data(db: Database, rounds: int) -> None:
@@ -193,11 +198,39 @@ def measure_clients(db: Database, rounds: int) -> None:
     row("16 clients", f"{a.value:,.0f}", f"{d.value:,.0f}", ratio)
 
 
+def measure_chain(db: Database, rounds: int) -> None:
+    """As many audit rows as there are orders, each left by a real call."""
+    call = through_gateway("SELECT DocumentNo FROM C_Order WHERE C_Order_ID = 10002")
+    verify = "SELECT ai_gateway.verify_audit()"
+    table("audit rows", "s to verify", "MiB", "verify / reading them as text")
+    for wanted in (db.orders // 10, db.orders):
+        while (missing := wanted - db.run(AUDIT_ROWS)[0][0]) > 0:
+            db.run(f"{call} FROM generate_series(1, {min(missing, 5000)})", db.agent)
+        db.run(verify)
+        cursor = db.connect()
+        before = peak_after(cursor, "SELECT ai_gateway.journal_status()")
+        start = time.monotonic()
+        growth = peak_after(cursor, verify) - before
+        seconds = time.monotonic() - start
+        chain = cursor.fetchone()[0]
+        if not chain["ok"]:
+            raise SystemExit(f"the chain does not verify: {chain}")
+        db.run("SELECT sum(length(a::text)) FROM ai_gateway.AIG_QueryAudit a")
+        reading = time.monotonic() - start - seconds
+        row(
+            f"{chain['entries']:,}",
+            f"{seconds:.1f}" + verdict(seconds <= 30),
+            f"{growth:.1f}",
+            f"{seconds / reading:.1f}",
+        )
+
+
 PARTS = {
     "queries": measure_queries,
     "clients": measure_clients,
     "data": measure_data,
     "rules": measure_rules,
+    "chain": measure_chain,
 }
 
 
@@ -215,8 +248,7 @@ def main() -> None:
     for name in options.parts or PARTS:
         PARTS[name](db, options.rounds)
 
-    failures = "SELECT count(*) FROM ai_gateway.AIG_QueryAudit"
-    if db.run(f"{failures} WHERE AIG_QueryStatus <> 'Success'") != [(0,)]:
+    if db.run(f"{AUDIT_ROWS} WHERE AIG_QueryStatus <> 'Success'") != [(0,)]:
         raise SystemExit("some of the gateway's calls failed; the figures are void")
 
 

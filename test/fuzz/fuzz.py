@@ -38,6 +38,9 @@ def fault_in(result: str) -> str | None:
         error = json.loads(result, parse_int=str).get("error", {})
     except ValueError:
         return "malformed JSON"
+    # PostgreSQL's own interval(x, 42) gives this with no code.
+    if error.get("message", "").startswith("invalid INTERVAL typmod"):
+        return None
     return "an internal error" if error.get("code", "").startswith("XX") else None
 
 

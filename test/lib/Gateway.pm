@@ -29,11 +29,18 @@ sub start_empty
 	my ($class, $name, @settings) = @_;
 	my $node = $class->new($name);
 
-	$node->init(extra => [ '--encoding=UTF8', '--locale=C.UTF-8' ]);
+	$node->init(
+		allows_streaming => 1,
+		extra => [ '--encoding=UTF8', '--locale=C.UTF-8' ]
+	);
 	$node->append_conf(
-		'postgresql.conf', join "\n",
+		'postgresql.conf',
+		join "\n",
 		"shared_preload_libraries = 'ai_gateway'",
-		'log_statement = none', @settings
+		'log_statement = none',
+		'max_connections = 100',
+		'shared_buffers = 32MB',
+		@settings
 	);
 	$node->start;
 	return $node;
@@ -121,6 +128,30 @@ sub await
 	my ($self, $sql) = @_;
 
 	$self->poll_query_until('postgres', $sql) or die "never true: $sql";
+	return;
+}
+
+# Waits until a login's call is reading C_OrderLine, and returns its process.
+sub await_running_call
+{
+	my ($self, $login) = @_;
+	my $from =
+	  "FROM pg_stat_activity JOIN pg_locks USING (pid) WHERE usename = '$login' AND state = 'active'"
+	  . " AND leader_pid IS NULL AND relation = 'c_orderline'::regclass";
+
+	$self->await("SELECT count(*) > 0 $from");
+	return $self->sql("SELECT pid $from");
+}
+
+# Kills a server process outright, and waits until the server has recovered.
+sub crash
+{
+	my ($self, $pid) = @_;
+	my $offset = -s $self->logfile;
+
+	kill 'KILL', $pid or die "could not kill $pid";
+	$self->wait_for_log(qr/reinitializing.*ready to accept connections/s,
+		$offset);
 	return;
 }
 

@@ -1,0 +1,259 @@
+/*
+ * keys.c
+ *		The keys that sign audit rows and links, and derive people's keys.
+ *
+ * They are in a file, so that a dump or an UPDATE cannot reach them: one on
+ *each line, and the last is the one in use.  A MAC is the id of its key
+ *followed by an HMAC-SHA256.  To verify a restored database, put the old
+ *server's lines in front; to rotate, add a line at the end.
+ */
+#include "postgres.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "common/file_perm.h"
+#include "common/hmac.h"
+#include "common/sha2.h"
+#include "common/string.h"
+#include "storage/fd.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
+
+#include "audit/internal.h"
+
+#define KEY_ID_BYTES (MAC_BYTES - PG_SHA256_DIGEST_LENGTH)
+#define NEW_KEY_BYTES 32
+#define MIN_KEY_LENGTH 32
+#define SALT_BYTES 16
+
+typedef struct Key
+{
+	uint8 id[KEY_ID_BYTES];
+	char *secret;
+} Key;
+
+PG_FUNCTION_INFO_V1(aig_new_key_source);
+PG_FUNCTION_INFO_V1(aig_signing_key_sql);
+
+static char *key_file;
+static MemoryContext key_context;
+static List *keys;
+
+void
+aig_keys_init(void)
+{
+	DefineCustomStringVariable(
+		"ai_gateway.key_file", "File of the keys that sign the audit trail.",
+		"A relative path starts at the data directory.", &key_file,
+		OWN_DIRECTORY "/keys", PGC_POSTMASTER, GUC_SUPERUSER_ONLY, NULL, NULL,
+		NULL);
+}
+
+static char *
+to_hex(const void *bytes, size_t length)
+{
+	char *hex = palloc0(2 * length + 1);
+
+	hex_encode(bytes, length, hex);
+	return hex;
+}
+
+static char *
+random_hex(size_t length)
+{
+	char *bytes = palloc(length);
+
+	if (!pg_strong_random(bytes, length))
+		elog(ERROR, "could not generate random bytes");
+	return to_hex(bytes, length);
+}
+
+/* At server start, so that the first base backup has the key. */
+void
+aig_create_keys(void)
+{
+	char *line;
+	char *draft;
+	int fd;
+
+	if (access(key_file, F_OK) == 0)
+		return;
+
+	line = psprintf("%s\n", random_hex(NEW_KEY_BYTES));
+	draft = psprintf("%s.new", key_file);
+	MakePGDirectory(OWN_DIRECTORY);
+	fd = BasicOpenFile(draft, O_WRONLY | O_CREAT | O_TRUNC | PG_BINARY);
+	if (fd < 0 || write(fd, line, strlen(line)) != (ssize_t) strlen(line))
+		ereport(LOG, errcode_for_file_access(),
+				errmsg("could not create key file \"%s\": %m", key_file));
+	else
+		durable_rename(draft, key_file, LOG);
+	if (fd >= 0)
+		close(fd);
+}
+
+static void
+hmac(const char *key, const char *prefix, size_t prefix_length,
+	 const char *data, size_t length, uint8 *digest)
+{
+	pg_hmac_ctx *context = pg_hmac_create(PG_SHA256);
+
+	if (context == NULL ||
+		pg_hmac_init(context, (const uint8 *) key, strlen(key)) < 0 ||
+		pg_hmac_update(context, (const uint8 *) prefix, prefix_length) < 0 ||
+		pg_hmac_update(context, (const uint8 *) data, length) < 0 ||
+		pg_hmac_final(context, digest, PG_SHA256_DIGEST_LENGTH) < 0)
+		elog(ERROR, "could not compute an HMAC: %s", pg_hmac_error(context));
+	pg_hmac_free(context);
+}
+
+char *
+aig_hmac_hex(const char *key, const char *data, size_t length)
+{
+	uint8 digest[PG_SHA256_DIGEST_LENGTH];
+
+	hmac(key, "", 0, data, length, digest);
+	return to_hex(digest, sizeof(digest));
+}
+
+void
+aig_read_keys(void)
+{
+	FILE *file = AllocateFile(key_file, "r");
+	MemoryContext caller;
+	List *found = NIL;
+	char *line;
+
+	if (file == NULL)
+		ereport(ERROR, errcode(ERRCODE_CONFIG_FILE_ERROR),
+				errmsg("could not open key file \"%s\": %m", key_file),
+				errhint("Restore it from a backup."));
+	if (key_context == NULL)
+		key_context = AllocSetContextCreate(
+			TopMemoryContext, "ai_gateway keys", ALLOCSET_SMALL_SIZES);
+	keys = NIL;
+	MemoryContextReset(key_context);
+
+	caller = MemoryContextSwitchTo(key_context);
+	while ((line = pg_get_line(file, NULL)) != NULL)
+	{
+		Key *key = palloc(sizeof(Key));
+		uint8 digest[PG_SHA256_DIGEST_LENGTH];
+
+		if (pg_strip_crlf(line) < MIN_KEY_LENGTH)
+			continue;
+		hmac(line, "", 0, "", 0, digest);
+		memcpy(key->id, digest, KEY_ID_BYTES);
+		key->secret = line;
+		found = lappend(found, key);
+	}
+	MemoryContextSwitchTo(caller);
+	FreeFile(file);
+
+	if (found == NIL)
+		ereport(ERROR, errcode(ERRCODE_CONFIG_FILE_ERROR),
+				errmsg("key file \"%s\" holds no key", key_file),
+				errhint("A key is a line of at least %d characters.",
+						MIN_KEY_LENGTH));
+	keys = found;
+}
+
+static const Key *
+current_key(void)
+{
+	if (keys == NIL)
+		aig_read_keys();
+	return llast(keys);
+}
+
+/* The file may have gained the key since we read it. */
+static const Key *
+find_key(const void *id)
+{
+	ListCell *cell;
+
+	for (int attempt = 0; attempt < 2; attempt++)
+	{
+		if (attempt > 0)
+			aig_read_keys();
+		foreach(cell, keys)
+			if (memcmp(((Key *) lfirst(cell))->id, id, KEY_ID_BYTES) == 0)
+				return lfirst(cell);
+	}
+	return NULL;
+}
+
+static bytea *
+mac_with(const Key *key, MacPurpose purpose, const char *data, size_t length)
+{
+	bytea *mac = palloc(VARHDRSZ + MAC_BYTES);
+	char prefix = (char) purpose;
+
+	SET_VARSIZE(mac, VARHDRSZ + MAC_BYTES);
+	memcpy(VARDATA(mac), key->id, KEY_ID_BYTES);
+	hmac(key->secret, &prefix, 1, data, length,
+		 (uint8 *) VARDATA(mac) + KEY_ID_BYTES);
+	return mac;
+}
+
+bytea *
+aig_mac(MacPurpose purpose, const StringInfoData *data)
+{
+	return mac_with(current_key(), purpose, data->data, data->len);
+}
+
+MacCheck
+aig_check_mac(MacPurpose purpose, const StringInfoData *data, const bytea *mac)
+{
+	const Key *key;
+
+	if (mac == NULL || VARSIZE_ANY_EXHDR(mac) != MAC_BYTES)
+		return MAC_BAD;
+	key = find_key(VARDATA_ANY(mac));
+	if (key == NULL)
+		return MAC_KEY_UNKNOWN;
+	return memcmp(VARDATA(mac_with(key, purpose, data->data, data->len)),
+				  VARDATA_ANY(mac), MAC_BYTES) == 0
+			   ? MAC_GOOD
+			   : MAC_BAD;
+}
+
+/* What a table may hold of a person's key: the id of ours, and a salt. */
+Datum
+aig_new_key_source(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(cstring_to_text(
+		psprintf("%s%s", to_hex(current_key()->id, KEY_ID_BYTES),
+				 random_hex(SALT_BYTES))));
+}
+
+char *
+aig_signing_key(const char *source)
+{
+	char id[KEY_ID_BYTES];
+	const Key *key = NULL;
+
+	if (strlen(source) > 2 * KEY_ID_BYTES &&
+		hex_decode(source, 2 * KEY_ID_BYTES, id) == KEY_ID_BYTES)
+		key = find_key(id);
+	if (key == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_CONFIG_FILE_ERROR),
+			errmsg(
+				"the key behind the person's signing key is not in the key file"),
+			errhint(
+				"Ask the administrator to restore the key file, or to register the person again."));
+	return to_hex(
+		VARDATA(mac_with(key, MAC_SIGNING_KEY, source, strlen(source))) +
+			KEY_ID_BYTES,
+		PG_SHA256_DIGEST_LENGTH);
+}
+
+Datum
+aig_signing_key_sql(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(cstring_to_text(
+		aig_signing_key(text_to_cstring(PG_GETARG_TEXT_PP(0)))));
+}

@@ -1,0 +1,198 @@
+/*
+ * launcher.c
+ *		The process that starts a worker for each database with a journal.
+ *
+ * It is connected to no database.  A backend wakes it on starting a file, and
+ * it looks by itself at startup, which is what recovers from a crash.
+ */
+#include "postgres.h"
+
+#include "access/heapam.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "catalog/pg_database.h"
+#include "miscadmin.h"
+#include "postmaster/bgworker.h"
+#include "tcop/tcopprot.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+#include "utils/wait_event.h"
+
+#include "audit/internal.h"
+
+#define NAP_MS 1000
+
+/* A worker that fails as it starts is not started again without a pause. */
+#define RESTART_MS 100
+
+typedef struct Worker
+{
+	Oid database;
+	BackgroundWorkerHandle *handle;
+} Worker;
+
+PGDLLEXPORT void aig_launcher_main(Datum unused);
+
+static List *workers;
+
+static BackgroundWorker
+describe(const char *name, const char *function)
+{
+	BackgroundWorker worker = {
+		.bgw_flags =
+			BGWORKER_SHMEM_ACCESS | BGWORKER_BACKEND_DATABASE_CONNECTION,
+		.bgw_start_time = BgWorkerStart_RecoveryFinished,
+		.bgw_library_name = "ai_gateway",
+	};
+
+	strlcpy(worker.bgw_name, name, sizeof(worker.bgw_name));
+	strlcpy(worker.bgw_type, name, sizeof(worker.bgw_type));
+	strlcpy(worker.bgw_function_name, function,
+			sizeof(worker.bgw_function_name));
+	return worker;
+}
+
+void
+aig_register_launcher(void)
+{
+	BackgroundWorker launcher =
+		describe("ai_gateway launcher", "aig_launcher_main");
+
+	launcher.bgw_restart_time = 5;
+	RegisterBackgroundWorker(&launcher);
+}
+
+/* Returns whether any had stopped. */
+static bool
+forget_stopped_workers(void)
+{
+	int before = list_length(workers);
+	ListCell *cell;
+
+	foreach(cell, workers)
+	{
+		Worker *worker = lfirst(cell);
+		pid_t pid;
+
+		if (GetBackgroundWorkerPid(worker->handle, &pid) != BGWH_STOPPED)
+			continue;
+		workers = foreach_delete_current(workers, cell);
+		pfree(worker->handle);
+		pfree(worker);
+	}
+	return list_length(workers) < before;
+}
+
+static bool
+has_worker(Oid database)
+{
+	ListCell *cell;
+
+	foreach(cell, workers)
+		if (((Worker *) lfirst(cell))->database == database)
+			return true;
+	return false;
+}
+
+static bool
+database_exists(Oid database)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	Relation catalog;
+	TableScanDesc scan;
+	HeapTuple tuple;
+	bool exists = false;
+
+	StartTransactionCommand();
+	(void) GetTransactionSnapshot();
+	catalog = table_open(DatabaseRelationId, AccessShareLock);
+	scan = table_beginscan_catalog(catalog, 0, NULL);
+	while (!exists && (tuple = heap_getnext(scan, ForwardScanDirection)))
+		exists = ((Form_pg_database) GETSTRUCT(tuple))->oid == database;
+	table_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	CommitTransactionCommand();
+	MemoryContextSwitchTo(caller);
+	return exists;
+}
+
+/* If max_worker_processes has no room, we try again after the next nap. */
+static void
+start_worker(Oid database)
+{
+	BackgroundWorker request =
+		describe("ai_gateway worker", "aig_worker_main");
+	MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
+	BackgroundWorkerHandle *handle;
+
+	request.bgw_restart_time = BGW_NEVER_RESTART;
+	request.bgw_main_arg = ObjectIdGetDatum(database);
+	request.bgw_notify_pid = MyProcPid;
+	if (RegisterDynamicBackgroundWorker(&request, &handle))
+	{
+		Worker *worker = palloc(sizeof(Worker));
+
+		*worker = (Worker){database, handle};
+		workers = lappend(workers, worker);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+start_needed_workers(void)
+{
+	ListCell *cell;
+
+	foreach(cell, aig_requesting_databases())
+		if (!has_worker(lfirst_oid(cell)))
+			start_worker(lfirst_oid(cell));
+
+	foreach(cell, aig_list_directory(aig_journal_root))
+	{
+		Oid database = atooid(strVal(lfirst(cell)));
+
+		if (!OidIsValid(database) || has_worker(database) ||
+			aig_journal_files(database) == NIL)
+			continue;
+		if (database_exists(database))
+			start_worker(database);
+		else
+			aig_set_aside(aig_journal_path(database, NULL),
+						  "its database has been dropped");
+	}
+}
+
+void
+aig_launcher_main(Datum unused)
+{
+	MemoryContext scratch = AllocSetContextCreate(
+		TopMemoryContext, "ai_gateway launcher", ALLOCSET_DEFAULT_SIZES);
+	TimestampTz cleaning_due = 0;
+
+	pqsignal(SIGTERM, die);
+	BackgroundWorkerUnblockSignals();
+	BackgroundWorkerInitializeConnection(NULL, NULL, 0);
+	aig_become_launcher();
+
+	for (;;)
+	{
+		ResetLatch(MyLatch);
+		CHECK_FOR_INTERRUPTS();
+		MemoryContextReset(scratch);
+		MemoryContextSwitchTo(scratch);
+
+		if (forget_stopped_workers())
+			pg_usleep(RESTART_MS * 1000L);
+		start_needed_workers();
+
+		if (GetCurrentTimestamp() >= cleaning_due)
+		{
+			aig_forget_old_uses();
+			cleaning_due = GetCurrentTimestamp() + USECS_PER_MINUTE;
+		}
+		WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+				  NAP_MS, PG_WAIT_EXTENSION);
+	}
+}

@@ -1,0 +1,78 @@
+/*
+ * spending.c
+ *		What the audit says that a login has been given.
+ *
+ * The daily budgets count in shared memory, and start from here after a
+ *restart.
+ */
+#include "postgres.h"
+
+#include "access/stratnum.h"
+#include "access/tableam.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+
+#include "audit/internal.h"
+
+static void
+add_row(Spending *spending, const AuditRow *row, const char *login,
+		int32 agent_id, TimestampTz until)
+{
+	if (row->isnull[AUDIT_PROVIDER] ||
+		DatumGetInt32(row->values[AUDIT_PROVIDER]) != agent_id ||
+		strcmp(TextDatumGetCString(row->values[AUDIT_AGENT]), login) != 0 ||
+		DatumGetTimestampTz(row->values[AUDIT_CREATED]) >= until)
+		return;
+	spending->rows += DatumGetInt64(row->values[AUDIT_ROW_COUNT]);
+	spending->bytes += DatumGetInt64(row->values[AUDIT_BYTES]);
+	spending->time_us +=
+		(int64) (1000 * DatumGetFloat8(DirectFunctionCall1(
+							numeric_float8, row->values[AUDIT_TIME])));
+}
+
+Spending
+aig_audited_spending(const char *login, int32 agent_id, TimestampTz since,
+					 TimestampTz until)
+{
+	MemoryContext scratch = AllocSetContextCreate(
+		CurrentMemoryContext, "ai_gateway spending", ALLOCSET_DEFAULT_SIZES);
+	pg_uuid_t first = aig_first_uuid_at(since);
+	Spending spending = {0};
+	OwnTable *audit;
+	Relation index;
+	IndexScanDesc scan;
+	ScanKeyData key;
+
+	/* After a crash, the last calls are still in the journal. */
+	if (aig_journal_files(MyDatabaseId) != NIL)
+		aig_seal_waiting();
+
+	PushActiveSnapshot(GetLatestSnapshot());
+	audit = aig_open_audit(AccessShareLock);
+	index = index_open(aig_own_relation("aig_queryaudit_by_uuid"),
+					   AccessShareLock);
+	scan = index_beginscan(audit->rel, index, GetActiveSnapshot(), 1, 0);
+	ScanKeyInit(&key, 1, BTGreaterEqualStrategyNumber, F_UUID_GE,
+				UUIDPGetDatum(&first));
+	index_rescan(scan, &key, 1, NULL, 0);
+	while (index_getnext_slot(scan, ForwardScanDirection, audit->slot))
+	{
+		MemoryContext caller = MemoryContextSwitchTo(scratch);
+		AuditRow row;
+
+		CHECK_FOR_INTERRUPTS();
+		aig_row_from_slot(&row, audit->slot);
+		add_row(&spending, &row, login, agent_id, until);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(scratch);
+	}
+	index_endscan(scan);
+	index_close(index, NoLock);
+	aig_close_table(audit);
+	PopActiveSnapshot();
+	return spending;
+}

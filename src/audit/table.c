@@ -1,0 +1,129 @@
+/*
+ * table.c
+ *		Inserting into the audit's tables, and finding a call in them.
+ *
+ * Rows go through the executor's insert routine, so constraints and triggers
+ * apply, but there is no statement to parse and no privilege to check: no role
+ * but the tables' owner can write them by SQL.
+ */
+#include "postgres.h"
+
+#include "access/stratnum.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "commands/trigger.h"
+#include "executor/executor.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "audit/internal.h"
+
+Oid
+aig_own_relation(const char *name)
+{
+	Oid relid = get_relname_relid(name, aig_own_namespace());
+
+	if (!OidIsValid(relid))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation \"%s.%s\" is missing", AIG_SCHEMA, name),
+				errhint("Restore it from a backup."));
+	return relid;
+}
+
+OwnTable *
+aig_open_table(const char *name, LOCKMODE mode)
+{
+	OwnTable *table = palloc0(sizeof(OwnTable));
+
+	table->rel = table_open(aig_own_relation(name), mode);
+	table->slot = table_slot_create(table->rel, NULL);
+	if (mode == AccessShareLock)
+		return table;
+
+	table->estate = CreateExecutorState();
+	table->estate->es_output_cid = GetCurrentCommandId(true);
+	table->target = makeNode(ResultRelInfo);
+	InitResultRelInfo(table->target, table->rel, 0, NULL, 0);
+	ExecOpenIndices(table->target, false);
+	return table;
+}
+
+/*
+ * Leaves the row in the table's slot.  A reader sees the active snapshot; the
+ * worker, which also writes, sees all that is committed, and its own rows.
+ */
+bool
+aig_find_by_uuid(OwnTable *table, Datum uuid)
+{
+	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(table));
+	ScanKeyData key;
+
+	if (table->uuid_scan == NULL)
+	{
+		table->uuid_index =
+			index_open(aig_own_relation(psprintf(
+						   "%s_by_uuid", RelationGetRelationName(table->rel))),
+					   AccessShareLock);
+		table->uuid_scan = index_beginscan(
+			table->rel, table->uuid_index,
+			table->target ? SnapshotSelf : GetActiveSnapshot(), 1, 0);
+	}
+	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_UUID_EQ, uuid);
+	index_rescan(table->uuid_scan, &key, 1, NULL, 0);
+	MemoryContextSwitchTo(caller);
+	return aig_find_next(table);
+}
+
+/* The scan allocates as it goes, and outlives the caller's memory context. */
+bool
+aig_find_next(OwnTable *table)
+{
+	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(table));
+	bool found = index_getnext_slot(table->uuid_scan, ForwardScanDirection,
+									table->slot);
+
+	MemoryContextSwitchTo(caller);
+	return found;
+}
+
+/* Columns past "count" are NULL. */
+void
+aig_insert(OwnTable *table, const Datum *values, const bool *isnull, int count)
+{
+	TupleTableSlot *slot = table->slot;
+
+	ExecClearTuple(slot);
+	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts);
+	memcpy(slot->tts_values, values, count * sizeof(Datum));
+	memcpy(slot->tts_isnull, isnull, count * sizeof(bool));
+	ExecStoreVirtualTuple(slot);
+
+	AfterTriggerBeginQuery();
+	ExecSimpleRelationInsert(table->target, table->estate, slot);
+	if (!ItemPointerIsValid(&slot->tts_tid))
+		elog(ERROR, "a trigger discarded the row");
+	AfterTriggerEndQuery(table->estate);
+	ResetPerTupleExprContext(table->estate);
+}
+
+void
+aig_close_table(OwnTable *table)
+{
+	ExecDropSingleTupleTableSlot(table->slot);
+	if (table->uuid_scan != NULL)
+	{
+		index_endscan(table->uuid_scan);
+		index_close(table->uuid_index, NoLock);
+	}
+	if (table->target != NULL)
+	{
+		ExecCloseIndices(table->target);
+		ExecCloseResultRelations(table->estate);
+		ExecResetTupleTable(table->estate->es_tupleTable, false);
+		FreeExecutorState(table->estate);
+	}
+	table_close(table->rel, NoLock);
+}

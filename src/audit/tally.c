@@ -1,0 +1,134 @@
+/*
+ * tally.c
+ *		Counting a flood of refusals in one row.
+ *
+ * A login's tally is a journal file of one record, rewritten in place with a
+ * higher count for each refusal.  It takes constant room and survives a crash.
+ * The worker closes it, by giving it an ordinary journal name, after a while.
+ */
+#include "postgres.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "miscadmin.h"
+#include "storage/fd.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "audit/internal.h"
+
+#define TALLY_PREFIX "tally-"
+
+/* A tally keeps the worker connected, so it is closed soon after the flood. */
+#define IDLE_SECONDS 1
+#define MAX_AGE_MS 60000
+
+/* NULL if there is no tally yet. */
+static AuditRow *
+read_tally(const char *path)
+{
+	FILE *file = AllocateFile(path, PG_BINARY_R);
+	JournalRecord record;
+	bool found;
+
+	if (file == NULL)
+		return NULL;
+	found = aig_read_record(file, &record);
+	FreeFile(file);
+	return found ? aig_decode_row(&record.encoded) : NULL;
+}
+
+/* The first refusal speaks for all; "entry" takes the UUID of its row. */
+void
+aig_audit_tally(AuditEntry *entry, Oid login)
+{
+	char *path =
+		aig_journal_path(MyDatabaseId, psprintf(TALLY_PREFIX "%u", login));
+	JournalRecord record = {InvalidFullTransactionId};
+	AuditRow *row;
+	bool is_new;
+	int fd;
+	int cause;
+	bool written;
+
+	LWLockAcquire(aig_tally_lock(), LW_EXCLUSIVE);
+	row = read_tally(path);
+	is_new = row == NULL;
+	if (is_new)
+	{
+		row = aig_entry_to_row(entry);
+		row->isnull[AUDIT_ROLLED_BACK] =
+			true; /* tells replay.c that it is a tally */
+	}
+	else
+	{
+		aig_set_column(
+			row, AUDIT_CALLS,
+			Int64GetDatum(DatumGetInt64(row->values[AUDIT_CALLS]) + 1));
+		entry->uuid = *DatumGetUUIDP(row->values[AUDIT_UUID]);
+	}
+	aig_encode_row(row, &record.encoded);
+
+	fd = aig_journal_create(path, O_WRONLY);
+	written = fd >= 0 && aig_write_record(fd, &record);
+	cause = errno;
+	if (fd >= 0)
+		close(fd);
+	LWLockRelease(aig_tally_lock());
+
+	errno = cause;
+	if (!written)
+		ereport(ERROR, errcode(ERRCODE_DISK_FULL),
+				errmsg("the audit journal cannot be written: %m"));
+	if (is_new)
+		aig_wake_launcher();
+}
+
+bool
+aig_is_tally(const char *name)
+{
+	return strncmp(name, TALLY_PREFIX, strlen(TALLY_PREFIX)) == 0;
+}
+
+static void
+close_tally(const char *path, bool whatever_its_age)
+{
+	AuditRow *row = read_tally(path);
+	char name[JOURNAL_NAME_LENGTH + 1] = {0};
+	struct stat status;
+
+	if (row == NULL)
+	{
+		unlink(path);
+		return;
+	}
+	if (!whatever_its_age && stat(path, &status) == 0 &&
+		time(NULL) - status.st_mtime <= IDLE_SECONDS &&
+		!TimestampDifferenceExceeds(
+			DatumGetTimestampTz(row->values[AUDIT_CREATED]),
+			GetCurrentTimestamp(), MAX_AGE_MS))
+		return;
+
+	hex_encode(DatumGetPointer(row->values[AUDIT_UUID]), UUID_LEN, name);
+	if (rename(path, aig_journal_path(MyDatabaseId, name)) != 0)
+		ereport(ERROR, errcode_for_file_access(),
+				errmsg("could not rename file \"%s\": %m", path));
+}
+
+void
+aig_close_tallies(bool all)
+{
+	ListCell *cell;
+
+	foreach(cell, aig_journal_files(MyDatabaseId))
+	{
+		if (!aig_is_tally(strVal(lfirst(cell))))
+			continue;
+		LWLockAcquire(aig_tally_lock(), LW_EXCLUSIVE);
+		close_tally(aig_journal_path(MyDatabaseId, strVal(lfirst(cell))), all);
+		LWLockRelease(aig_tally_lock());
+	}
+}

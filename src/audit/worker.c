@@ -1,0 +1,199 @@
+/*
+ * worker.c
+ *		The background worker that drains one database's journal.
+ *
+ * It leaves as soon as a round finds nothing to do: a connection that stayed
+ * would block DROP DATABASE and CREATE DATABASE ... TEMPLATE.  Each step is a
+ * transaction of its own, so one that fails, or one file whose transaction is
+ * still open, holds up no other.
+ */
+#include "postgres.h"
+
+#include <unistd.h>
+
+#include "access/xact.h"
+#include "commands/extension.h"
+#include "executor/spi.h"
+#include "miscadmin.h"
+#include "postmaster/bgworker.h"
+
+#include "tcop/tcopprot.h"
+#include "utils/guc.h"
+#include "utils/inval.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+#include "utils/wait_event.h"
+
+#include "audit/internal.h"
+
+#define ROUND_MS 400
+#define SESSIONS_MS 60000
+
+PGDLLEXPORT void aig_worker_main(Datum database);
+
+/* Returns whether it has finished its job. */
+typedef bool (*Step)(const char *argument);
+
+static bool
+is_installed(void)
+{
+	return OidIsValid(get_extension_oid("ai_gateway", true));
+}
+
+/* An error is logged, and the step is tried again in a later round. */
+static bool
+run_step(Step step, const char *argument)
+{
+	MemoryContext context = CurrentMemoryContext;
+	volatile bool finished = false;
+
+	PG_TRY();
+	{
+		bool result;
+
+		SetCurrentStatementStartTimestamp();
+		StartTransactionCommand();
+		PushActiveSnapshot(GetTransactionSnapshot());
+		result = step(argument);
+		PopActiveSnapshot();
+		CommitTransactionCommand();
+		finished = result;
+	}
+	PG_CATCH();
+	{
+		HOLD_INTERRUPTS();
+		EmitErrorReport();
+		AbortOutOfAnyTransaction();
+		FlushErrorState();
+		RESUME_INTERRUPTS();
+	}
+	PG_END_TRY();
+	MemoryContextSwitchTo(context);
+	return finished;
+}
+
+static bool
+replay_file(const char *path)
+{
+	/* In this order: the transaction may be the one that installs us. */
+	if (!is_installed() && !aig_file_is_pending(path))
+	{
+		AcceptInvalidationMessages();
+		if (!is_installed())
+			aig_set_aside(path, "the extension has been dropped");
+		return false;
+	}
+	return is_installed() && aig_replay_file(path);
+}
+
+/*
+ * The rows that we have seen may have been committed asynchronously.  Flushing
+ * a later commit flushes them, and only then can their journal go.
+ */
+static bool
+flush_commits(const char *unused)
+{
+	GetTopTransactionId();
+	ForceSyncCommit();
+	return true;
+}
+
+static bool
+seal_strays(const char *unused)
+{
+	if (is_installed())
+		aig_seal_strays();
+	return true;
+}
+
+static bool
+publish_sessions(const char *unused)
+{
+	if (!is_installed())
+		return true;
+	SPI_connect();
+	SPI_execute("SELECT ai_gateway.publish_sessions()", false, 0);
+	SPI_finish();
+	return true;
+}
+
+/* Returns whether there was anything in the journal. */
+static bool
+run_round(void)
+{
+	bool requested = aig_accept_requests();
+	List *names;
+	List *replayed = NIL;
+	ListCell *cell;
+
+	aig_close_tallies(requested);
+	names = aig_journal_files(MyDatabaseId);
+	foreach(cell, aig_claim_journal_files(names))
+	{
+		char *name = strVal(lfirst(cell));
+		char *path = aig_journal_path(MyDatabaseId, name);
+
+		if (!aig_is_tally(name) && run_step(replay_file, path))
+			replayed = lappend(replayed, path);
+	}
+	if (requested)
+		run_step(seal_strays, NULL);
+
+	/* A head that is reported must be durable too. */
+	if ((replayed != NIL || requested) && run_step(flush_commits, NULL))
+		foreach(cell, replayed)
+			unlink(lfirst(cell));
+	aig_finish_requests();
+	return names != NIL;
+}
+
+static void
+set(const char *name, const char *value)
+{
+	SetConfigOption(name, value, PGC_SUSET, PGC_S_OVERRIDE);
+}
+
+void
+aig_worker_main(Datum database)
+{
+	MemoryContext round = AllocSetContextCreate(
+		TopMemoryContext, "ai_gateway round", ALLOCSET_DEFAULT_SIZES);
+	TimestampTz sessions_due = 0;
+
+	pqsignal(SIGTERM, die);
+	BackgroundWorkerUnblockSignals();
+	BackgroundWorkerInitializeConnectionByOid(
+		DatumGetObjectId(database), InvalidOid, BGWORKER_BYPASS_ALLOWCONN);
+
+	/* The database's owner can set these, and we are a superuser. */
+	set("search_path", "pg_catalog, pg_temp");
+	set("default_transaction_isolation", "read committed");
+	set("default_transaction_read_only", "off");
+	set("lock_timeout", "1s");
+	set("synchronous_commit", "off");
+	aig_become_worker();
+
+	for (;;)
+	{
+		MemoryContextReset(round);
+		MemoryContextSwitchTo(round);
+		if (!run_round())
+			return;
+
+		/* AD_Session learns here of the sessions that have expired. */
+		if (GetCurrentTimestamp() >= sessions_due)
+		{
+			run_step(publish_sessions, NULL);
+			sessions_due = TimestampTzPlusMilliseconds(GetCurrentTimestamp(),
+													   SESSIONS_MS);
+		}
+
+		/* Commits and lock waits set the latch too, for nothing. */
+		ResetLatch(MyLatch);
+		if (!list_member_oid(aig_requesting_databases(), MyDatabaseId))
+			WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+					  ROUND_MS, PG_WAIT_EXTENSION);
+		CHECK_FOR_INTERRUPTS();
+	}
+}

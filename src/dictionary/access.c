@@ -1,0 +1,176 @@
+/*
+ * access.c
+ *		Questions to a Policy, from functions that are written in SQL.
+ *
+ * So the tools and the administrator's reports apply no rule themselves.  A
+ *tool is lent its call's policy by the gate.  An administrative function makes
+ *one with look_as().  Tables are named as the dictionary spells them.
+ */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_type.h"
+#include "funcapi.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/formatting.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "dictionary/access.h"
+#include "query/query.h"
+
+PG_FUNCTION_INFO_V1(aig_look_as);
+PG_FUNCTION_INFO_V1(aig_table_refusal);
+PG_FUNCTION_INFO_V1(aig_masked_columns);
+PG_FUNCTION_INFO_V1(aig_row_rules);
+PG_FUNCTION_INFO_V1(aig_can_open);
+PG_FUNCTION_INFO_V1(aig_visible_orgs);
+
+static Policy *lent;
+
+static void
+take_back(void *policy)
+{
+	if (lent == policy)
+		lent = NULL;
+}
+
+/* Until the current memory context is emptied. */
+void
+aig_lend_policy(Policy *policy)
+{
+	MemoryContextCallback *callback = palloc(sizeof(MemoryContextCallback));
+
+	*callback = (MemoryContextCallback){take_back, policy};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, callback);
+	lent = policy;
+}
+
+static Policy *
+policy(void)
+{
+	if (lent == NULL)
+		elog(ERROR, "no policy has been chosen");
+	return lent;
+}
+
+/* look_as(erp text, user_id integer, role_id integer, tables text[], orgs
+ * integer[]) */
+Datum
+aig_look_as(PG_FUNCTION_ARGS)
+{
+	MemoryContext caller = MemoryContextSwitchTo(CurTransactionContext);
+	Grants *grants = aig_new_grants(
+		text_to_cstring(PG_GETARG_TEXT_PP(0)), PG_GETARG_ARRAYTYPE_P(3),
+		PG_ARGISNULL(4) ? NULL : PG_GETARG_ARRAYTYPE_P(4));
+
+	aig_lend_policy(
+		aig_policy(grants, PG_GETARG_INT32(1), PG_GETARG_INT32(2), ""));
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_VOID();
+}
+
+/* InvalidOid if the dictionary has the table, and the database does not. */
+static Oid
+table_argument(FunctionCallInfo fcinfo)
+{
+	text *name = PG_GETARG_TEXT_PP(0);
+
+	return get_relname_relid(
+		asc_tolower(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name)),
+		aig_policy_erp(policy()));
+}
+
+/* table_refusal(table_name text): why it cannot be read, or NULL. */
+Datum
+aig_table_refusal(PG_FUNCTION_ARGS)
+{
+	Oid relid = table_argument(fcinfo);
+	const char *reason = OidIsValid(relid)
+							 ? aig_relation_refusal(policy(), relid)
+							 : "it is missing from the database";
+
+	if (reason == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(reason));
+}
+
+/* masked_columns(table_name text) RETURNS TABLE (column_name text, reason
+ * text) */
+Datum
+aig_masked_columns(PG_FUNCTION_ARGS)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	Oid relid = table_argument(fcinfo);
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	foreach(cell, OidIsValid(relid) ? aig_masks_of(policy(), relid) : NIL)
+	{
+		MaskedColumn *column = lfirst(cell);
+		Datum values[] = {CStringGetTextDatum(column->name),
+						  CStringGetTextDatum(column->reason)};
+		bool isnull[lengthof(values)] = {0};
+
+		tuplestore_putvalues(result->setResult, result->setDesc, values,
+							 isnull);
+	}
+	return 0;
+}
+
+/* row_rules(table_name text): what narrows a readable table.  It names ids. */
+Datum
+aig_row_rules(PG_FUNCTION_ARGS)
+{
+	const TablePolicy *table =
+		aig_table_policy(policy(), table_argument(fcinfo));
+	ArrayBuildState *rules =
+		initArrayResult(TEXTOID, CurrentMemoryContext, false);
+	List *texts = NIL;
+	ListCell *cell;
+
+	foreach(cell, table->id_filters)
+	{
+		IdFilter *filter = lfirst(cell);
+
+		texts = lappend(
+			texts, psprintf("%s %s %s",
+							get_attname(table->relid, filter->attnum, false),
+							filter->exclude ? "not in" : "in",
+							OidOutputFunctionCall(F_ARRAY_OUT, filter->ids)));
+	}
+	texts = list_concat(texts, table->conditions);
+	if (OidIsValid(table->base_relid))
+		texts = lappend(texts, psprintf("its row in %s is visible",
+										get_rel_name(table->base_relid)));
+
+	foreach(cell, texts)
+		accumArrayResult(rules, CStringGetTextDatum(lfirst(cell)), false,
+						 TEXTOID, CurrentMemoryContext);
+	return makeArrayResult(rules, CurrentMemoryContext);
+}
+
+/* can_open(kind text, id integer), for a "window", "process" or "infowindow".
+ */
+Datum
+aig_can_open(PG_FUNCTION_ARGS)
+{
+	char *kind = text_to_cstring(PG_GETARG_TEXT_PP(0));
+
+	PG_RETURN_BOOL(
+		aig_role_can_open(policy(), NULL, psprintf("ad_%s_access", kind),
+						  psprintf("ad_%s_id", kind), PG_GETARG_INT32(1)));
+}
+
+/* visible_orgs() RETURNS numeric[]: NULL for all of the tenant's. */
+Datum
+aig_visible_orgs(PG_FUNCTION_ARGS)
+{
+	Datum orgs = aig_policy_orgs(policy());
+
+	if (orgs == 0)
+		PG_RETURN_NULL();
+	PG_RETURN_ARRAYTYPE_P(DatumGetArrayTypePCopy(orgs));
+}

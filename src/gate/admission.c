@@ -1,0 +1,101 @@
+/*
+ * admission.c
+ *		Whether a call may run, and under which policy.
+ *
+ * The door comes first: an agent in good standing, within its rate and its
+ * budgets.  So the rate bounds all that follows, refusals too.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "gate/gate.h"
+#include "gate/sandbox.h"
+
+static void
+pass_door(Call *call)
+{
+	AuditEntry *entry = &call->entry;
+	const char *name = call->tool.impersonates
+						   ? aig_text_argument(call, "agent")
+						   : entry->login;
+	Agent *agent = aig_find_agent(name != NULL ? name : "");
+
+	call->agent = agent;
+	call->limits = agent->limits;
+	entry->agent_id = agent->id;
+	entry->client_id = agent->client_id;
+	entry->user_id = entry->created_by = agent->user_id;
+
+	aig_require_good_standing(agent);
+	if (!call->tool.impersonates)
+		aig_take_ticket(&call->ticket, agent, call->login, entry->created,
+						call->tool.is_free);
+	if (call->ticket.reserved_us > 0)
+		call->limits.timeout_ms =
+			(int) ((call->ticket.reserved_us + 999) / 1000);
+}
+
+/* An administrator needs no signature to try what a person would get. */
+static void
+identify_person(Call *call)
+{
+	if (call->tool.impersonates)
+	{
+		call->person_id = aig_id_argument(call, "person_id");
+		return;
+	}
+
+	aig_join_session(call);
+	aig_check_signature(call);
+	if (call->agent->requires_signature && call->person_id == NO_ID &&
+		!call->tool.is_free)
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("this agent acts only on behalf of a person"),
+			errhint(
+				"Have the call signed, or give a session that was opened with a signature."));
+}
+
+/* Both the agent's user and the person must hold the role. */
+static Policy *
+choose_policy(Call *call)
+{
+	Agent *agent = call->agent;
+	int32 role_id = call->entry.role_id;
+	Policy *own =
+		aig_policy(agent->grants, agent->user_id, role_id, call->language);
+
+	return call->person_id == NO_ID
+			   ? own
+			   : aig_policy(agent->grants, call->person_id, role_id,
+							call->language);
+}
+
+void
+aig_admit(Call *call)
+{
+	AuditEntry *entry = &call->entry;
+
+	pass_door(call);
+
+	call->stage = STAGE_IDENTITY;
+	aig_require_harmless_login(call->agent);
+	aig_require_bounded_arguments(call);
+	if (!call->tool.is_free && !call->tool.impersonates)
+		aig_require_tool(call->agent, call->tool.name);
+	identify_person(call);
+	if (call->person_id != NO_ID)
+		entry->created_by = call->person_id;
+	entry->role_id = aig_choose_role(call->agent, entry->role_id);
+
+	call->stage = STAGE_JOURNAL;
+	aig_audit_intent(entry);
+
+	call->stage = STAGE_TOOL;
+	aig_set("search_path", call->agent->search_path);
+	aig_impose_limits(&call->limits);
+	call->policy = choose_policy(call);
+	entry->client_id = aig_policy_client(call->policy);
+}

@@ -1,0 +1,86 @@
+/*
+ * envelope.c
+ *		The JSON object around a tool's fields, or around an error.
+ *
+ * Of an error the caller gets the code, message, detail, hint and position.
+ *The context and any internal query are dropped: they can quote the secured
+ *SQL.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/json.h"
+#include "utils/timestamp.h"
+
+#include "gate/gate.h"
+
+/* The buffer becomes the json value, so it starts with a varlena header. */
+void
+aig_open_envelope(Call *call, const char *status)
+{
+	resetStringInfo(&call->out);
+	appendStringInfoSpaces(&call->out, VARHDRSZ);
+	appendStringInfo(&call->out, "{\"status\":\"%s\"", status);
+}
+
+static void
+write_field(StringInfo out, const char *name, const char *text)
+{
+	if (text == NULL)
+		return;
+	appendStringInfo(out, ",\"%s\":", name);
+	escape_json(out, text);
+}
+
+/* It precedes the tool's fields, so that it counts toward their cap. */
+void
+aig_write_notice(Call *call)
+{
+	TimestampTz now = call->entry.created;
+
+	if (call->agent != NULL && call->agent->expires > now &&
+		call->agent->expires - USECS_PER_DAY <= now)
+		write_field(
+			&call->out, "notice",
+			psprintf(
+				"This agent expires at %s. Tell the user, who can ask the administrator to renew it.",
+				aig_time_text(call->agent->expires)));
+}
+
+static void
+write_error(Call *call, const ErrorData *error)
+{
+	StringInfo out = &call->out;
+
+	appendStringInfo(out, ",\"error\":{\"code\":\"%s\"",
+					 unpack_sql_state(error->sqlerrcode));
+	write_field(out, "message", error->message);
+	write_field(out, "detail", error->detail);
+	write_field(out, "hint", error->hint);
+	if (error->cursorpos > 0)
+		appendStringInfo(out, ",\"position\":%d", error->cursorpos);
+	if (call->ticket.retry_after > 0)
+		appendStringInfo(out, ",\"retry_after\":%d", call->ticket.retry_after);
+	appendStringInfoChar(out, '}');
+}
+
+/* Close the envelope on the tool's fields, or write one anew for an error. */
+void
+aig_write_envelope(Call *call, const ErrorData *error)
+{
+	const AuditEntry *entry = &call->entry;
+
+	if (error != NULL)
+	{
+		aig_open_envelope(call, entry->status);
+		write_error(call, error);
+		aig_write_notice(call);
+	}
+	appendStringInfo(
+		&call->out,
+		",\"elapsed_ms\":" INT64_FORMAT ".%03d,\"audit_id\":\"%s\"}",
+		entry->elapsed_us / 1000, (int) (entry->elapsed_us % 1000),
+		DatumGetCString(
+			DirectFunctionCall1(uuid_out, UUIDPGetDatum(&entry->uuid))));
+	SET_VARSIZE(call->out.data, call->out.len);
+}

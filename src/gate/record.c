@@ -1,0 +1,130 @@
+/*
+ * record.c
+ *		What the audit is told about a call.
+ *
+ * Sessions and signatures are credentials, and are left out.  A login that is
+ * turned away at the door can try again without end, so little of its request
+ *is kept, and past some refusals a minute they are only counted.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/json.h"
+#include "utils/lsyscache.h"
+
+#include "gate/gate.h"
+
+#define MAX_PURPOSE_BYTES 2000
+#define MAX_BYTES_AT_DOOR 500
+
+static const char *
+clip(const char *text, int max_bytes)
+{
+	return text ? pnstrdup(text,
+						   pg_mbcliplen(text, (int) strlen(text), max_bytes))
+				: NULL;
+}
+
+static void
+write_argument(StringInfo out, const Argument *argument)
+{
+	if (argument->excess != NULL && argument->type != TEXTOID)
+		escape_json(out, argument->excess);
+	else if (argument->type == JSONBOID || argument->type == INT4OID)
+		appendStringInfoString(out, aig_argument_as_text(argument));
+	else if (type_is_array(argument->type))
+		appendStringInfoString(
+			out, TextDatumGetCString(OidFunctionCall1(F_ARRAY_TO_JSON_ANYARRAY,
+													  argument->value)));
+	else
+		escape_json(out, aig_argument_as_text(argument));
+}
+
+static Jsonb *
+arguments_as_object(const Call *call)
+{
+	StringInfoData text;
+	ListCell *cell;
+
+	initStringInfo(&text);
+	foreach(cell, call->arguments)
+	{
+		Argument *argument = lfirst(cell);
+
+		if (strcmp(argument->name, "session") == 0 ||
+			strcmp(argument->name, "signature") == 0)
+			continue;
+		appendStringInfo(&text, "%s\"%s\":", text.len > 0 ? "," : "",
+						 argument->name);
+		write_argument(&text, argument);
+	}
+	return DatumGetJsonbP(DirectFunctionCall1(
+		jsonb_in, CStringGetDatum(psprintf("{%s}", text.data))));
+}
+
+void
+aig_note_request(Call *call)
+{
+	AuditEntry *entry = &call->entry;
+
+	entry->role_id = aig_id_argument(call, "role_id");
+	entry->purpose =
+		clip(aig_text_argument(call, "purpose"), MAX_PURPOSE_BYTES);
+	entry->sql = aig_text_argument(call, "sql");
+	entry->params = call->tool.run == aig_secure_query
+						? aig_json_argument(call, "params")
+						: arguments_as_object(call);
+}
+
+void
+aig_note_outcome(Call *call, const ErrorData *error)
+{
+	AuditEntry *entry = &call->entry;
+
+	entry->secured_sql = call->trace.secured_sql;
+	entry->tables = call->trace.tables;
+	entry->row_count = error ? 0 : call->trace.row_count;
+	entry->alert = call->ticket.retry_after > 0;
+	if (error == NULL)
+		return;
+
+	entry->status = aig_failure_status(call, error);
+	entry->error_code = pstrdup(unpack_sql_state(error->sqlerrcode));
+	entry->error_message =
+		error->detail_log
+			? psprintf("%s (%s)", error->message, error->detail_log)
+			: error->message;
+}
+
+/* True if the call was counted in another's row, and has taken its UUID. */
+bool
+aig_record_call(Call *call, bool cancelled)
+{
+	AuditEntry *entry = &call->entry;
+
+	if (call->stage == STAGE_DOOR)
+	{
+		entry->sql = clip(entry->sql, MAX_BYTES_AT_DOOR);
+		entry->purpose = clip(entry->purpose, MAX_BYTES_AT_DOOR);
+		if (entry->params != NULL &&
+			strlen(JsonbToCString(NULL, &entry->params->root, 0)) >
+				MAX_BYTES_AT_DOOR)
+			entry->params = NULL;
+		if (aig_refusals_flood(call->login))
+		{
+			aig_audit_tally(entry, call->login);
+			return true;
+		}
+	}
+
+	if (cancelled)
+		aig_audit_doomed(entry);
+	else if (call->stage == STAGE_JOURNAL)
+		aig_audit_without_journal(entry);
+	else
+		aig_audit(entry);
+	return false;
+}

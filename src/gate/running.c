@@ -1,0 +1,142 @@
+/*
+ * running.c
+ *		Stopping the calls that are under way.
+ *
+ * Each backend says in shared memory whether it is in a call.  When a
+ *revocation commits, those calls are flagged and sent a query cancel.  The
+ *flag makes a refusal of the call, even of one that finished before the cancel
+ *reached it.
+ */
+#include "postgres.h"
+
+#include <signal.h>
+
+#include "access/xact.h"
+#include "miscadmin.h"
+#include "storage/ipc.h"
+#include "storage/lwlock.h"
+#include "storage/shmem.h"
+#include "utils/memutils.h"
+
+#include "compat.h"
+#include "gate/gate.h"
+
+#define TRANCHE "ai_gateway running"
+
+typedef struct Running
+{
+	int pid; /* 0 between calls */
+	Oid database;
+	Oid login;
+	bool stopped;
+} Running;
+
+PG_FUNCTION_INFO_V1(aig_stop_calls);
+
+/* A backend changes its own entry under a shared lock; a stopper excludes all.
+ */
+static LWLock *lock;
+static Running *running;
+
+/* Whose calls to stop at commit; InvalidOid stands for everyone. */
+static List *to_stop;
+
+void
+aig_running_request_memory(void)
+{
+	RequestAddinShmemSpace(mul_size(MaxBackends, sizeof(Running)));
+	RequestNamedLWLockTranche(TRANCHE, 1);
+}
+
+void
+aig_running_attach_memory(void)
+{
+	bool found;
+
+	running = ShmemInitStruct(TRANCHE, MaxBackends * sizeof(Running), &found);
+	lock = &GetNamedLWLockTranche(TRANCHE)->lock;
+	if (!found)
+		memset(running, 0, MaxBackends * sizeof(Running));
+}
+
+static void
+end_backend(int code, Datum arg)
+{
+	aig_end_running();
+}
+
+void
+aig_begin_running(Oid login)
+{
+	static bool callback_registered;
+
+	if (!callback_registered)
+		on_shmem_exit(end_backend, 0);
+	callback_registered = true;
+
+	LWLockAcquire(lock, LW_SHARED);
+	running[compat_backend_number()] =
+		(Running){MyProcPid, MyDatabaseId, login};
+	LWLockRelease(lock);
+}
+
+/* Was the call stopped? */
+bool
+aig_end_running(void)
+{
+	Running *own = &running[compat_backend_number()];
+	bool stopped;
+
+	LWLockAcquire(lock, LW_SHARED);
+	stopped = own->stopped;
+	*own = (Running){0};
+	LWLockRelease(lock);
+
+	if (stopped)
+		QueryCancelPending = false;
+	return stopped;
+}
+
+static void
+stop_now(void)
+{
+	LWLockAcquire(lock, LW_EXCLUSIVE);
+	for (Running *call = running; call < running + MaxBackends; call++)
+	{
+		if (call->pid == 0 || call->database != MyDatabaseId ||
+			!(list_member_oid(to_stop, InvalidOid) ||
+			  list_member_oid(to_stop, call->login)))
+			continue;
+		call->stopped = true;
+		kill(call->pid, SIGINT);
+	}
+	LWLockRelease(lock);
+}
+
+static void
+end_transaction(XactEvent event, void *arg)
+{
+	if (event == XACT_EVENT_COMMIT && to_stop != NIL)
+		stop_now();
+	if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT ||
+		event == XACT_EVENT_PREPARE)
+		to_stop = NIL;
+}
+
+/* stop_calls(login regrole), where NULL means every login. */
+Datum
+aig_stop_calls(PG_FUNCTION_ARGS)
+{
+	static bool callback_registered;
+	MemoryContext caller;
+
+	if (!callback_registered)
+		RegisterXactCallback(end_transaction, NULL);
+	callback_registered = true;
+
+	caller = MemoryContextSwitchTo(TopTransactionContext);
+	to_stop =
+		lappend_oid(to_stop, PG_ARGISNULL(0) ? InvalidOid : PG_GETARG_OID(0));
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_VOID();
+}

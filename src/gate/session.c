@@ -1,0 +1,139 @@
+/*
+ * session.c
+ *		Taking up a session, and showing sessions in the ERP.
+ *
+ * A session is a row of ai_gateway.session, found by the hash of its token.
+ *Its twin in AD_Session takes an id from AD_Sequence, whose row every ERP
+ *login must lock too.  A caller could hold that lock for as long as it liked,
+ *so the twin is written only as the transaction commits.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_authid.h"
+#include "executor/spi.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/guc.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+
+#include "gate/gate.h"
+#include "gate/sandbox.h"
+
+PG_FUNCTION_INFO_V1(aig_publish_at_commit);
+
+static bool publishing_due;
+
+static Row *
+find_session(const char *token)
+{
+	bytea *hash = DatumGetByteaPP(
+		OidFunctionCall1(F_SHA256, CStringGetTextDatum(token)));
+	char *hex = palloc0(2 * VARSIZE_ANY_EXHDR(hash) + 1);
+
+	hex_encode(VARDATA_ANY(hash), VARSIZE_ANY_EXHDR(hash), hex);
+	return aig_read_row(NULL, (Search){aig_own_namespace(), "session",
+									   "token_hash", .text = hex});
+}
+
+static void
+require(bool condition, const char *problem)
+{
+	if (!condition)
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("the session %s", problem),
+			errhint(
+				"Open another with ai_open_session(), or leave out session."));
+}
+
+/* Gives the call the session's role, language and person. */
+void
+aig_join_session(Call *call)
+{
+	char *token = aig_text_argument(call, "session");
+	AuditEntry *entry = &call->entry;
+	Row *session;
+	int32 person_id;
+
+	if (token == NULL)
+		return;
+	session = find_session(token);
+	require(session != NULL &&
+				aig_row_id(session, "agent_id") == call->agent->id,
+			"is unknown");
+	entry->session_id = aig_row_id(session, "session_id");
+	require(aig_row_time(session, "closed") == DT_NOEND, "has been closed");
+	require(aig_row_time(session, "expires") > GetCurrentTimestamp(),
+			"has expired");
+	require(entry->role_id == NO_ID ||
+				entry->role_id == aig_row_id(session, "ad_role_id"),
+			"has another role");
+
+	person_id = aig_row_id(session, "person_id");
+	if (person_id != NO_ID)
+	{
+		call->key_source = aig_key_source(call->agent, person_id);
+		require(call->key_source != NULL &&
+					strcmp(call->key_source,
+						   aig_row_text(session, "key_source")) == 0,
+				"was opened with a signing key that has been withdrawn");
+	}
+	call->person_id = person_id;
+	call->language = aig_row_text(session, "language");
+	entry->role_id = aig_row_id(session, "ad_role_id");
+}
+
+/* As a superuser, like the worker.  What fails now is done later. */
+static void
+publish(void)
+{
+	Oid user;
+	int security;
+	int settings = NewGUCNestLevel();
+
+	GetUserIdAndSecContext(&user, &security);
+	SetUserIdAndSecContext(BOOTSTRAP_SUPERUSERID,
+						   security | SECURITY_LOCAL_USERID_CHANGE);
+	aig_pin_settings();
+	PushActiveSnapshot(GetTransactionSnapshot());
+	SPI_connect();
+	SPI_execute("SELECT ai_gateway.publish_sessions()", false, 0);
+	SPI_finish();
+	PopActiveSnapshot();
+	AtEOXact_GUC(false, settings);
+	SetUserIdAndSecContext(user, security);
+}
+
+static void
+end_transaction(XactEvent event, void *arg)
+{
+	bool due = publishing_due;
+	Oid temporary;
+	Oid temporary_toast;
+
+	publishing_due = false;
+	if (!due || event != XACT_EVENT_PRE_COMMIT || XactReadOnly)
+		return;
+
+	/* Since its call, the caller may have made objects; see agent.c. */
+	GetTempNamespaceState(&temporary, &temporary_toast);
+	if (!OidIsValid(temporary))
+		publish();
+}
+
+/* publish_at_commit() */
+Datum
+aig_publish_at_commit(PG_FUNCTION_ARGS)
+{
+	static bool callback_registered;
+
+	if (!callback_registered)
+		RegisterXactCallback(end_transaction, NULL);
+	callback_registered = true;
+	publishing_due = true;
+	PG_RETURN_VOID();
+}

@@ -1,0 +1,356 @@
+/*
+ * usage.c
+ *		Calls a minute, and the daily budgets.
+ *
+ * The counters are in shared memory, where all connections see the same and no
+ * rollback refunds them.  A day is UTC's.  After a restart the day's spending
+ *is read back from the audit.
+ *
+ * Rows and bytes are known when a call ends, so a result that is more than
+ *what is left is refused then, whole.  Run time cannot be taken back, so a
+ *call reserves its time limit as it starts, and returns what it did not use.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "storage/lwlock.h"
+#include "storage/shmem.h"
+#include "utils/guc.h"
+#include "utils/timestamp.h"
+
+#include "gate/usage.h"
+
+#define TRANCHE "ai_gateway usage"
+
+/* Refusals at the door that get an audit row each, in a minute. */
+#define REFUSALS_IN_FULL 60
+
+/* One more than a minute has, since a minute can start inside a second. */
+#define SECONDS 61
+
+/* The calls of one second.  They count until a minute after the last. */
+typedef struct Second
+{
+	TimestampTz last;
+	int calls;
+} Second;
+
+typedef struct Usage
+{
+	Oid key[2]; /* the database and the login */
+	TimestampTz busy_until;
+	Second seconds[SECONDS];
+
+	TimestampTz refusals_since;
+	int refusals;
+
+	TimestampTz day;
+	TimestampTz counted_since; /* earlier spending of the day is missing */
+	Spending spent;
+	int64 reserved_us;
+} Usage;
+
+static int max_logins;
+static LWLock *lock;
+static HTAB *usages;
+
+void
+aig_usage_init(void)
+{
+	DefineCustomIntVariable(
+		"ai_gateway.max_logins",
+		"Most logins that can call the gateway within a minute.", NULL,
+		&max_logins, 1000, 1, 1000000, PGC_POSTMASTER, 0, NULL, NULL, NULL);
+}
+
+void
+aig_usage_request_memory(void)
+{
+	RequestAddinShmemSpace(hash_estimate_size(max_logins, sizeof(Usage)));
+	RequestNamedLWLockTranche(TRANCHE, 1);
+}
+
+void
+aig_usage_attach_memory(void)
+{
+	HASHCTL options = {.keysize = offsetof(Usage, busy_until),
+					   .entrysize = sizeof(Usage)};
+
+	usages = ShmemInitHash(TRANCHE, max_logins, max_logins, &options,
+						   HASH_ELEM | HASH_BLOBS);
+	lock = &GetNamedLWLockTranche(TRANCHE)->lock;
+}
+
+static void
+forget_idle_logins(TimestampTz now)
+{
+	HASH_SEQ_STATUS scan;
+	Usage *usage;
+
+	hash_seq_init(&scan, usages);
+	while ((usage = hash_seq_search(&scan)) != NULL)
+		if (usage->busy_until + USECS_PER_MINUTE < now)
+			hash_search(usages, usage->key, HASH_REMOVE, NULL);
+}
+
+/* Takes the lock.  NULL if there is no room for another login. */
+static Usage *
+lock_usage(Oid login, TimestampTz now)
+{
+	Oid key[] = {MyDatabaseId, login};
+	TimestampTz day = now - now % USECS_PER_DAY;
+	Usage *usage;
+
+	LWLockAcquire(lock, LW_EXCLUSIVE);
+	usage = hash_search(usages, key, HASH_FIND, NULL);
+	if (usage == NULL)
+	{
+		if (hash_get_num_entries(usages) >= max_logins)
+			forget_idle_logins(now);
+		if (hash_get_num_entries(usages) >= max_logins)
+			return NULL;
+		usage = hash_search(usages, key, HASH_ENTER, NULL);
+		*usage =
+			(Usage){{MyDatabaseId, login}, .day = day, .counted_since = now};
+	}
+	if (usage->day < day)
+	{
+		usage->day = usage->counted_since = day;
+		usage->spent = (Spending){0};
+		usage->reserved_us = 0;
+	}
+	usage->busy_until = Max(usage->busy_until, now);
+	return usage;
+}
+
+static void
+add_spending(Spending *total, Spending more)
+{
+	total->rows += more.rows;
+	total->bytes += more.bytes;
+	total->time_us += more.time_us;
+}
+
+static Spending
+what_is_left(const Ticket *ticket, const Usage *usage)
+{
+	return (Spending){Max(ticket->budget.rows - usage->spent.rows, 0),
+					  Max(ticket->budget.bytes - usage->spent.bytes, 0),
+					  Max(ticket->budget.time_us - usage->spent.time_us, 0)};
+}
+
+static ErrorData *
+refuse_until(Ticket *ticket, TimestampTz when, char *message,
+			 const char *advice)
+{
+	ticket->retry_after = (int) Max(
+		(when - GetCurrentTimestamp() + USECS_PER_SEC - 1) / USECS_PER_SEC, 1);
+	return aig_refusal(
+		ERRCODE_CONFIGURATION_LIMIT_EXCEEDED, message,
+		psprintf("Retry in %d seconds%s.", ticket->retry_after, advice));
+}
+
+static ErrorData *
+refuse_for_today(Ticket *ticket, int64 budget, const char *unit)
+{
+	return refuse_until(
+		ticket, ticket->day + USECS_PER_DAY,
+		psprintf("the daily budget of " INT64_FORMAT " %s is spent", budget,
+				 unit),
+		", after midnight UTC, or ask the administrator to raise it");
+}
+
+static ErrorData *
+refuse_for_time(Ticket *ticket, int64 left_us)
+{
+	if (left_us <= 0)
+		return refuse_for_today(ticket, ticket->budget.time_us / 1000,
+								"ms of run time");
+	return refuse_until(
+		ticket, 0,
+		"running calls hold the rest of the daily budget of run time", "");
+}
+
+/* For a call that used up a reservation shorter than its time limit. */
+ErrorData *
+aig_out_of_time(Ticket *ticket)
+{
+	return refuse_for_time(ticket, ticket->left.time_us - ticket->reserved_us);
+}
+
+static ErrorData *
+check_rate(Ticket *ticket, const Usage *usage, int limit, TimestampTz now)
+{
+	TimestampTz oldest = now;
+
+	ticket->calls_left = limit - 1;
+	for (const Second *second = usage->seconds;
+		 second < usage->seconds + SECONDS; second++)
+	{
+		if (second->last + USECS_PER_MINUTE <= now)
+			continue;
+		ticket->calls_left -= second->calls;
+		oldest = Min(oldest, second->last);
+	}
+	if (ticket->calls_left >= 0)
+		return NULL;
+	return refuse_until(
+		ticket, oldest + USECS_PER_MINUTE,
+		psprintf("the limit of %d calls a minute is reached", limit),
+		", and ask for more in each call");
+}
+
+static ErrorData *
+check_budgets(Ticket *ticket, const Usage *usage)
+{
+	if (ticket->left.rows == 0)
+		return refuse_for_today(ticket, ticket->budget.rows, "rows");
+	if (ticket->left.bytes == 0)
+		return refuse_for_today(ticket, ticket->budget.bytes, "bytes");
+	if (ticket->left.time_us <= usage->reserved_us)
+		return refuse_for_time(ticket, ticket->left.time_us);
+	return NULL;
+}
+
+static void
+count_call(Usage *usage, TimestampTz now)
+{
+	Second *second = &usage->seconds[now / USECS_PER_SEC % SECONDS];
+
+	if (second->last + USECS_PER_MINUTE <= now)
+		second->calls = 0;
+	second->calls++;
+	second->last = Max(second->last, now);
+}
+
+/* Reading the audit takes a while, so the lock is let go meanwhile. */
+static Usage *
+count_whole_day(Usage *usage, const Agent *agent, Oid login, TimestampTz now)
+{
+	TimestampTz day = usage->day;
+	TimestampTz until = usage->counted_since;
+	Spending earlier;
+
+	LWLockRelease(lock);
+	earlier = aig_audited_spending(agent->name, agent->id, day, until);
+	usage = lock_usage(login, now);
+	if (usage != NULL && usage->counted_since == until)
+	{
+		add_spending(&usage->spent, earlier);
+		usage->counted_since = day;
+	}
+	return usage;
+}
+
+static ErrorData *
+claim(Ticket *ticket, Usage *usage, const Agent *agent, bool is_free)
+{
+	TimestampTz now = GetCurrentTimestamp();
+	int64 timeout_us = agent->limits.timeout_ms * INT64CONST(1000);
+	ErrorData *refusal;
+
+	ticket->day = usage->day;
+	ticket->left = what_is_left(ticket, usage);
+	refusal = is_free ? NULL : check_budgets(ticket, usage);
+	if (refusal == NULL)
+		refusal = check_rate(ticket, usage, agent->calls_per_minute, now);
+	if (refusal != NULL)
+		return refusal;
+
+	count_call(usage, now);
+	if (!is_free && ticket->budget.time_us != NO_BUDGET)
+		ticket->reserved_us =
+			Min(timeout_us, ticket->left.time_us - usage->reserved_us);
+	usage->reserved_us += ticket->reserved_us;
+	usage->busy_until = Max(usage->busy_until, now + timeout_us);
+	ticket->is_open = true;
+	return NULL;
+}
+
+/* Count a call, or refuse it.  aig_settle() must follow. */
+void
+aig_take_ticket(Ticket *ticket, const Agent *agent, Oid login,
+				TimestampTz start, bool is_free)
+{
+	bool has_budget = agent->budget.rows != NO_BUDGET ||
+					  agent->budget.bytes != NO_BUDGET ||
+					  agent->budget.time_us != NO_BUDGET;
+	Usage *usage = lock_usage(login, start);
+	ErrorData *refusal;
+
+	ticket->login = login;
+	ticket->budget = agent->budget;
+	if (usage != NULL && has_budget && usage->counted_since > usage->day)
+		usage = count_whole_day(usage, agent, login, start);
+
+	if (usage != NULL)
+		refusal = claim(ticket, usage, agent, is_free);
+	else
+		refusal = refuse_until(
+			ticket, start + USECS_PER_MINUTE,
+			"too many logins are using the gateway",
+			", or ask the administrator to raise ai_gateway.max_logins");
+	LWLockRelease(lock);
+	if (refusal != NULL)
+		ThrowErrorData(refusal);
+}
+
+static ErrorData *
+refuse_result(Ticket *ticket, int64 cost, int64 left, const char *unit)
+{
+	return refuse_until(ticket, ticket->day + USECS_PER_DAY,
+						psprintf("the result has " INT64_FORMAT
+								 " %s, and the daily budget has " INT64_FORMAT
+								 " left",
+								 cost, unit, left),
+						", after midnight UTC, or ask for less now");
+}
+
+/* Charge a call.  Returns a refusal if only its time was charged. */
+ErrorData *
+aig_settle(Ticket *ticket, Spending cost, bool may_refuse)
+{
+	ErrorData *refusal = NULL;
+	Usage *usage;
+
+	if (!ticket->is_open)
+		return NULL;
+	ticket->is_open = false;
+
+	/* A call belongs to the day on which it began. */
+	usage = lock_usage(ticket->login, GetCurrentTimestamp());
+	if (usage != NULL && usage->day == ticket->day)
+	{
+		Spending left = what_is_left(ticket, usage);
+
+		if (may_refuse && cost.rows > left.rows)
+			refusal = refuse_result(ticket, cost.rows, left.rows, "rows");
+		else if (may_refuse && cost.bytes > left.bytes)
+			refusal = refuse_result(ticket, cost.bytes, left.bytes, "bytes");
+		add_spending(&usage->spent,
+					 refusal ? (Spending){.time_us = cost.time_us} : cost);
+		usage->reserved_us = Max(usage->reserved_us - ticket->reserved_us, 0);
+	}
+	LWLockRelease(lock);
+	return refusal;
+}
+
+/* Count a refusal at the door.  Are there too many to give each a row? */
+bool
+aig_refusals_flood(Oid login)
+{
+	TimestampTz now = GetCurrentTimestamp();
+	Usage *usage = lock_usage(login, now);
+	bool flood;
+
+	if (usage != NULL && usage->refusals_since + USECS_PER_MINUTE <= now)
+	{
+		usage->refusals_since = now;
+		usage->refusals = 0;
+	}
+	flood = usage == NULL || usage->refusals == REFUSALS_IN_FULL;
+	if (!flood)
+		usage->refusals++;
+	LWLockRelease(lock);
+	return flood;
+}

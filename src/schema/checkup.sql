@@ -1,0 +1,132 @@
+-- The check-up: risks, each with its remedy.
+
+CREATE TYPE finding AS (severity text, subject text, finding text, remedy text);
+
+-- Is this an ERP user's password?  NULL if it is stored in a way that we cannot compute.
+CREATE FUNCTION is_erp_password(guess text, stored text, salt text, algorithm text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+	digest bytea;
+BEGIN
+	IF stored = guess OR salt IS NULL THEN
+		RETURN stored = guess;
+	ELSIF algorithm <> 'SHA-512' OR salt !~ '^([[:xdigit:]]{2})+$' THEN
+		RETURN NULL;
+	END IF;
+	digest := sha512(decode(salt, 'hex') || convert_to(guess, 'UTF8'));
+	FOR round IN 1 .. CASE WHEN algorithm IS NULL THEN 1000 ELSE 310000 END LOOP
+		digest := sha512(digest);
+	END LOOP;
+	RETURN encode(digest, 'hex') = lower(stored);
+END
+$$;
+
+-- A hash takes a while, so of hashed passwords only the stock logins' are tried.
+CREATE FUNCTION password_findings() RETURNS SETOF finding
+LANGUAGE sql STABLE AS $$
+	WITH tried AS MATERIALIZED (
+		SELECT u.name, ai_gateway.is_erp_password(CASE u.name WHEN 'SuperUser' THEN 'System' ELSE u.name END, u.password,
+												  u.salt, to_jsonb(u) ->> 'passwordhashalgorithm') AS is_default
+		  FROM ad_user u
+		 WHERE u.isactive = 'Y' AND u.password IS NOT NULL
+		   AND (u.salt IS NULL OR u.name IN ('System', 'SuperUser', 'GardenAdmin', 'GardenUser', 'WebService')))
+	SELECT CASE WHEN is_default THEN 'high' ELSE 'low' END, 'ERP user ' || name,
+		   CASE WHEN is_default THEN 'its password is the stock one, or its name'
+				ELSE 'it is a stock login, and its password is hashed in a way that cannot be checked here' END,
+		   'Change the password in the ERP, or deactivate the user.'
+	  FROM tried WHERE is_default IS NOT FALSE
+$$;
+
+CREATE FUNCTION some_of(names text[]) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN array_to_string(names[:5], ', ') || CASE WHEN cardinality(names) > 5 THEN ' and ' || (cardinality(names) - 5)::text || ' more' ELSE '' END;
+
+CREATE FUNCTION drift_findings(a agent) RETURNS SETOF finding
+LANGUAGE plpgsql AS $$
+DECLARE
+	granted	text[] := ARRAY(SELECT split_part(t, ':', 1) FROM unnest(a.tables) t);
+	behind	text[];
+	extra	text[];
+	lacking	text[];
+	redraw	text := format('Draw the list again: alter_agent(%L, clear => ''{tables}'').', a.name);
+BEGIN
+	behind := ARRAY(SELECT table_name FROM ai_gateway.default_tables(a));
+	extra := ARRAY(SELECT unnest(granted) EXCEPT SELECT unnest(behind) ORDER BY 1);
+	lacking := ARRAY(SELECT unnest(behind) EXCEPT SELECT unnest(granted) ORDER BY 1);
+	RETURN QUERY
+		SELECT 'medium', 'agent ' || a.name, 'it is granted tables that are not behind its role''s windows: ' || ai_gateway.some_of(extra),
+			   CASE WHEN a.tables_from_role THEN redraw ELSE 'Take them off its list, unless that is meant.' END
+		 WHERE extra <> '{}' AND '*' <> ALL (granted)
+		UNION ALL
+		SELECT 'low', 'agent ' || a.name, 'its role''s windows have gained tables: ' || ai_gateway.some_of(lacking), redraw
+		 WHERE lacking <> '{}' AND a.tables_from_role;
+EXCEPTION WHEN insufficient_privilege THEN
+	RETURN QUERY SELECT 'medium', 'agent ' || a.name, 'its calls are refused: ' || SQLERRM, 'Restore that in the ERP, or revoke the agent.';
+END
+$$;
+
+CREATE FUNCTION login_findings(a agent) RETURNS SETOF finding
+LANGUAGE sql AS $$
+	WITH login AS (SELECT * FROM pg_roles WHERE rolname = a.name),
+	privileged AS (
+		SELECT array_agg(c.relname::text ORDER BY c.relname) AS tables
+		  FROM login, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		 WHERE n.nspname = (SELECT ai_gateway.erp_schema()) AND c.relkind IN ('r', 'p', 'v', 'm')
+		   AND (has_any_column_privilege(login.oid, c.oid, 'SELECT, INSERT, UPDATE')
+				OR has_table_privilege(login.oid, c.oid, 'DELETE, TRUNCATE')))
+	SELECT 'high', 'agent ' || a.name, 'its login can go around the gateway, to ' || ai_gateway.some_of(tables),
+		   'Revoke those privileges from the login, from its roles and from PUBLIC.'
+	  FROM privileged WHERE tables IS NOT NULL
+	UNION ALL
+	SELECT 'high', 'agent ' || a.name, 'its login has role attributes, or is a member of another role',
+		   'Take them away with ALTER ROLE and REVOKE.'
+	  FROM login
+	 WHERE rolsuper OR rolcreaterole OR rolcreatedb OR rolreplication OR EXISTS (SELECT FROM pg_auth_members WHERE member = login.oid)
+	UNION ALL
+	SELECT 'medium', 'agent ' || a.name, 'its login is missing', format('Make it again with rotate_password(%L).', a.name)
+	 WHERE NOT EXISTS (SELECT FROM login)
+$$;
+
+CREATE FUNCTION agent_findings(a agent) RETURNS SETOF finding
+LANGUAGE sql AS $$
+	SELECT 'medium', 'agent ' || a.name, finding, remedy
+	  FROM (SELECT 'it is granted *, all that its role may read, whatever its windows',
+				   format('Name its tables, or use alter_agent(%L, clear => ''{tables}'').', a.name)
+			 WHERE '*' = ANY (a.tables)
+			UNION ALL
+			SELECT 'it never expires', format('Use alter_agent(%L, expires => ''30 days'').', a.name) WHERE a.expires IS NULL
+			UNION ALL
+			SELECT * FROM ai_gateway.identity_risks(a)) risks(finding, remedy)
+	UNION ALL
+	SELECT * FROM ai_gateway.drift_findings(a)
+$$;
+
+CREATE FUNCTION server_findings(stalled_after interval) RETURNS SETOF finding
+LANGUAGE sql AS $$
+	SELECT 'high', 'journal', format('it is stalled: a file has waited since %s', date_trunc('second', oldest)),
+		   'End any agent''s open transaction. Otherwise see the server log, and leave a slot free in max_worker_processes.'
+	  FROM ai_gateway.journal_status() WHERE oldest < clock_timestamp() - stalled_after
+	UNION ALL
+	SELECT 'high', 'pg_hba.conf', format('line %s lets logins in without a password', line_number), 'Use scram-sha-256.'
+	  FROM pg_hba_file_rules WHERE auth_method = 'trust' AND database <> '{replication}'
+	UNION ALL
+	SELECT 'medium', 'fsync', 'it is off, so a power cut can lose audit rows', 'Turn it on.' WHERE current_setting('fsync') = 'off'
+$$;
+
+CREATE FUNCTION checkup(stalled_after interval DEFAULT '5 minutes') RETURNS SETOF finding
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	PERFORM ai_gateway.enter_erp();
+	RETURN QUERY
+		SELECT * FROM (
+			SELECT * FROM ai_gateway.server_findings(stalled_after)
+			UNION ALL
+			SELECT * FROM ai_gateway.password_findings()
+			UNION ALL
+			SELECT f.* FROM ai_gateway.agent a, ai_gateway.login_findings(a) f
+			UNION ALL
+			SELECT f.* FROM ai_gateway.agent a, ai_gateway.agent_findings(a) f WHERE a.revoked IS NULL) f
+		 ORDER BY array_position('{high,medium,low}', f.severity), f.subject, f.finding;
+END
+$$;
+

@@ -1,0 +1,73 @@
+-- An agent's PostgreSQL login.  gate/password.c keeps its password out of logs.
+
+CREATE FUNCTION scram_verifier(password text) RETURNS text
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_scram_verifier';
+
+CREATE FUNCTION hide_statement() RETURNS void
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_hide_statement';
+
+CREATE FUNCTION stop_calls(login regrole) RETURNS void
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_stop_calls';
+
+-- The password to use.  Call it before anything that can fail.
+CREATE FUNCTION choose_password(given text) RETURNS text
+LANGUAGE plpgsql AS $$
+BEGIN
+	IF given IS NULL THEN
+		RETURN replace(gen_random_uuid()::text, '-', '');
+	END IF;
+
+	PERFORM ai_gateway.hide_statement();
+	IF given = '' THEN
+		PERFORM ai_gateway.fail('invalid_password', 'the password is empty', 'Leave it out to have one made.');
+	ELSIF current_setting('log_statement') = 'all' AND given NOT LIKE 'SCRAM-SHA-256$%' THEN
+		RAISE WARNING 'log_statement has already written this password to the server log'
+			USING HINT = 'Call rotate_password() without a password, or with a SCRAM verifier.';
+	END IF;
+	RETURN given;
+END
+$$;
+
+-- The gateway's limits bind its calls; these bind the login's other SQL.
+CREATE FUNCTION limit_login(a agent) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format('ALTER ROLE %I SET statement_timeout = %L', a.name, (a.timeout_ms / 1000 + 60) || 's');
+	EXECUTE format('ALTER ROLE %I SET idle_in_transaction_session_timeout = ''5min''', a.name);
+	EXECUTE format('ALTER ROLE %I SET temp_file_limit = ''1GB''', a.name);
+END
+$$;
+
+CREATE FUNCTION create_login(a agent, password text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format('CREATE ROLE %I LOGIN CONNECTION LIMIT 50 PASSWORD %L', a.name, ai_gateway.scram_verifier(password));
+	EXECUTE format('COMMENT ON ROLE %I IS ''ai_gateway agent''', a.name);
+	EXECUTE format('GRANT CONNECT ON DATABASE %I TO %I', current_database(), a.name);
+	EXECUTE format('ALTER ROLE %I SET search_path = ai_gateway', a.name);
+	PERFORM ai_gateway.limit_login(a);
+END
+$$;
+
+-- An agent's login, or NULL if it is gone, as after a restore on another server.
+-- An administrator must not get to change some other role by its name.
+CREATE FUNCTION own_login(a agent) RETURNS regrole
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	login pg_roles;
+BEGIN
+	SELECT * INTO login FROM pg_roles WHERE rolname = a.name;
+	IF FOUND AND (shobj_description(login.oid, 'pg_authid') IS DISTINCT FROM 'ai_gateway agent'
+				  OR login.rolsuper OR login.rolcreaterole OR login.rolcreatedb OR login.rolreplication
+				  OR EXISTS (SELECT FROM pg_auth_members WHERE member = login.oid)) THEN
+		PERFORM ai_gateway.fail('insufficient_privilege',
+			format('role "%s" was not made by create_agent(), or has since been given privileges', a.name),
+			'A superuser must take the privileges back, or drop the role.');
+	END IF;
+	RETURN login.oid;
+END
+$$;
+

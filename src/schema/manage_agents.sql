@@ -1,0 +1,237 @@
+-- An agent's life, from create_agent() to drop_agent().  Each act is audited.
+
+-- Also locks the agent, in a mode that no caller's open transaction can hold up.
+CREATE FUNCTION find_agent(agent_name text) RETURNS agent
+LANGUAGE plpgsql AS $$
+DECLARE
+	a ai_gateway.agent;
+BEGIN
+	SELECT * INTO a FROM ai_gateway.agent WHERE name = agent_name FOR NO KEY UPDATE;
+	IF NOT FOUND THEN
+		PERFORM ai_gateway.fail('undefined_object', format('there is no agent "%s"', agent_name),
+			'The table ai_gateway.agent lists them. Letter case counts.');
+	END IF;
+	RETURN a;
+END
+$$;
+
+CREATE FUNCTION record_act(act text, a agent, details jsonb DEFAULT '{}') RETURNS void
+LANGUAGE sql
+RETURN ai_gateway.record(act, jsonb_build_object('name', a.name) || details, a.agent_id, a.ad_client_id);
+
+CREATE FUNCTION require_free_name(login text) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	IF coalesce(login, '') = '' OR octet_length(login) > 63 OR login ~ '[:[:cntrl:]]' THEN
+		PERFORM ai_gateway.fail('invalid_name', 'an agent''s name must have 1 to 63 bytes, and no colon or control character',
+			'Use a name such as sales_bot.');
+	ELSIF EXISTS (SELECT FROM pg_roles WHERE rolname = login) OR EXISTS (SELECT FROM ai_gateway.agent WHERE name = login) THEN
+		PERFORM ai_gateway.fail('duplicate_object', format('a role or an agent named "%s" already exists', login),
+			'An agent needs a login of its own; choose another name.');
+	END IF;
+END
+$$;
+
+CREATE FUNCTION create_agent(
+	name				text,
+	role				text,
+	password			text DEFAULT NULL,
+	ad_user				text DEFAULT NULL,
+	tables				text[] DEFAULT NULL,
+	orgs				integer[] DEFAULT NULL,
+	expires				interval DEFAULT '7 days',
+	calls_per_minute	integer DEFAULT 120,
+	default_rows		integer DEFAULT 100,
+	max_rows			integer DEFAULT 1000,
+	max_bytes			integer DEFAULT 1048576,
+	max_value_chars		integer DEFAULT 8000,
+	timeout				interval DEFAULT '5 seconds',
+	memory_mb			integer DEFAULT 512,
+	temp_file_mb		integer DEFAULT 1024,
+	other_roles			text[] DEFAULT NULL,
+	tools				text[] DEFAULT NULL,
+	rows_per_day		bigint DEFAULT NULL,
+	bytes_per_day		bigint DEFAULT NULL,
+	time_per_day		interval DEFAULT NULL,
+	require_signature	boolean DEFAULT false
+) RETURNS json
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	secret	text := ai_gateway.choose_password(password);
+	a		ai_gateway.agent;
+BEGIN
+	PERFORM ai_gateway.enter_erp();
+	PERFORM ai_gateway.require_free_name(name);
+	a.name := name;
+	a.ad_client_id := ai_gateway.role_tenant(ai_gateway.find_id('role', role));
+	a.role_ids := ai_gateway.role_list(role || other_roles, a.ad_client_id);
+	PERFORM ai_gateway.check_orgs(orgs, a.ad_client_id);
+
+	a.own_user := ad_user IS NULL;
+	a.ad_user_id := CASE WHEN a.own_user THEN ai_gateway.create_erp_user(name, a.ad_client_id)
+						 ELSE ai_gateway.find_ordinary_user(ad_user, a.ad_client_id) END;
+	PERFORM ai_gateway.assign_roles(a);
+
+	INSERT INTO ai_gateway.agent (
+		name, ad_client_id, ad_user_id, own_user, role_ids, tables, tables_from_role, orgs, tools, require_signature,
+		expires, calls_per_minute, rows_per_day, bytes_per_day, ms_per_day, default_rows, max_rows, max_bytes,
+		max_value_chars, timeout_ms, memory_mb, temp_file_mb)
+	VALUES (
+		name, a.ad_client_id, a.ad_user_id, a.own_user, a.role_ids, ai_gateway.granted_tables(a, tables), tables IS NULL,
+		orgs, ai_gateway.tool_list(tools), require_signature, ai_gateway.expiry(expires), calls_per_minute, rows_per_day,
+		bytes_per_day, ai_gateway.milliseconds(time_per_day), default_rows, max_rows, max_bytes, max_value_chars,
+		ai_gateway.milliseconds(timeout), memory_mb, temp_file_mb)
+	RETURNING * INTO a;
+
+	PERFORM ai_gateway.create_login(a, secret);
+	PERFORM ai_gateway.warn_of_identity(a);
+	PERFORM ai_gateway.record_act('create_agent', a, ai_gateway.agent_summary(a));
+	RETURN json_build_object('name', name, 'password', secret, 'ad_user_id', a.ad_user_id, 'ad_role_id', a.role_ids[1],
+							 'ad_client_id', a.ad_client_id, 'expires', date_trunc('second', a.expires), 'tables', a.tables);
+END
+$$;
+
+-- NULL leaves a setting as it is, so "clear" names those that are to be unset.
+CREATE FUNCTION alter_agent(
+	name				text,
+	role				text DEFAULT NULL,
+	tables				text[] DEFAULT NULL,
+	orgs				integer[] DEFAULT NULL,
+	expires				interval DEFAULT NULL,
+	calls_per_minute	integer DEFAULT NULL,
+	default_rows		integer DEFAULT NULL,
+	max_rows			integer DEFAULT NULL,
+	max_bytes			integer DEFAULT NULL,
+	max_value_chars		integer DEFAULT NULL,
+	timeout				interval DEFAULT NULL,
+	memory_mb			integer DEFAULT NULL,
+	temp_file_mb		integer DEFAULT NULL,
+	other_roles			text[] DEFAULT NULL,
+	tools				text[] DEFAULT NULL,
+	rows_per_day		bigint DEFAULT NULL,
+	bytes_per_day		bigint DEFAULT NULL,
+	time_per_day		interval DEFAULT NULL,
+	require_signature	boolean DEFAULT NULL,
+	clear				text[] DEFAULT NULL
+) RETURNS json
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+	old			ai_gateway.agent := ai_gateway.find_agent(name);
+	a			ai_gateway.agent := old;
+	cleared		text[] := ARRAY(SELECT lower(btrim(c)) FROM unnest(clear) c);
+	clearable	text[] := '{tables,orgs,tools,expires,revoked,rows_per_day,bytes_per_day,time_per_day}';
+BEGIN
+	PERFORM ai_gateway.enter_erp();
+	IF NOT cleared <@ clearable THEN
+		PERFORM ai_gateway.fail('invalid_parameter_value', format('%s names a setting that cannot be cleared', clear),
+			format('Choose from %s.', array_to_string(clearable, ', ')));
+	END IF;
+	PERFORM ai_gateway.check_orgs(orgs, a.ad_client_id);
+
+	IF role IS NOT NULL OR other_roles IS NOT NULL THEN
+		a.role_ids := ai_gateway.role_list(coalesce(role, a.role_ids[1]::text) || coalesce(other_roles, a.role_ids[2:]::text[]),
+										   a.ad_client_id);
+		PERFORM ai_gateway.assign_roles(a);
+		PERFORM ai_gateway.warn_of_identity(a);
+	END IF;
+	IF tables IS NOT NULL OR 'tables' = ANY (cleared) OR (a.tables_from_role AND a.role_ids <> old.role_ids) THEN
+		a.tables := ai_gateway.granted_tables(a, tables);
+		a.tables_from_role := tables IS NULL;
+	END IF;
+
+	UPDATE ai_gateway.agent t SET
+		role_ids = a.role_ids, tables = a.tables, tables_from_role = a.tables_from_role,
+		orgs = coalesce(orgs, CASE WHEN 'orgs' <> ALL (cleared) THEN t.orgs END),
+		tools = coalesce(ai_gateway.tool_list(tools), CASE WHEN 'tools' <> ALL (cleared) THEN t.tools END),
+		expires = coalesce(ai_gateway.expiry(expires), CASE WHEN 'expires' <> ALL (cleared) THEN t.expires END),
+		revoked = CASE WHEN 'revoked' <> ALL (cleared) THEN t.revoked END,
+		rows_per_day = coalesce(rows_per_day, CASE WHEN 'rows_per_day' <> ALL (cleared) THEN t.rows_per_day END),
+		bytes_per_day = coalesce(bytes_per_day, CASE WHEN 'bytes_per_day' <> ALL (cleared) THEN t.bytes_per_day END),
+		ms_per_day = coalesce(ai_gateway.milliseconds(time_per_day), CASE WHEN 'time_per_day' <> ALL (cleared) THEN t.ms_per_day END),
+		require_signature = coalesce(require_signature, t.require_signature),
+		calls_per_minute = coalesce(calls_per_minute, t.calls_per_minute),
+		default_rows = coalesce(default_rows, t.default_rows),
+		max_rows = coalesce(max_rows, t.max_rows),
+		max_bytes = coalesce(max_bytes, t.max_bytes),
+		max_value_chars = coalesce(max_value_chars, t.max_value_chars),
+		timeout_ms = coalesce(ai_gateway.milliseconds(timeout), t.timeout_ms),
+		memory_mb = coalesce(memory_mb, t.memory_mb),
+		temp_file_mb = coalesce(temp_file_mb, t.temp_file_mb)
+	 WHERE t.agent_id = a.agent_id
+	RETURNING * INTO a;
+
+	IF timeout IS NOT NULL AND ai_gateway.own_login(a) IS NOT NULL THEN
+		PERFORM ai_gateway.limit_login(a);
+	END IF;
+	PERFORM ai_gateway.record_act('alter_agent', a, coalesce(jsonb_object_agg(key, value), '{}'))
+	   FROM jsonb_each(ai_gateway.agent_summary(a)) WHERE value <> ai_gateway.agent_summary(old) -> key;
+	RETURN ai_gateway.agent_summary(a);
+END
+$$;
+
+-- Connections that were opened with the old password are closed.
+CREATE FUNCTION rotate_password(name text, password text DEFAULT NULL) RETURNS json
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	secret	text := ai_gateway.choose_password(password);
+	a		ai_gateway.agent := ai_gateway.find_agent(name);
+	login	regrole := ai_gateway.own_login(a);
+BEGIN
+	IF login IS NULL THEN
+		PERFORM ai_gateway.create_login(a, secret);
+	ELSE
+		PERFORM pg_terminate_backend(pid) FROM pg_stat_activity WHERE usesysid = login;
+		EXECUTE format('ALTER ROLE %s PASSWORD %L', login, ai_gateway.scram_verifier(secret));
+	END IF;
+	PERFORM ai_gateway.record_act('rotate_password', a);
+	RETURN json_build_object('name', name, 'password', secret);
+END
+$$;
+
+-- The login stays, so that its further attempts are told why, and are audited.
+CREATE FUNCTION revoke_agent(name text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	a ai_gateway.agent := ai_gateway.find_agent(name);
+BEGIN
+	UPDATE ai_gateway.agent SET revoked = coalesce(revoked, clock_timestamp()) WHERE agent_id = a.agent_id;
+	PERFORM ai_gateway.close_sessions(a.agent_id);
+	PERFORM ai_gateway.stop_calls(oid) FROM pg_roles WHERE rolname = a.name;
+	PERFORM ai_gateway.record_act('revoke_agent', a);
+END
+$$;
+
+-- Its audit rows stay, and so does its ERP user, which the ERP's rows may name.
+CREATE FUNCTION drop_agent(name text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	a		ai_gateway.agent := ai_gateway.find_agent(name);
+	login	regrole := ai_gateway.own_login(a);
+BEGIN
+	PERFORM ai_gateway.enter_erp();
+	PERFORM pg_terminate_backend(pid) FROM pg_stat_activity WHERE usesysid = login;
+	PERFORM ai_gateway.close_sessions(a.agent_id);
+	PERFORM ai_gateway.publish_sessions();
+	UPDATE ad_user SET isactive = 'N', updated = localtimestamp WHERE ad_user_id = a.ad_user_id AND a.own_user;
+	DELETE FROM ai_gateway.agent WHERE agent_id = a.agent_id;
+	IF login IS NOT NULL THEN
+		EXECUTE format('DROP OWNED BY %s', login);
+		EXECUTE format('DROP ROLE %s', login);
+	END IF;
+	PERFORM ai_gateway.record_act('drop_agent', a);
+END
+$$;
+
+CREATE FUNCTION set_enabled(enabled boolean) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	PERFORM ai_gateway.require_given(enabled, 'enabled'), ai_gateway.erp_schema();
+	UPDATE ai_gateway.installation SET enabled = set_enabled.enabled;
+	IF NOT enabled THEN
+		PERFORM ai_gateway.stop_calls(NULL);
+	END IF;
+	PERFORM ai_gateway.record('set_enabled', jsonb_build_object('enabled', enabled));
+END
+$$;
+
