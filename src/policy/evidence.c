@@ -315,6 +315,17 @@ aig_read_row_where(Evidence *evidence, Search search, const char *column,
 	return rows != NIL ? linitial(rows) : NULL;
 }
 
+/* VACUUM may have cut it off, and then has had us forget the size. */
+static bool
+block_exists(Relation rel, BlockNumber block)
+{
+	BlockNumber known =
+		RelationGetSmgr(rel)->smgr_cached_nblocks[MAIN_FORKNUM];
+
+	return (BlockNumberIsValid(known) && block < known) ||
+		   block < RelationGetNumberOfBlocks(rel);
+}
+
 static bool
 row_is_unchanged(Relation rel, RowVersion *version)
 {
@@ -322,9 +333,7 @@ row_is_unchanged(Relation rel, RowVersion *version)
 	Buffer buffer;
 	bool unchanged;
 
-	/* VACUUM may have cut off the page. */
-	if (ItemPointerGetBlockNumber(&version->address) >=
-			RelationGetNumberOfBlocks(rel) ||
+	if (!block_exists(rel, ItemPointerGetBlockNumber(&version->address)) ||
 		!heap_fetch(rel, GetActiveSnapshot(), &tuple, &buffer, false))
 		return false;
 
