@@ -105,7 +105,19 @@ SELECT drop_agent('regress_clerk');
 RESET SESSION AUTHORIZATION;
 SELECT to_regrole('regress_clerk') IS NULL, isactive FROM ad_user WHERE name = 'regress_clerk';
 
--- Each act is in the audit.
+-- An administrator's own deferred triggers do not get to run as a superuser.
+SAVEPOINT triggers;
+SELECT call('south', 'ai_open_session()') ->> 'status';
+SET SESSION AUTHORIZATION regress_admin;
+CREATE TEMP TABLE bait ();
+CREATE FUNCTION pg_temp.who() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE WARNING '%', current_user; RETURN NULL; END $$;
+CREATE CONSTRAINT TRIGGER who AFTER INSERT ON bait INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION pg_temp.who();
+INSERT INTO bait DEFAULT VALUES;
+SELECT drop_agent('regress_south');
+ROLLBACK TO triggers;
+
+-- Each act is in the audit, and run_as() puts nobody else's name to a call.
+SELECT count(*), count(person_id) FROM audit_calls WHERE tool = 'run_as' AND params ? 'person_id';
 SELECT act, details - '{agent_id,ad_user_id,created,expires,revoked}'::text[]
   FROM audit_administration WHERE login = 'regress_admin' AND act <> 'create_agent' AND NOT rolled_back ORDER BY created;
 SELECT string_agg(DISTINCT act, ' ') FROM audit_administration WHERE created >= now();

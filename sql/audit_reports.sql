@@ -6,7 +6,7 @@ CREATE ROLE regress_auditor IN ROLE ai_gateway_auditor;
 SELECT count(create_agent('regress_' || name, role, tables => '{*}')) FROM (VALUES ('r_harbor', '106'), ('r_alpine', '201')) v(name, role);
 SELECT count(*) FROM generate_series(1, 3), LATERAL (SELECT call('r_harbor', $$ai_secure_query('SELECT 1 FROM AD_Tree LIMIT 1')$$) WHERE generate_series > 0) c;
 SELECT call('r_harbor', $$ai_secure_query('TABLE C_Invoice')$$) ->> 'status';
-SELECT call('r_harbor', $$ai_secure_query('SELECT 1 / 0')$$) ->> 'status';
+SELECT call('r_harbor', $$ai_secure_query('SELECT Name::integer FROM AD_Tree')$$) ->> 'status';
 SELECT call('r_alpine', $$ai_secure_query('SELECT count(*) FROM AD_Tree, generate_series(1, 500000)')$$) ->> 'status';
 
 SET SESSION AUTHORIZATION regress_auditor;
@@ -24,10 +24,11 @@ SELECT archive_audit(now());
 RESET SESSION AUTHORIZATION;
 SELECT confine_auditor('regress_auditor', 'alpine cycles');
 SELECT confine_auditor('regress_north', '10');
+SELECT a.ad_user_id AS alpine, h.ad_user_id AS harbor FROM agent a, agent h WHERE a.name = 'regress_r_alpine' AND h.name = 'regress_r_harbor' \gset
 SET SESSION AUTHORIZATION regress_auditor;
 SELECT agent FROM audit_by_agent WHERE agent ~ '^regress_r_';
 SELECT DISTINCT ad_client_id FROM aig_queryaudit;
-SELECT audited_user_name(201), audited_user_name(103);
+SELECT audited_user_name(:alpine), audited_user_name(:harbor), audited_user_name(201);
 SET ROLE ai_gateway_auditor;
 SELECT DISTINCT ad_client_id FROM aig_queryaudit;
 RESET SESSION AUTHORIZATION;

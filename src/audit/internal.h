@@ -187,7 +187,7 @@ extern void aig_each_audit_row(const char *condition,
 							   void *arg);
 
 /* replay.c */
-extern bool aig_replay_file(const char *path);
+extern bool aig_replay_file(const char *path, bool raises_alerts);
 extern bool aig_file_is_pending(const char *path);
 extern void aig_seal_strays(void);
 

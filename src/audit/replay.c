@@ -25,6 +25,7 @@ typedef struct Replay
 {
 	OwnTable *audit;
 	Chain *chain;
+	bool raises_alerts;
 } Replay;
 
 /* After a crash, a record can hold an id that has not been issued yet. */
@@ -62,12 +63,18 @@ raise_alert(const AuditRow *row)
 }
 
 static void
-replay_row(Replay *replay, AuditRow *journaled)
+replay_row(Replay *replay, AuditRow *journaled, bool is_open)
 {
 	AuditRow stored;
 	StringInfoData encoded;
 
 	if (aig_find_by_uuid(replay->chain->table, journaled->values[AUDIT_UUID]))
+		return;
+
+	/* A caller cannot hold back an alert by staying in its transaction. */
+	if (replay->raises_alerts && DatumGetBool(journaled->values[AUDIT_ALERT]))
+		raise_alert(journaled);
+	if (is_open)
 		return;
 
 	if (aig_find_by_uuid(replay->audit, journaled->values[AUDIT_UUID]))
@@ -83,9 +90,6 @@ replay_row(Replay *replay, AuditRow *journaled)
 		aig_append_row(replay->audit, journaled, &encoded);
 		aig_extend_chain(replay->chain, journaled);
 	}
-
-	if (DatumGetBool(journaled->values[AUDIT_ALERT]))
-		raise_alert(journaled);
 }
 
 static bool
@@ -105,6 +109,7 @@ replay_records(Replay *replay, FILE *file)
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext turns[2];
 	AuditRow *waiting = NULL;
+	bool is_open = false; /* the transaction of the waiting call */
 	bool running = false;
 
 	for (int i = 0; i < 2; i++)
@@ -123,12 +128,13 @@ replay_records(Replay *replay, FILE *file)
 											 : NULL;
 
 		if (waiting != NULL && (row == NULL || !is_same_call(waiting, row)))
-			replay_row(replay, waiting);
+			replay_row(replay, waiting, is_open);
 		if (row == NULL)
 			break;
 
-		waiting = is_running(record.xid) ? NULL : row;
-		running |= waiting == NULL;
+		waiting = row;
+		is_open = is_running(record.xid);
+		running |= is_open;
 	}
 	MemoryContextSwitchTo(caller);
 	return !running;
@@ -136,10 +142,10 @@ replay_records(Replay *replay, FILE *file)
 
 /* False if some of the file's transactions are still open. */
 bool
-aig_replay_file(const char *path)
+aig_replay_file(const char *path, bool raises_alerts)
 {
 	FILE *file = AllocateFile(path, PG_BINARY_R);
-	Replay replay;
+	Replay replay = {.raises_alerts = raises_alerts};
 	bool complete;
 
 	if (file == NULL)

@@ -205,6 +205,8 @@ write_result(const Verification *verification, StringInfo out)
 					uuid_out, UUIDPGetDatum(&broken->audit_uuid))));
 		appendStringInfoChar(out, '}');
 	}
+	appendStringInfo(out, ",\"waiting_files\":%d",
+					 list_length(aig_journal_files(MyDatabaseId)));
 	if (verification->saved_position > 0 &&
 		verification->saved_position < verification->archived)
 		appendStringInfoString(

@@ -35,6 +35,9 @@ PGDLLEXPORT void aig_worker_main(Datum database);
 /* Returns whether it has finished its job. */
 typedef bool (*Step)(const char *argument);
 
+/* The files that an open transaction keeps, whose alerts have been raised. */
+static List *kept_files;
+
 static bool
 is_installed(void)
 {
@@ -76,6 +79,8 @@ run_step(Step step, const char *argument)
 static bool
 replay_file(const char *path)
 {
+	bool is_new;
+
 	/* In this order: the transaction may be the one that installs us. */
 	if (!is_installed() && !aig_file_is_pending(path))
 	{
@@ -84,7 +89,20 @@ replay_file(const char *path)
 			aig_set_aside(path, "the extension has been dropped");
 		return false;
 	}
-	return is_installed() && aig_replay_file(path);
+	if (!is_installed())
+		return false;
+
+	is_new = !list_member(kept_files, makeString(unconstify(char *, path)));
+	if (aig_replay_file(path, is_new))
+		return true;
+	if (is_new)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
+
+		kept_files = lappend(kept_files, makeString(pstrdup(path)));
+		MemoryContextSwitchTo(caller);
+	}
+	return false;
 }
 
 /*
@@ -118,6 +136,24 @@ publish_sessions(const char *unused)
 	return true;
 }
 
+static void
+remove_file(char *path)
+{
+	ListCell *cell;
+
+	unlink(path);
+	foreach(cell, kept_files)
+	{
+		String *kept = lfirst(cell);
+
+		if (strcmp(strVal(kept), path) != 0)
+			continue;
+		kept_files = foreach_delete_current(kept_files, cell);
+		pfree(strVal(kept));
+		pfree(kept);
+	}
+}
+
 /* Returns whether there was anything in the journal. */
 static bool
 run_round(void)
@@ -143,7 +179,7 @@ run_round(void)
 	/* A head that is reported must be durable too. */
 	if ((replayed != NIL || requested) && run_step(flush_commits, NULL))
 		foreach(cell, replayed)
-			unlink(lfirst(cell));
+			remove_file(lfirst(cell));
 	aig_finish_requests();
 	return names != NIL;
 }

@@ -86,7 +86,7 @@ aig_admit(Call *call)
 	if (!call->tool.is_free && !call->tool.impersonates)
 		aig_require_tool(call->agent, call->tool.name);
 	identify_person(call);
-	if (call->person_id != NO_ID)
+	if (call->person_id != NO_ID && !call->tool.impersonates)
 		entry->created_by = call->person_id;
 	entry->role_id = aig_choose_role(call->agent, entry->role_id);
 

@@ -3,8 +3,9 @@
  *		Keeping an agent's password out of logs.
  *
  * CREATE ROLE is given the verifier, so that the password is in no statement
- *of ours.  It may be in the administrator's, which PostgreSQL would log beside
- *any error or warning, or for being slow.
+ * of ours.  It may be in the administrator's, which PostgreSQL would log beside
+ * any error or warning, or for being slow.  A statement with a mistake in it
+ * never reaches us, so one that fails is also known by the names in its text.
  */
 #include "postgres.h"
 
@@ -40,6 +41,15 @@ aig_hide_statement(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
+static bool
+may_hold_credential(const char *statement)
+{
+	return strcasestr(statement, "create_agent") ||
+		   strcasestr(statement, "alter_agent") ||
+		   strcasestr(statement, "rotate_password") ||
+		   (strcasestr(statement, "ai_") && strcasestr(statement, "session"));
+}
+
 static void
 emit_log(ErrorData *error)
 {
@@ -52,6 +62,9 @@ emit_log(ErrorData *error)
 			strstr(error->message, debug_query_string) != NULL)
 			error->output_to_server = false;
 	}
+	if (error->elevel >= ERROR && debug_query_string != NULL &&
+		may_hold_credential(debug_query_string))
+		error->hide_stmt = true;
 	if (next_emit_log != NULL && error->output_to_server)
 		next_emit_log(error);
 }

@@ -2,9 +2,11 @@
  * record.c
  *		What the audit is told about a call.
  *
- * Sessions and signatures are credentials, and are left out.  A login that is
- * turned away at the door can try again without end, so little of its request
- *is kept, and past some refusals a minute they are only counted.
+ * Sessions and signatures are credentials, and are left out.  A loop of
+ *refusals must not fill the disk.  A login that is turned away at the door can
+ *try again without end, so little of its request is kept, and past some
+ *refusals a minute they are only counted.  Other requests that ran nothing are
+ *cut once they add up.
  */
 #include "postgres.h"
 
@@ -18,7 +20,7 @@
 #include "gate/gate.h"
 
 #define MAX_PURPOSE_BYTES 2000
-#define MAX_BYTES_AT_DOOR 500
+#define SHORT_REQUEST_BYTES 500
 
 static const char *
 clip(const char *text, int max_bytes)
@@ -99,6 +101,23 @@ aig_note_outcome(Call *call, const ErrorData *error)
 			: error->message;
 }
 
+static size_t
+params_length(const AuditEntry *entry)
+{
+	return entry->params
+			   ? strlen(JsonbToCString(NULL, &entry->params->root, 0))
+			   : 0;
+}
+
+static void
+shorten_request(AuditEntry *entry)
+{
+	entry->sql = clip(entry->sql, SHORT_REQUEST_BYTES);
+	entry->purpose = clip(entry->purpose, SHORT_REQUEST_BYTES);
+	if (params_length(entry) > SHORT_REQUEST_BYTES)
+		entry->params = NULL;
+}
+
 /* True if the call was counted in another's row, and has taken its UUID. */
 bool
 aig_record_call(Call *call, bool cancelled)
@@ -107,18 +126,18 @@ aig_record_call(Call *call, bool cancelled)
 
 	if (call->stage == STAGE_DOOR)
 	{
-		entry->sql = clip(entry->sql, MAX_BYTES_AT_DOOR);
-		entry->purpose = clip(entry->purpose, MAX_BYTES_AT_DOOR);
-		if (entry->params != NULL &&
-			strlen(JsonbToCString(NULL, &entry->params->root, 0)) >
-				MAX_BYTES_AT_DOOR)
-			entry->params = NULL;
+		shorten_request(entry);
 		if (aig_refusals_flood(call->login))
 		{
 			aig_audit_tally(entry, call->login);
 			return true;
 		}
 	}
+	else if (entry->error_code != NULL && entry->secured_sql == NULL &&
+			 aig_failures_flood(call->login,
+								(entry->sql ? strlen(entry->sql) : 0) +
+									params_length(entry)))
+		shorten_request(entry);
 
 	if (cancelled)
 		aig_audit_doomed(entry);

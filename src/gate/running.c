@@ -40,6 +40,7 @@ static Running *running;
 
 /* Whose calls to stop at commit; InvalidOid stands for everyone. */
 static List *to_stop;
+static List *to_disconnect;
 
 void
 aig_running_request_memory(void)
@@ -114,20 +115,37 @@ stop_now(void)
 }
 
 static void
+disconnect_now(void)
+{
+	for (int i = 0; i < MaxBackends; i++)
+	{
+		PGPROC *process = GetPGProcByNumber(i);
+		int pid = process->pid;
+
+		if (pid != 0 && list_member_oid(to_disconnect, process->roleId))
+			kill(pid, SIGTERM);
+	}
+}
+
+static void
 end_transaction(XactEvent event, void *arg)
 {
 	if (event == XACT_EVENT_COMMIT && to_stop != NIL)
 		stop_now();
+	if (event == XACT_EVENT_COMMIT && to_disconnect != NIL)
+		disconnect_now();
 	if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT ||
 		event == XACT_EVENT_PREPARE)
-		to_stop = NIL;
+		to_stop = to_disconnect = NIL;
 }
 
-/* stop_calls(login regrole), where NULL means every login. */
+/* stop_calls(login regrole, disconnect boolean), where NULL means every login.
+ */
 Datum
 aig_stop_calls(PG_FUNCTION_ARGS)
 {
 	static bool callback_registered;
+	List **logins = PG_GETARG_BOOL(1) ? &to_disconnect : &to_stop;
 	MemoryContext caller;
 
 	if (!callback_registered)
@@ -135,8 +153,8 @@ aig_stop_calls(PG_FUNCTION_ARGS)
 	callback_registered = true;
 
 	caller = MemoryContextSwitchTo(TopTransactionContext);
-	to_stop =
-		lappend_oid(to_stop, PG_ARGISNULL(0) ? InvalidOid : PG_GETARG_OID(0));
+	*logins =
+		lappend_oid(*logins, PG_ARGISNULL(0) ? InvalidOid : PG_GETARG_OID(0));
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_VOID();
 }

@@ -25,6 +25,9 @@
 /* Refusals at the door that get an audit row each, in a minute. */
 #define REFUSALS_IN_FULL 60
 
+/* Of the requests that ran nothing, so much is kept whole in a minute. */
+#define FAILED_BYTES_IN_FULL (128 * 1024)
+
 /* One more than a minute has, since a minute can start inside a second. */
 #define SECONDS 61
 
@@ -43,6 +46,7 @@ typedef struct Usage
 
 	TimestampTz refusals_since;
 	int refusals;
+	size_t failed_bytes;
 
 	TimestampTz day;
 	TimestampTz counted_since; /* earlier spending of the day is missing */
@@ -335,22 +339,44 @@ aig_settle(Ticket *ticket, Spending cost, bool may_refuse)
 	return refusal;
 }
 
-/* Count a refusal at the door.  Are there too many to give each a row? */
-bool
-aig_refusals_flood(Oid login)
+static Usage *
+lock_refusals(Oid login)
 {
 	TimestampTz now = GetCurrentTimestamp();
 	Usage *usage = lock_usage(login, now);
-	bool flood;
 
 	if (usage != NULL && usage->refusals_since + USECS_PER_MINUTE <= now)
 	{
 		usage->refusals_since = now;
 		usage->refusals = 0;
+		usage->failed_bytes = 0;
 	}
-	flood = usage == NULL || usage->refusals == REFUSALS_IN_FULL;
+	return usage;
+}
+
+/* Count a refusal at the door.  Are there too many to give each a row? */
+bool
+aig_refusals_flood(Oid login)
+{
+	Usage *usage = lock_refusals(login);
+	bool flood = usage == NULL || usage->refusals == REFUSALS_IN_FULL;
+
 	if (!flood)
 		usage->refusals++;
+	LWLockRelease(lock);
+	return flood;
+}
+
+/* Count a request that failed past the door.  Are they too long to keep whole?
+ */
+bool
+aig_failures_flood(Oid login, size_t bytes)
+{
+	Usage *usage = lock_refusals(login);
+	bool flood = usage == NULL || usage->failed_bytes >= FAILED_BYTES_IN_FULL;
+
+	if (!flood)
+		usage->failed_bytes += bytes;
 	LWLockRelease(lock);
 	return flood;
 }

@@ -32,6 +32,7 @@ extern void aig_take_ticket(Ticket *ticket, const Agent *agent, Oid login,
 extern ErrorData *aig_settle(Ticket *ticket, Spending cost, bool may_refuse);
 extern ErrorData *aig_out_of_time(Ticket *ticket);
 extern bool aig_refusals_flood(Oid login);
+extern bool aig_failures_flood(Oid login, size_t bytes);
 
 /* failure.c */
 extern ErrorData *aig_refusal(int code, char *message, char *hint);

@@ -67,7 +67,6 @@ DECLARE
 	result	json;
 BEGIN
 	PERFORM ai_gateway.require_given(before, 'before');
-	PERFORM 1 FROM ai_gateway.installation FOR UPDATE;
 	state := ai_gateway.verify_audit();
 	IF NOT (state ->> 'ok')::boolean THEN
 		PERFORM ai_gateway.fail('data_corrupted', format('the audit trail does not verify: %s', state -> 'first_broken'),

@@ -47,7 +47,9 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp A
 BEGIN
 	PERFORM ai_gateway.enter_erp();
 	RETURN (SELECT name FROM ad_user
-			 WHERE ad_user_id = user_id AND coalesce(ad_client_id = ANY (ai_gateway.audited_tenants()), true));
+			 WHERE ad_user_id = user_id AND EXISTS (
+				SELECT FROM ai_gateway.aig_queryaudit a
+				 WHERE a.createdby = user_id AND coalesce(a.ad_client_id = ANY (ai_gateway.audited_tenants()), true)));
 END
 $$;
 
@@ -106,6 +108,6 @@ CREATE VIEW audit_table_readers WITH (security_invoker) AS
 SELECT table_name, agent, person_id, audited_user_name(person_id) AS person, count(*) AS calls, sum(rows) AS rows,
 	   min(created) AS first_call, max(created) AS last_call
   FROM audit_calls, unnest(tables) table_name
- WHERE status = 'Success'
+ WHERE status <> 'PermissionDenied'	-- an error's message can hold what was read
  GROUP BY 1, 2, 3 ORDER BY 1, 2, 3;
 

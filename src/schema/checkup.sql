@@ -113,7 +113,7 @@ LANGUAGE sql AS $$
 	SELECT 'medium', 'fsync', 'it is off, so a power cut can lose audit rows', 'Turn it on.' WHERE current_setting('fsync') = 'off'
 $$;
 
-CREATE FUNCTION checkup(stalled_after interval DEFAULT '5 minutes') RETURNS SETOF finding
+CREATE FUNCTION checkup(stalled_after interval DEFAULT '1 minute') RETURNS SETOF finding
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
 	PERFORM ai_gateway.enter_erp();

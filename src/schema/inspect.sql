@@ -15,7 +15,7 @@ CREATE FUNCTION agent_reach(agent text, role_id integer DEFAULT NULL, person_id 
 RETURNS TABLE (table_name text, readable boolean, why text, row_rules text[], masks text[])
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-	a		ai_gateway.agent := ai_gateway.find_agent(agent);
+	a		ai_gateway.agent := ai_gateway.find_agent(agent, locking => false);
 	reasons	jsonb;
 BEGIN
 	PERFORM ai_gateway.enter_erp();

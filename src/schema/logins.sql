@@ -8,7 +8,8 @@ CREATE FUNCTION hide_statement() RETURNS void
 LANGUAGE c
 AS 'MODULE_PATHNAME', 'aig_hide_statement';
 
-CREATE FUNCTION stop_calls(login regrole) RETURNS void
+-- It takes effect at commit.
+CREATE FUNCTION stop_calls(login regrole, disconnect boolean DEFAULT false) RETURNS void
 LANGUAGE c
 AS 'MODULE_PATHNAME', 'aig_stop_calls';
 
@@ -68,6 +69,27 @@ BEGIN
 			'A superuser must take the privileges back, or drop the role.');
 	END IF;
 	RETURN login.oid;
+END
+$$;
+
+-- Now, since its open transaction could hold the role's row; and again at
+-- commit, since until then it can connect as before.
+CREATE FUNCTION disconnect(login regrole) RETURNS void
+LANGUAGE sql STRICT AS $$
+	SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usesysid = login;
+	SELECT ai_gateway.stop_calls(login, disconnect => true);
+$$;
+
+-- Only from within another database can what it owns there be dropped.
+CREATE FUNCTION drop_login(login regrole) RETURNS void
+LANGUAGE plpgsql STRICT AS $$
+BEGIN
+	EXECUTE format('DROP OWNED BY %s', login);
+	EXECUTE format('DROP ROLE %s', login);
+EXCEPTION WHEN dependent_objects_still_exist THEN
+	EXECUTE format('ALTER ROLE %s NOLOGIN PASSWORD NULL', login);
+	RAISE WARNING 'role % owns objects in another database, so it is kept, and can no longer log in', login
+		USING HINT = 'A superuser can run DROP OWNED in each database, and then DROP ROLE.';
 END
 $$;
 

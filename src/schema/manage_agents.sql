@@ -1,12 +1,15 @@
 -- An agent's life, from create_agent() to drop_agent().  Each act is audited.
 
--- Also locks the agent, in a mode that no caller's open transaction can hold up.
-CREATE FUNCTION find_agent(agent_name text) RETURNS agent
+-- The lock is of a mode that no caller's open transaction can hold up.
+CREATE FUNCTION find_agent(agent_name text, locking boolean DEFAULT true) RETURNS agent
 LANGUAGE plpgsql AS $$
 DECLARE
 	a ai_gateway.agent;
 BEGIN
-	SELECT * INTO a FROM ai_gateway.agent WHERE name = agent_name FOR NO KEY UPDATE;
+	IF locking THEN
+		PERFORM FROM ai_gateway.agent WHERE name = agent_name FOR NO KEY UPDATE;
+	END IF;
+	SELECT * INTO a FROM ai_gateway.agent WHERE name = agent_name;
 	IF NOT FOUND THEN
 		PERFORM ai_gateway.fail('undefined_object', format('there is no agent "%s"', agent_name),
 			'The table ai_gateway.agent lists them. Letter case counts.');
@@ -92,6 +95,7 @@ END
 $$;
 
 -- NULL leaves a setting as it is, so "clear" names those that are to be unset.
+-- It waits little for a lock, since a revocation would wait behind it.
 CREATE FUNCTION alter_agent(
 	name				text,
 	role				text DEFAULT NULL,
@@ -114,7 +118,7 @@ CREATE FUNCTION alter_agent(
 	require_signature	boolean DEFAULT NULL,
 	clear				text[] DEFAULT NULL
 ) RETURNS json
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' AS $$
 #variable_conflict use_variable
 DECLARE
 	old			ai_gateway.agent := ai_gateway.find_agent(name);
@@ -170,7 +174,7 @@ BEGIN
 END
 $$;
 
--- Connections that were opened with the old password are closed.
+-- Connections and sessions that were opened with the old password are closed.
 CREATE FUNCTION rotate_password(name text, password text DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -181,9 +185,10 @@ BEGIN
 	IF login IS NULL THEN
 		PERFORM ai_gateway.create_login(a, secret);
 	ELSE
-		PERFORM pg_terminate_backend(pid) FROM pg_stat_activity WHERE usesysid = login;
+		PERFORM ai_gateway.disconnect(login);
 		EXECUTE format('ALTER ROLE %s PASSWORD %L', login, ai_gateway.scram_verifier(secret));
 	END IF;
+	PERFORM ai_gateway.close_sessions(a.agent_id);
 	PERFORM ai_gateway.record_act('rotate_password', a);
 	RETURN json_build_object('name', name, 'password', secret);
 END
@@ -210,15 +215,12 @@ DECLARE
 	login	regrole := ai_gateway.own_login(a);
 BEGIN
 	PERFORM ai_gateway.enter_erp();
-	PERFORM pg_terminate_backend(pid) FROM pg_stat_activity WHERE usesysid = login;
+	PERFORM ai_gateway.disconnect(login);
 	PERFORM ai_gateway.close_sessions(a.agent_id);
 	PERFORM ai_gateway.publish_sessions();
 	UPDATE ad_user SET isactive = 'N', updated = localtimestamp WHERE ad_user_id = a.ad_user_id AND a.own_user;
 	DELETE FROM ai_gateway.agent WHERE agent_id = a.agent_id;
-	IF login IS NOT NULL THEN
-		EXECUTE format('DROP OWNED BY %s', login);
-		EXECUTE format('DROP ROLE %s', login);
-	END IF;
+	PERFORM ai_gateway.drop_login(login);
 	PERFORM ai_gateway.record_act('drop_agent', a);
 END
 $$;

@@ -30,9 +30,8 @@ LANGUAGE sql STABLE AS $$
 				 WHERE w.isactive = 'Y' AND ai_gateway.can_open('window', w.ad_window_id::integer)
 				UNION ALL
 				SELECT t.ad_table_id, 2, 'info window ' || i.name
-				  FROM ad_infowindow i
-				  JOIN ad_table t ON t.ad_table_id = i.ad_table_id
-								  OR upper(t.tablename) = ANY (regexp_split_to_array(upper(i.fromclause), '\W+'))
+				  FROM ad_infowindow i, regexp_split_to_table(upper(i.fromclause), '\W+') word
+				  JOIN ad_table t ON upper(t.tablename) = word
 				 WHERE i.isactive = 'Y' AND ai_gateway.can_open('infowindow', i.ad_infowindow_id::integer)
 				UNION ALL
 				SELECT v.ad_table_id, 3, 'report ' || p.name

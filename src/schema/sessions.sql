@@ -28,7 +28,8 @@ AS 'MODULE_PATHNAME', 'aig_publish_at_commit';
 CREATE FUNCTION publish_sessions() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s' AS $$
 DECLARE
-	due record;
+	due			record;
+	foreign_key	text;
 BEGIN
 	FOR due IN
 		SELECT s.*, a.name, a.ad_client_id, coalesce(s.person_id, a.ad_user_id) AS user_id, ended
@@ -51,8 +52,13 @@ BEGIN
 	END LOOP;
 
 	-- The ERP's foreign keys are deferred, and would fail outside this block.
+	-- They are named, since ALL would fire the caller's own triggers as us.
 	IF FOUND THEN
-		SET CONSTRAINTS ALL IMMEDIATE;
+		FOR foreign_key IN SELECT connamespace::regnamespace::text || '.' || quote_ident(conname)
+							 FROM pg_constraint WHERE conrelid = to_regclass('ad_session') AND condeferrable
+		LOOP
+			EXECUTE format('SET CONSTRAINTS %s IMMEDIATE', foreign_key);
+		END LOOP;
 	END IF;
 EXCEPTION WHEN OTHERS THEN
 	RAISE LOG 'ai_gateway could not update AD_Session: %', SQLERRM;

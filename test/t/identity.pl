@@ -73,7 +73,28 @@ $node->sql("SELECT create_agent('keeper', 'Harbor Admin', 'sesame-1')");
 ok(logs_in('sesame-1') && !logs_in('other'), 'the password is checked');
 my $made = $node->json("SELECT rotate_password('keeper')")->{password};
 ok(logs_in($made) && !logs_in('sesame-1'), 'it can be rotated');
-$node->sql("SELECT rotate_password('keeper', 'sesame-2')");
+$node->psql('postgres',
+	"SELECT create_agent('other', '102', 'sesame-3', expires => 'a week')");
+$node->psql('postgres',
+	"SELECT alter_agent('keeper', password => 'sesame-4')");
+
+my $administrator = $node->background_psql('postgres');
+$administrator->query_safe(
+	"BEGIN; SELECT rotate_password('keeper', 'sesame-2')");
+{
+	local $ENV{PGPASSWORD} = $made;
+	my $late = $node->connect_as('keeper');
+	$administrator->query_safe('COMMIT');
+	ok(
+		$node->poll_query_until(
+			'postgres',
+			"SELECT count(*) = 0 FROM pg_stat_activity WHERE usename = 'keeper'"
+		),
+		'no connection outlives its password'
+	);
+	$late->{run}->kill_kill;
+}
+$administrator->quit;
 my ($dump) = PostgreSQL::Test::Utils::run_command(
 	[ 'pg_dumpall', '-d', $node->connstr('postgres') ]);
 like($dump, qr/rotate_password/, 'a dump holds the audit');
@@ -88,6 +109,29 @@ like(
 	)[2],
 	qr/log_statement has already written/,
 	'where PostgreSQL was quicker, the administrator is told'
+);
+
+my $holder = $node->connect_as('two');
+$holder->query_safe("BEGIN; ALTER ROLE two SET work_mem = '5MB'");
+like(
+	($node->psql('postgres', "SELECT alter_agent('two', timeout => '1 s')"))
+	[2],
+	qr/lock timeout/,
+	'an agent cannot keep an administrator waiting'
+);
+$holder->quit;
+$node->safe_psql(
+	'template1',
+	'SELECT lo_create(0)',
+	extra_params => [ '-U', 'two' ]
+);
+$node->sql("SELECT drop_agent('two')");
+is(
+	$node->sql(
+		"SELECT rolcanlogin, EXISTS (SELECT FROM agent WHERE name = 'two') FROM pg_roles WHERE rolname = 'two'"
+	),
+	'f|f',
+	'nor keep itself from being dropped'
 );
 
 # The signer in the manual, as it stands there.

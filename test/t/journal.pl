@@ -154,6 +154,10 @@ $node->await(
 is($node->sql('SELECT waiting_files FROM journal_status()'),
 	0, 'the worker drains the journal, and leaves');
 
+$node->as('bot', 'SELECT ' . call_for('before a copy'));
+is($node->psql('template1', 'CREATE DATABASE copy TEMPLATE postgres'),
+	0, 'so the database can serve as a template');
+
 # A file size limit of nothing fails each write as a full disk does.
 $open = $node->connect_as('bot');
 $pid =

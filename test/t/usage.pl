@@ -77,6 +77,33 @@ cmp_ok(
 	'in little room'
 );
 
+$node->add_agent('wordy', 102);
+$node->as('wordy',
+	"SELECT count(ai_secure_query('TABLE pg_authid --' || repeat(md5(n::text), 2000))) FROM generate_series(1, 100) n"
+);
+is(
+	$node->sql(
+		"SELECT count(*), count(*) FILTER (WHERE length(sql) > 500) FROM audit_refusals WHERE agent = 'wordy'"
+	),
+	'100|3',
+	'long refusals within the rate are cut once they add up'
+);
+
+$node->add_agent('lurker', 102, calls_per_minute => 1);
+my $lurker = $node->connect_as('lurker');
+$lurker->query_safe(
+	"BEGIN; SELECT ai_secure_query('SELECT 1'), ai_secure_query('SELECT 2')");
+is($node->json('SELECT verify_audit()')->{waiting_files},
+	1, 'verify_audit() tells of calls in an open transaction');
+my $alerts = sub {
+	return
+	  scalar(() = slurp_file($node->logfile) =~ /alert: \{"agent":"lurker"/g);
+};
+is($alerts->(), 1, 'their alerts do not wait');
+$lurker->quit;
+$node->await('SELECT waiting_files = 0 FROM journal_status()');
+is($alerts->(), 1, 'and come once');
+
 $node->add_agent('rows', 102, rows_per_day => 100);
 is(race('rows', 'SELECT 1 FROM C_Order LIMIT 7'), 14, 'rows a day');
 like(
