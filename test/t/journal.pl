@@ -130,6 +130,12 @@ is(
 	'the check-up sees a file that waits'
 );
 
+unlike(
+	PostgreSQL::Test::Utils::slurp_file($node->logfile),
+	qr/lock timeout/,
+	'the worker does not wait for it'
+);
+
 # A base backup copies the journal, and its server must not insert twice.
 $node->backup('copy');
 $open->query_safe('COMMIT');
