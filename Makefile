@@ -9,9 +9,13 @@ HEADER_FILES = $(wildcard src/*.h src/*/*.h)
 PG_CPPFLAGS = -Isrc
 
 # The install script is these topics, joined in this order.
+TOOLS = secure_query sessions whoami vocabulary list_tables describe_table \
+	windows export export_formats search_records record_context \
+	window_context charts reports published catalogue
 SCHEMA = roles costly internal errors installation agents rules audit \
-	audit_reports erp access model sessions tools whoami role_tables logins agent_settings \
-	manage_agents people amend_rules inspect checkup privileges
+	audit_reports erp access model stored_sql $(TOOLS:%=tools/%) role_tables \
+	logins agent_settings manage_agents people amend_rules inspect checkup \
+	privileges
 DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
 
 REGRESS = setup $(filter-out setup,$(basename $(notdir $(sort $(wildcard sql/*.sql)))))

@@ -60,6 +60,9 @@ extern void aig_audit(const AuditEntry *entry);
 extern void aig_audit_doomed(const AuditEntry *entry);
 extern void aig_audit_without_journal(const AuditEntry *entry);
 
+/* row.c */
+extern char *aig_join_strings(List *strings, const char *separator);
+
 /* tally.c */
 extern void aig_audit_tally(AuditEntry *entry, Oid login);
 

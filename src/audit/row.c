@@ -108,17 +108,20 @@ set_text(AuditRow *row, AuditColumn column, const char *text)
 		aig_set_column(row, column, CStringGetTextDatum(text));
 }
 
-static char *
-join_names(List *names)
+/* Of String nodes; NULL if there are none. */
+char *
+aig_join_strings(List *strings, const char *separator)
 {
 	StringInfoData text;
 	ListCell *cell;
 
 	initStringInfo(&text);
-	foreach(cell, names)
-		appendStringInfo(&text, "%s%s", text.len ? ", " : "",
-						 strVal(lfirst(cell)));
-	return names != NIL ? text.data : NULL;
+	foreach(cell, strings)
+	{
+		appendStringInfoString(&text, text.len > 0 ? separator : "");
+		appendStringInfoString(&text, strVal(lfirst(cell)));
+	}
+	return strings != NIL ? text.data : NULL;
 }
 
 /* The id and the MAC are given when the row is inserted. */
@@ -149,7 +152,7 @@ aig_entry_to_row(const AuditEntry *entry)
 	aig_set_column(
 		row, AUDIT_TIME,
 		NumericGetDatum(int64_div_fast_to_numeric(entry->elapsed_us, 3)));
-	set_text(row, AUDIT_TABLES, join_names(entry->tables));
+	set_text(row, AUDIT_TABLES, aig_join_strings(entry->tables, ", "));
 	aig_set_column(row, AUDIT_ROLLED_BACK, BoolGetDatum(false));
 	aig_set_column(row, AUDIT_BYTES, Int64GetDatum(entry->bytes));
 	aig_set_column(row, AUDIT_CALLS, Int64GetDatum(1));

@@ -26,6 +26,8 @@ PG_FUNCTION_INFO_V1(aig_table_refusal);
 PG_FUNCTION_INFO_V1(aig_masked_columns);
 PG_FUNCTION_INFO_V1(aig_row_rules);
 PG_FUNCTION_INFO_V1(aig_can_open);
+PG_FUNCTION_INFO_V1(aig_can_report);
+PG_FUNCTION_INFO_V1(aig_variable);
 PG_FUNCTION_INFO_V1(aig_visible_orgs);
 
 static Policy *lent;
@@ -162,6 +164,25 @@ aig_can_open(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(
 		aig_role_can_open(policy(), NULL, psprintf("ad_%s_access", kind),
 						  psprintf("ad_%s_id", kind), PG_GETARG_INT32(1)));
+}
+
+/* can_report(table_id integer) */
+Datum
+aig_can_report(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(aig_role_can_report(policy(), PG_GETARG_INT32(0)));
+}
+
+/* login_variable(name text), as in "#AD_User_ID". */
+Datum
+aig_variable(PG_FUNCTION_ARGS)
+{
+	char *value =
+		aig_login_variable(policy(), text_to_cstring(PG_GETARG_TEXT_PP(0)));
+
+	if (value == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(value));
 }
 
 /* visible_orgs() RETURNS numeric[]: NULL for all of the tenant's. */

@@ -78,11 +78,13 @@ aig_admit(Call *call)
 {
 	AuditEntry *entry = &call->entry;
 
+	aig_name_target(call);
 	pass_door(call);
 
 	call->stage = STAGE_IDENTITY;
 	aig_require_harmless_login(call->agent);
 	aig_require_bounded_arguments(call);
+	aig_unpack_call(call);
 	if (!call->tool.is_free && !call->tool.impersonates)
 		aig_require_tool(call->agent, call->tool.name);
 	identify_person(call);

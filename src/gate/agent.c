@@ -169,20 +169,28 @@ aig_require_good_standing(const Agent *agent)
 				"Ask the administrator to renew it with ai_gateway.alter_agent()."));
 }
 
-void
-aig_require_tool(const Agent *agent, const char *name)
+/* Calling or checking by name leads to a tool that needs its own grant. */
+bool
+aig_has_tool(const Agent *agent, const char *name)
 {
 	ListCell *cell;
 
 	foreach(cell, agent->tools)
 		if (strcmp(lfirst(cell), name) == 0)
-			return;
-	if (!agent->all_tools)
+			return true;
+	return agent->all_tools || strcmp(name, "ai_call_tool") == 0 ||
+		   strcmp(name, "ai_check_tool") == 0;
+}
+
+void
+aig_require_tool(const Agent *agent, const char *name)
+{
+	if (!aig_has_tool(agent, name))
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("%s is not among the agent's tools", name),
 			errhint(
-				"ai_whoami() lists them; the administrator can grant more."));
+				"ai_list_tools() lists them; the administrator can grant more."));
 }
 
 /*

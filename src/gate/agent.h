@@ -50,6 +50,7 @@ typedef struct Agent
 extern Agent *aig_find_agent(const char *login);
 extern char *aig_time_text(TimestampTz time);
 extern void aig_require_good_standing(const Agent *agent);
+extern bool aig_has_tool(const Agent *agent, const char *name);
 extern void aig_require_tool(const Agent *agent, const char *name);
 extern void aig_require_harmless_login(const Agent *agent);
 extern int32 aig_choose_role(const Agent *agent, int32 requested);

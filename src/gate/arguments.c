@@ -10,12 +10,12 @@
 
 #include "access/detoast.h"
 #include "catalog/pg_type.h"
-#include "funcapi.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/json.h"
 #include "utils/lsyscache.h"
 #include "utils/numeric.h"
-#include "utils/syscache.h"
 
 #include "gate/gate.h"
 
@@ -24,12 +24,18 @@
 /* jsonb needs up to this many times the room of its text. */
 #define JSONB_EXPANSION 8
 
-#define TOO_LONG "is longer than 65536 bytes"
-StaticAssertDecl(AIG_MAX_INPUT_BYTES == 65536, "the message names the limit");
+/* "arguments" holds others, each of which is measured when it is taken out. */
+#define PACKED_BYTES (4 * AIG_MAX_INPUT_BYTES)
+
+static const char *
+too_long(size_t limit)
+{
+	return psprintf("is longer than %zu bytes", limit);
+}
 
 /* 1e131071 is short to store and long to print, so stop at the limit. */
 static const char *
-json_excess(Jsonb *json)
+json_excess(Jsonb *json, size_t limit)
 {
 	JsonbIterator *iterator = JsonbIteratorInit(&json->root);
 	JsonbIteratorToken token;
@@ -47,11 +53,11 @@ json_excess(Jsonb *json)
 			value.type == jbvNumeric)
 			digits += strlen(DatumGetCString(DirectFunctionCall1(
 				numeric_out, NumericGetDatum(value.val.numeric))));
-		if (digits > AIG_MAX_INPUT_BYTES)
-			return TOO_LONG;
+		if (digits > limit)
+			return too_long(limit);
 	}
-	return strlen(JsonbToCString(NULL, &json->root, 0)) > AIG_MAX_INPUT_BYTES
-			   ? TOO_LONG
+	return strlen(JsonbToCString(NULL, &json->root, 0)) > limit
+			   ? too_long(limit)
 			   : NULL;
 }
 
@@ -59,12 +65,14 @@ static void
 measure(Argument *argument)
 {
 	size_t size = toast_raw_datum_size(argument->value) - VARHDRSZ;
+	size_t limit = strcmp(argument->name, "arguments") == 0
+					   ? PACKED_BYTES
+					   : AIG_MAX_INPUT_BYTES;
 
-	if (size > AIG_MAX_INPUT_BYTES *
-				   (argument->type == JSONBOID ? JSONB_EXPANSION : 1))
-		argument->excess = TOO_LONG;
+	if (size > limit * (argument->type == JSONBOID ? JSONB_EXPANSION : 1))
+		argument->excess = too_long(limit);
 	else if (argument->type == JSONBOID)
-		argument->excess = json_excess(DatumGetJsonbP(argument->value));
+		argument->excess = json_excess(DatumGetJsonbP(argument->value), limit);
 
 	if (argument->excess != NULL && argument->type == TEXTOID)
 	{
@@ -75,35 +83,29 @@ measure(Argument *argument)
 	}
 }
 
-List *
-aig_read_arguments(FunctionCallInfo fcinfo)
+Argument *
+aig_new_argument(const Parameter *parameter, Datum value)
 {
-	HeapTuple function =
-		SearchSysCache1(PROCOID, ObjectIdGetDatum(fcinfo->flinfo->fn_oid));
+	Argument *argument = palloc(sizeof(Argument));
+
+	*argument = (Argument){parameter->name, parameter->type, value};
+	if (get_typlen(parameter->type) == -1)
+		measure(argument);
+	return argument;
+}
+
+List *
+aig_read_arguments(const Tool *tool, FunctionCallInfo fcinfo)
+{
 	List *arguments = NIL;
-	Oid *types;
-	char **names;
-	char *modes;
-	int count;
+	ListCell *cell;
 
-	if (!HeapTupleIsValid(function))
-		elog(ERROR, "cache lookup failed for function %u",
-			 fcinfo->flinfo->fn_oid);
-	count = get_func_arg_info(function, &types, &names, &modes);
-	ReleaseSysCache(function);
-
-	for (int i = 0; i < count; i++)
-	{
-		Argument *argument;
-
-		if (PG_ARGISNULL(i))
-			continue;
-		argument = palloc(sizeof(Argument));
-		*argument = (Argument){names[i], types[i], PG_GETARG_DATUM(i)};
-		if (get_typlen(types[i]) == -1)
-			measure(argument);
-		arguments = lappend(arguments, argument);
-	}
+	foreach(cell, tool->parameters)
+		if (!PG_ARGISNULL(foreach_current_index(cell)))
+			arguments = lappend(
+				arguments, aig_new_argument(
+							   lfirst(cell),
+							   PG_GETARG_DATUM(foreach_current_index(cell))));
 	return arguments;
 }
 
@@ -128,14 +130,20 @@ aig_require_bounded_arguments(const Call *call)
 
 /* NULL if it was left out. */
 const Argument *
-aig_argument(const Call *call, const char *name)
+aig_find_argument(List *arguments, const char *name)
 {
 	ListCell *cell;
 
-	foreach(cell, call->arguments)
+	foreach(cell, arguments)
 		if (strcmp(((Argument *) lfirst(cell))->name, name) == 0)
 			return lfirst(cell);
 	return NULL;
+}
+
+const Argument *
+aig_argument(const Call *call, const char *name)
+{
+	return aig_find_argument(call->arguments, name);
 }
 
 char *
@@ -146,6 +154,22 @@ aig_argument_as_text(const Argument *argument)
 
 	getTypeOutputInfo(argument->type, &output, &is_varlena);
 	return OidOutputFunctionCall(output, argument->value);
+}
+
+/* As JSON. */
+void
+aig_write_argument(StringInfo out, const Argument *argument)
+{
+	if (argument->excess != NULL && argument->type != TEXTOID)
+		escape_json(out, argument->excess);
+	else if (argument->type == JSONBOID || argument->type == INT4OID)
+		appendStringInfoString(out, aig_argument_as_text(argument));
+	else if (type_is_array(argument->type))
+		appendStringInfoString(
+			out, TextDatumGetCString(OidFunctionCall1(F_ARRAY_TO_JSON_ANYARRAY,
+													  argument->value)));
+	else
+		escape_json(out, aig_argument_as_text(argument));
 }
 
 char *

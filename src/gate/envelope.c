@@ -48,11 +48,11 @@ aig_write_notice(Call *call)
 }
 
 static void
-write_error(Call *call, const ErrorData *error)
+write_error(Call *call, const char *field, const ErrorData *error)
 {
 	StringInfo out = &call->out;
 
-	appendStringInfo(out, ",\"error\":{\"code\":\"%s\"",
+	appendStringInfo(out, ",\"%s\":{\"code\":\"%s\"", field,
 					 unpack_sql_state(error->sqlerrcode));
 	write_field(out, "message", error->message);
 	write_field(out, "detail", error->detail);
@@ -64,6 +64,17 @@ write_error(Call *call, const ErrorData *error)
 	appendStringInfoChar(out, '}');
 }
 
+/* For ai_check_tool, in place of whatever the tool has written. */
+void
+aig_write_verdict(Call *call, const ErrorData *error)
+{
+	aig_open_envelope(call, "Success");
+	aig_write_notice(call);
+	appendStringInfo(&call->out, ",\"allowed\":%s", error ? "false" : "true");
+	if (error != NULL)
+		write_error(call, "reason", error);
+}
+
 /* Close the envelope on the tool's fields, or write one anew for an error. */
 void
 aig_write_envelope(Call *call, const ErrorData *error)
@@ -73,7 +84,7 @@ aig_write_envelope(Call *call, const ErrorData *error)
 	if (error != NULL)
 	{
 		aig_open_envelope(call, entry->status);
-		write_error(call, error);
+		write_error(call, "error", error);
 		aig_write_notice(call);
 	}
 	appendStringInfo(

@@ -3,10 +3,9 @@
  *		The one way in: who is it, may it call, run the tool, audit.
  *
  *	read	arguments.c, tools.c
- *	admit	admission.c: agent.c, usage.c, session.c, signature.c
- *	run		the tool, under settings.c and limits.c; running.c can stop it
- *	answer	failure.c, envelope.c
- *	audit	record.c
+ *	admit	admission.c: by_name.c, agent.c, usage.c, session.c, signature.c
+ *	run		secure_query.c or sql_tools.c, under settings.c and limits.c;
+ *running.c can stop it answer	failure.c, envelope.c audit	record.c
  *
  * Every tool's SQL function is aig_tool(), and none is SECURITY DEFINER.  For
  * the length of a call we become ai_gateway_reader, which can log in nowhere
@@ -25,7 +24,6 @@
 #include "miscadmin.h"
 #include "utils/guc.h"
 #include "utils/inval.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
@@ -164,6 +162,11 @@ pass_gate(Call *call)
 	aig_note_request(call);
 	aig_open_envelope(call, "Success");
 	error = run_in_sandbox(call, &cancelled);
+	if (call->only_checks && !cancelled)
+	{
+		aig_write_verdict(call, error);
+		error = NULL;
+	}
 	answer_and_charge(call, error);
 	if (aig_record_call(call, cancelled))
 		aig_write_envelope(call, error);
@@ -187,12 +190,13 @@ aig_tool(PG_FUNCTION_ARGS)
 				errmsg("a gateway call cannot make another"));
 
 	initStringInfo(&call.out);
-	caller = MemoryContextSwitchTo(empty_call_context());
+	call.context = empty_call_context();
+	caller = MemoryContextSwitchTo(call.context);
 	AcceptInvalidationMessages();
-	call.tool = aig_find_tool(get_func_name(fcinfo->flinfo->fn_oid));
+	call.tool = aig_tool_of_function(fcinfo->flinfo->fn_oid);
 	call.entry =
 		aig_new_entry(GetUserNameFromId(call.login, false), call.tool.name);
-	call.arguments = aig_read_arguments(fcinfo);
+	call.arguments = aig_read_arguments(&call.tool, fcinfo);
 
 	/* An error that escapes from here on has the abort undo all this. */
 	GetUserIdAndSecContext(&user, &security);

@@ -14,6 +14,13 @@
 
 typedef struct Call Call;
 
+typedef struct Parameter
+{
+	const char *name;
+	Oid type;
+	bool is_required;
+} Parameter;
+
 typedef struct Tool
 {
 	const char *name;
@@ -27,6 +34,10 @@ typedef struct Tool
 
 	/* An administrator's call, in the name of the argument "agent". */
 	bool impersonates;
+
+	bool is_uncapped; /* by the limit on a result's bytes */
+	const char *sql;  /* of a published query */
+	List *parameters;
 } Tool;
 
 /* One that is not NULL. */
@@ -50,7 +61,10 @@ struct Call
 {
 	Tool tool;
 	List *arguments;
+	bool is_packed;	  /* the arguments are still those of ai_call_tool */
+	bool only_checks; /* for ai_check_tool */
 	Oid login;
+	MemoryContext context;
 
 	/* Filled in as far as the call gets. */
 	Stage stage;
@@ -78,7 +92,10 @@ extern Call *aig_current_call(void);
 extern void aig_admit(Call *call);
 
 /* arguments.c */
-extern List *aig_read_arguments(FunctionCallInfo fcinfo);
+extern Argument *aig_new_argument(const Parameter *parameter, Datum value);
+extern List *aig_read_arguments(const Tool *tool, FunctionCallInfo fcinfo);
+extern const Argument *aig_find_argument(List *arguments, const char *name);
+extern void aig_write_argument(StringInfo out, const Argument *argument);
 extern void aig_require_bounded_arguments(const Call *call);
 extern const Argument *aig_argument(const Call *call, const char *name);
 extern char *aig_argument_as_text(const Argument *argument);
@@ -89,6 +106,7 @@ extern Jsonb *aig_json_argument(const Call *call, const char *name);
 /* envelope.c */
 extern void aig_open_envelope(Call *call, const char *status);
 extern void aig_write_notice(Call *call);
+extern void aig_write_verdict(Call *call, const ErrorData *error);
 extern void aig_write_envelope(Call *call, const ErrorData *error);
 
 /* failure.c */
@@ -112,10 +130,24 @@ extern void aig_join_session(Call *call);
 extern void aig_check_signature(Call *call);
 extern char *aig_key_source(const Agent *agent, int32 person_id);
 
-/* tools.c, secure_query.c */
-extern Tool aig_find_tool(const char *name);
+/* tools.c */
+extern List *aig_parameters_of(HeapTuple function);
+extern Tool aig_tool_of_function(Oid funcid);
+extern HeapTuple aig_own_function_row(const char *name);
+extern bool aig_find_agents_tool(const char *name, Tool *tool);
+
+/* by_name.c */
+extern void aig_name_target(Call *call);
+extern void aig_unpack_call(Call *call);
+
+/* secure_query.c, sql_tools.c */
+extern QueryRequest aig_query_request(const Call *call, const char *sql,
+									  Jsonb *params, int max_rows);
+extern void aig_answer_query(Call *call, QueryRequest *request);
 extern void aig_secure_query(Call *call);
 extern void aig_run_as(Call *call);
+extern void aig_run_published_query(Call *call);
+extern void aig_run_sql_tool(Call *call);
 
 /* password.c */
 extern void aig_password_init(void);

@@ -10,12 +10,9 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
-#include "utils/fmgroids.h"
-#include "utils/json.h"
-#include "utils/lsyscache.h"
+#include "utils/formatting.h"
 
 #include "gate/gate.h"
 
@@ -30,19 +27,16 @@ clip(const char *text, int max_bytes)
 				: NULL;
 }
 
-static void
-write_argument(StringInfo out, const Argument *argument)
+/* Arguments that could not be unpacked may hold credentials anywhere. */
+static char *
+without_credentials(const Argument *packed)
 {
-	if (argument->excess != NULL && argument->type != TEXTOID)
-		escape_json(out, argument->excess);
-	else if (argument->type == JSONBOID || argument->type == INT4OID)
-		appendStringInfoString(out, aig_argument_as_text(argument));
-	else if (type_is_array(argument->type))
-		appendStringInfoString(
-			out, TextDatumGetCString(OidFunctionCall1(F_ARRAY_TO_JSON_ANYARRAY,
-													  argument->value)));
-	else
-		escape_json(out, aig_argument_as_text(argument));
+	char *text = aig_argument_as_text(packed);
+	char *folded = asc_tolower(text, strlen(text));
+
+	return strstr(folded, "session") || strstr(folded, "signature")
+			   ? "\"left out\""
+			   : text;
 }
 
 static Jsonb *
@@ -61,7 +55,11 @@ arguments_as_object(const Call *call)
 			continue;
 		appendStringInfo(&text, "%s\"%s\":", text.len > 0 ? "," : "",
 						 argument->name);
-		write_argument(&text, argument);
+		if (strcmp(argument->name, "arguments") == 0 &&
+			argument->excess == NULL)
+			appendStringInfoString(&text, without_credentials(argument));
+		else
+			aig_write_argument(&text, argument);
 	}
 	return DatumGetJsonbP(DirectFunctionCall1(
 		jsonb_in, CStringGetDatum(psprintf("{%s}", text.data))));
@@ -86,9 +84,9 @@ aig_note_outcome(Call *call, const ErrorData *error)
 {
 	AuditEntry *entry = &call->entry;
 
-	entry->secured_sql = call->trace.secured_sql;
+	entry->secured_sql = aig_join_strings(call->trace.secured_sql, ";\n");
 	entry->tables = call->trace.tables;
-	entry->row_count = error ? 0 : call->trace.row_count;
+	entry->row_count = error || call->only_checks ? 0 : call->trace.row_count;
 	entry->alert = call->ticket.retry_after > 0;
 	if (error == NULL)
 		return;

@@ -1,41 +1,59 @@
 /*
  * secure_query.c
- *		The tool ai_secure_query, and its twin for administrators.
+ *		From the gate into the query path: ai_secure_query, and the tools like
+ *it.
  */
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "nodes/value.h"
+#include "utils/builtins.h"
 #include "utils/json.h"
 
 #include "gate/gate.h"
 
 /* No value turns a cap off: zero and less mean the usual one. */
 static int
-cap_argument(const Call *call, const char *name, int usual, int ceiling)
+cap(int asked, int usual, int ceiling)
 {
-	int asked = aig_id_argument(call, name);
-
 	return Min(asked > 0 ? asked : usual, ceiling);
+}
+
+QueryRequest
+aig_query_request(const Call *call, const char *sql, Jsonb *params,
+				  int max_rows)
+{
+	const Limits *limits = &call->limits;
+
+	return (QueryRequest){
+		.sql = sql ? sql : "",
+		.params = params,
+		.max_rows = cap(max_rows, limits->default_rows, limits->max_rows),
+		.row_ceiling = limits->max_rows,
+		.max_bytes = cap(aig_id_argument(call, "max_bytes"), limits->max_bytes,
+						 limits->max_bytes) -
+					 AIG_ENVELOPE_BYTES,
+		.max_value_chars = limits->max_value_chars,
+	};
+}
+
+/* For the query whose rows are the call's result. */
+void
+aig_answer_query(Call *call, QueryRequest *request)
+{
+	request->only_plan = call->only_checks;
+	XactReadOnly = true;
+	aig_run_query(call->policy, request, &call->trace, &call->out);
 }
 
 void
 aig_secure_query(Call *call)
 {
-	const Limits *limits = &call->limits;
-	QueryRequest request = {
-		.sql = call->entry.sql ? call->entry.sql : "",
-		.params = aig_json_argument(call, "params"),
-		.max_rows = cap_argument(call, "max_rows", limits->default_rows,
-								 limits->max_rows),
-		.row_ceiling = limits->max_rows,
-		.max_bytes = cap_argument(call, "max_bytes", limits->max_bytes,
-								  limits->max_bytes) -
-					 AIG_ENVELOPE_BYTES,
-		.max_value_chars = limits->max_value_chars,
-	};
+	QueryRequest request = aig_query_request(
+		call, call->entry.sql, aig_json_argument(call, "params"),
+		aig_id_argument(call, "max_rows"));
 
-	XactReadOnly = true;
-	aig_run_query(call->policy, &request, &call->trace, &call->out);
+	aig_answer_query(call, &request);
 }
 
 void
@@ -43,5 +61,37 @@ aig_run_as(Call *call)
 {
 	aig_secure_query(call);
 	appendStringInfoString(&call->out, ",\"secured_sql\":");
-	escape_json(&call->out, call->trace.secured_sql);
+	escape_json(&call->out, strVal(linitial(call->trace.secured_sql)));
+}
+
+/* Its parameters are $1, $2 ..., and are followed by those of every tool. */
+void
+aig_run_published_query(Call *call)
+{
+	StringInfoData params;
+	QueryRequest request;
+	ListCell *cell;
+
+	initStringInfo(&params);
+	foreach(cell, call->tool.parameters)
+	{
+		const char *name = ((Parameter *) lfirst(cell))->name;
+		const Argument *argument = aig_argument(call, name);
+
+		if (strcmp(name, "top") == 0)
+			break;
+		appendStringInfoString(&params, params.len > 0 ? "," : "");
+		if (argument != NULL)
+			aig_write_argument(&params, argument);
+		else
+			appendStringInfoString(&params, "null");
+	}
+
+	request = aig_query_request(
+		call, call->tool.sql,
+		DatumGetJsonbP(DirectFunctionCall1(
+			jsonb_in, CStringGetDatum(psprintf("[%s]", params.data)))),
+		aig_id_argument(call, "top"));
+	request.is_generated = true;
+	aig_answer_query(call, &request);
 }

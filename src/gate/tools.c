@@ -1,165 +1,164 @@
 /*
  * tools.c
- *		The tools, and running those that are written in SQL.
+ *		What the tools are, and what each takes.
  *
- * ai_whoami is served by the SQL function tool_whoami, and so on.  That takes
- * those of the tool's arguments that it needs, under the same names, and
- *returns a JSON object of the result's fields.  It runs as the reader,
- *read-only, unless it is SECURITY DEFINER, which is how a tool says that it
- *writes.
+ * A tool is a function of ours whose name begins with "ai_", or a query that
+ *the administrator has published.  Its arguments are the function's.
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "access/xact.h"
-#include "catalog/pg_collation.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
 #include "funcapi.h"
-#include "nodes/makefuncs.h"
-#include "parser/parse_func.h"
 #include "utils/builtins.h"
-#include "utils/fmgroids.h"
+#include "utils/catcache.h"
 #include "utils/syscache.h"
 
-#include "dictionary/access.h"
 #include "gate/gate.h"
 
-#define PUBLIC_PREFIX "ai_"
-#define SERVING_PREFIX "tool_"
+#define TOOL_PREFIX "ai_"
 
-PG_FUNCTION_INFO_V1(aig_this_call);
+PG_FUNCTION_INFO_V1(aig_may_use_tool);
 
-static void run_sql_tool(Call *call);
-
-/* Any other is written in SQL, and needs a grant. */
+/* Any other is written in SQL, needs a grant, and keeps to the result cap. */
 static const Tool special_tools[] = {
 	{"ai_secure_query", aig_secure_query},
 	{"run_as", aig_run_as, .impersonates = true},
-	{"ai_whoami", run_sql_tool, .is_free = true},
-	{"ai_health", run_sql_tool, .is_free = true},
-	{"ai_validate_session", run_sql_tool, .is_free = true},
-	{"ai_close_session", run_sql_tool, .is_free = true},
+	{"ai_whoami", .is_free = true},
+	{"ai_health", .is_free = true},
+	{"ai_list_tools", .is_free = true},
+	{"ai_validate_session", .is_free = true},
+	{"ai_close_session", .is_free = true},
+	{"ai_model_metadata", .is_uncapped = true},
 };
 
-Tool
-aig_find_tool(const char *name)
+static Tool
+tool_named(const char *name)
 {
+	Tool tool = {name};
+
 	for (size_t i = 0; i < lengthof(special_tools); i++)
 		if (strcmp(name, special_tools[i].name) == 0)
-			return special_tools[i];
-	return (Tool){name, run_sql_tool};
+			tool = special_tools[i];
+	if (tool.run == NULL)
+		tool.run = aig_run_sql_tool;
+	return tool;
 }
 
-static void
-allow_writing(Call *call, bool writes)
+static Parameter *
+new_parameter(const char *name, Oid type, bool is_required)
 {
-	if (writes && XactReadOnly)
-		ereport(
-			ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
-			errmsg("%s cannot run in a read-only transaction",
-				   call->tool.name),
-			errhint(
-				"Call it on the primary server, in a transaction that may write."));
-	call->wrote = writes;
-	XactReadOnly = !writes;
+	Parameter *parameter = palloc(sizeof(Parameter));
+
+	*parameter = (Parameter){name, type, is_required};
+	return parameter;
 }
 
-static Datum
-call_serving_function(Call *call)
+/* "function" is a row of pg_proc. */
+List *
+aig_parameters_of(HeapTuple function)
 {
-	char *name =
-		psprintf(SERVING_PREFIX "%s", call->tool.name + strlen(PUBLIC_PREFIX));
-	Oid funcid = LookupFuncName(
-		list_make2(makeString(AIG_SCHEMA), makeString(name)), -1, NULL, false);
-	HeapTuple function = SearchSysCache1(PROCOID, ObjectIdGetDatum(funcid));
-	LOCAL_FCINFO(fcinfo, FUNC_MAX_ARGS);
-	FmgrInfo flinfo;
+	List *parameters = NIL;
 	Oid *types;
 	char **names;
 	char *modes;
 	int count = get_func_arg_info(function, &types, &names, &modes);
-	Datum result;
+	int required =
+		count - ((Form_pg_proc) GETSTRUCT(function))->pronargdefaults;
 
-	allow_writing(call, ((Form_pg_proc) GETSTRUCT(function))->prosecdef);
-	ReleaseSysCache(function);
-
-	fmgr_info(funcid, &flinfo);
-	InitFunctionCallInfoData(*fcinfo, &flinfo, count, DEFAULT_COLLATION_OID,
-							 NULL, NULL);
 	for (int i = 0; i < count; i++)
-	{
-		const Argument *argument = aig_argument(call, names[i]);
-
-		if (argument != NULL && argument->type != types[i])
-			elog(ERROR, "argument \"%s\" of %s has another type", names[i],
-				 name);
-		fcinfo->args[i] =
-			(NullableDatum){argument ? argument->value : 0, argument == NULL};
-	}
-
-	aig_lend_policy(call->policy);
-	result = FunctionCallInvoke(fcinfo);
-	if (fcinfo->isnull)
-		elog(ERROR, "%s returned NULL", name);
-	return result;
+		parameters = lappend(parameters,
+							 new_parameter(names[i], types[i], i < required));
+	return parameters;
 }
 
-/* Stripping the nulls strips the blanks as well. */
-static void
-run_sql_tool(Call *call)
+static Tool
+tool_of(HeapTuple function)
 {
-	text *object = DatumGetTextPP(
-		OidFunctionCall1(F_JSON_STRIP_NULLS, call_serving_function(call)));
-	int fields = (int) (VARSIZE_ANY_EXHDR(object) - strlen("{}"));
+	Tool tool = tool_named(
+		pstrdup(NameStr(((Form_pg_proc) GETSTRUCT(function))->proname)));
 
-	if (call->out.len + fields + AIG_ENVELOPE_BYTES > call->limits.max_bytes)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("the result is longer than the limit of %d bytes",
-					   call->limits.max_bytes),
-				errhint("Ask for less at a time."));
-	if (fields > 0)
-		appendStringInfoChar(&call->out, ',');
-	appendBinaryStringInfo(&call->out, VARDATA_ANY(object) + 1, fields);
+	tool.parameters = aig_parameters_of(function);
+	return tool;
 }
 
-static char *
-id_text(int32 id)
+Tool
+aig_tool_of_function(Oid funcid)
 {
-	return id != NO_ID ? psprintf("%d", id) : NULL;
+	HeapTuple function =
+		SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(funcid));
+
+	if (!HeapTupleIsValid(function))
+		elog(ERROR, "cache lookup failed for function %u", funcid);
+	return tool_of(function);
 }
 
-static char *
-left_text(int64 left, int64 budget, int64 unit)
+/* A copy of the row of pg_proc, or NULL.  None of these names is overloaded.
+ */
+HeapTuple
+aig_own_function_row(const char *name)
 {
-	return budget != NO_BUDGET ? psprintf(INT64_FORMAT, left / unit) : NULL;
+	CatCList *candidates =
+		SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
+	HeapTuple found = NULL;
+
+	for (int i = 0; i < candidates->n_members; i++)
+		if (((Form_pg_proc) GETSTRUCT(&candidates->members[i]->tuple))
+				->pronamespace == aig_own_namespace())
+			found = heap_copytuple(&candidates->members[i]->tuple);
+	ReleaseSysCacheList(candidates);
+	return found;
 }
 
-/* this_call(): for a tool in SQL, the fields of the type "call". */
+/* publish_query() allows only these types. */
+static bool
+find_published_query(const char *name, Tool *tool)
+{
+	Row *row =
+		aig_read_row(NULL, (Search){aig_own_namespace(), "published_query",
+									"name", .text = name});
+	ListCell *parameter;
+	ListCell *type;
+
+	if (row == NULL)
+		return false;
+	*tool =
+		(Tool){name, aig_run_published_query, .sql = aig_row_text(row, "sql")};
+	forboth(parameter, aig_array_texts(aig_row_array(row, "parameter_names")),
+			type, aig_array_texts(aig_row_array(row, "parameter_types")))
+		tool->parameters = lappend(
+			tool->parameters,
+			new_parameter(lfirst(parameter),
+						  DatumGetObjectId(DirectFunctionCall1(
+							  regtypein, PointerGetDatum(lfirst(type)))),
+						  foreach_current_index(parameter) <
+							  aig_row_id(row, "required")));
+	return true;
+}
+
+/* By a name that a caller gave. */
+bool
+aig_find_agents_tool(const char *name, Tool *tool)
+{
+	HeapTuple function;
+
+	if (strncmp(name, TOOL_PREFIX, strlen(TOOL_PREFIX)) != 0 ||
+		strlen(name) >= NAMEDATALEN)
+		return false;
+	function = aig_own_function_row(name);
+	if (function != NULL)
+		*tool = tool_of(function);
+	return function != NULL || find_published_query(name, tool);
+}
+
+/* may_use_tool(name text): for the catalogue. */
 Datum
-aig_this_call(PG_FUNCTION_ARGS)
+aig_may_use_tool(PG_FUNCTION_ARGS)
 {
-	const Call *call = aig_current_call();
-	const AuditEntry *entry = &call->entry;
-	const Ticket *ticket = &call->ticket;
-	char *fields[] = {
-		id_text(entry->agent_id),
-		id_text(entry->client_id),
-		id_text(entry->role_id),
-		id_text(entry->user_id),
-		id_text(call->person_id),
-		unconstify(char *, call->key_source),
-		id_text(entry->session_id),
-		unconstify(char *, aig_policy_language(call->policy)),
-		id_text(ticket->calls_left),
-		left_text(ticket->left.rows, ticket->budget.rows, 1),
-		left_text(ticket->left.bytes, ticket->budget.bytes, 1),
-		left_text(ticket->left.time_us, ticket->budget.time_us, 1000),
-	};
-	TupleDesc desc;
+	char *name = text_to_cstring(PG_GETARG_TEXT_PP(0));
 
-	if (get_call_result_type(fcinfo, NULL, &desc) != TYPEFUNC_COMPOSITE ||
-		desc->natts > (int) lengthof(fields))
-		elog(ERROR, "this_call() has another result type");
-	PG_RETURN_DATUM(HeapTupleGetDatum(
-		BuildTupleFromCStrings(TupleDescGetAttInMetadata(desc), fields)));
+	PG_RETURN_BOOL(tool_named(name).is_free ||
+				   aig_has_tool(aig_current_call()->agent, name));
 }

@@ -116,6 +116,7 @@ extern const char *aig_policy_language(const Policy *policy);
 extern bool aig_role_can_open(Policy *policy, Evidence *evidence,
 							  const char *access_table, const char *key,
 							  int32 id);
+extern bool aig_role_can_report(const Policy *policy, int32 table_id);
 
 /* tables.c */
 extern const TablePolicy *aig_table_policy(Policy *policy, Oid relid);
@@ -132,6 +133,7 @@ extern List *aig_withheld_columns(Policy *policy, Oid relid);
 extern MaskedColumn *aig_find_mask(List *masks, const char *name);
 
 /* variables.c */
+extern char *aig_login_variable(Policy *policy, const char *name);
 extern void aig_refuse_rule(const TablePolicy *table, const char *code,
 							const char *problem) pg_attribute_noreturn();
 

@@ -50,6 +50,8 @@ make_rule(const Row *row, const char *item_column)
 					  aig_row_flag(row, "isdependententities");
 	rule->governs_reading =
 		item_column || strcmp(aig_row_text(row, "accesstyperule"), "A") == 0;
+	rule->governs_reporting =
+		!item_column && strcmp(aig_row_text(row, "accesstyperule"), "R") == 0;
 	return rule;
 }
 
@@ -320,7 +322,7 @@ role_has_row(const Role *role, List *rows)
 	return false;
 }
 
-/* May the role open this process or info window? */
+/* May the role open this window, process or info window? */
 bool
 aig_role_can_open(Policy *policy, Evidence *evidence, const char *access_table,
 				  const char *key, int32 id)
@@ -328,4 +330,24 @@ aig_role_can_open(Policy *policy, Evidence *evidence, const char *access_table,
 	Search search = ErpSearch(policy, access_table, key, id, .optional = true);
 
 	return role_has_row(policy->role, aig_read_rows(evidence, search));
+}
+
+/* A report needs this as well as the right to read its table. */
+bool
+aig_role_can_report(const Policy *policy, int32 table_id)
+{
+	bool allowed = true;
+	ListCell *cell;
+
+	if (!aig_row_flag(policy->role->row, "iscanreport"))
+		return false;
+	foreach(cell, policy->role->table_rules)
+	{
+		AccessRule *rule = lfirst(cell);
+
+		if (rule->governs_reporting && rule->table_id == table_id)
+			return !rule->exclude;
+		allowed &= !rule->governs_reporting || rule->exclude;
+	}
+	return allowed;
 }

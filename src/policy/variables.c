@@ -209,6 +209,15 @@ plain_value(Table *table, const char *name)
 	}
 }
 
+/* For SQL in the dictionary other than rules; NULL if it has no value. */
+char *
+aig_login_variable(Policy *policy, const char *name)
+{
+	Table none = {.owner = policy, .evidence = aig_new_evidence()};
+
+	return plain_value(&none, name);
+}
+
 /* X_ID.Column: a column of the row of table X that the variable names. */
 static char *
 referenced_value(Table *table, const char *name, const char *column)

@@ -145,9 +145,17 @@ write_note(const Encoder *encoder, const Pipeline *pipeline, StringInfo note)
 	ListCell *cell;
 
 	if (encoder->hit_bytes)
-		appendStringInfoString(
+		appendStringInfo(
 			note,
-			"More rows exist than fit the byte limit (max_bytes). Select fewer columns, aggregate, or page with ORDER BY and OFFSET. ");
+			"More rows exist than fit the byte limit (max_bytes). Select fewer columns, %s. ",
+			request->is_generated
+				? "or narrow the request"
+				: "aggregate, or page with ORDER BY and OFFSET");
+	else if (encoder->hit_rows && request->is_generated)
+		appendStringInfo(
+			note,
+			"More rows exist than the row limit of %d. Narrow the request, raise top (up to %d), or page with skip where the tool has it. ",
+			request->max_rows, request->row_ceiling);
 	else if (encoder->hit_rows)
 		appendStringInfo(
 			note,
@@ -236,5 +244,5 @@ aig_run_and_encode(Pipeline *pipeline, ParamListInfo params,
 	FreeQueryDesc(desc);
 
 	finish(&encoder, pipeline);
-	pipeline->trace->row_count = encoder.nrows;
+	pipeline->trace->row_count += encoder.nrows;
 }

@@ -58,6 +58,7 @@ typedef struct PlanKey
 typedef struct Pipeline
 {
 	Policy *policy;
+	const QueryRequest *request;
 	QueryTrace *trace;
 
 	/* source.c, params.c */

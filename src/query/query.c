@@ -51,12 +51,16 @@ aig_add_name(List **names, char *name)
 	*names = list_append_unique(*names, makeString(name));
 }
 
-/* Report positions in the text as the caller wrote it. */
+/* Report positions in the text as the caller wrote it, if the caller did. */
 static void
-translate_position(void *pipeline)
+translate_position(void *arg)
 {
+	Pipeline *pipeline = arg;
+
 	if (geterrposition() > 0)
-		errposition(aig_source_position(pipeline, geterrposition()));
+		errposition(pipeline->request->is_generated
+						? 0
+						: aig_source_position(pipeline, geterrposition()));
 }
 
 /*
@@ -83,13 +87,14 @@ secure_and_plan(Pipeline *pipeline, Query *query)
 	aig_trace_masks(pipeline, query);
 	secured->sql = aig_deparse(pipeline, query);
 	secured->constant_offsets = aig_find_constants(pipeline, secured->sql);
-	secured->relations = pipeline->trace->tables;
 	secured->plan = aig_plan(pipeline, query, CURSOR_OPT_PARALLEL_OK);
 }
 
 static void
-run_stages(Pipeline *pipeline, const QueryRequest *request, StringInfo out)
+run_stages(Pipeline *pipeline, StringInfo out)
 {
+	const QueryRequest *request = pipeline->request;
+	QueryTrace *trace = pipeline->trace;
 	Query *query;
 	ParamListInfo constants;
 	PlanKey key;
@@ -112,10 +117,14 @@ run_stages(Pipeline *pipeline, const QueryRequest *request, StringInfo out)
 		aig_keep_plan(pipeline, &key, &pipeline->secured);
 	}
 
-	pipeline->trace->tables = copyObject(pipeline->secured.relations);
-	pipeline->trace->secured_sql = aig_restore_constants(
-		pipeline, pipeline->secured.sql, pipeline->secured.constant_offsets);
-	aig_run_and_encode(pipeline, constants, request, out);
+	trace->tables = list_concat_unique(
+		trace->tables, copyObject(pipeline->secured.relations));
+	trace->secured_sql = lappend(
+		trace->secured_sql,
+		makeString(aig_restore_constants(pipeline, pipeline->secured.sql,
+										 pipeline->secured.constant_offsets)));
+	if (!request->only_plan)
+		aig_run_and_encode(pipeline, constants, request, out);
 }
 
 /* Appends the result's fields to "out", each after a comma. */
@@ -123,7 +132,7 @@ void
 aig_run_query(Policy *policy, const QueryRequest *request, QueryTrace *trace,
 			  StringInfo out)
 {
-	Pipeline pipeline = {.policy = policy, .trace = trace};
+	Pipeline pipeline = {.policy = policy, .request = request, .trace = trace};
 	ErrorContextCallback callback = {error_context_stack, translate_position,
 									 &pipeline};
 	Pipeline *outer = running;
@@ -132,7 +141,7 @@ aig_run_query(Policy *policy, const QueryRequest *request, QueryTrace *trace,
 	{
 		running = &pipeline;
 		error_context_stack = &callback;
-		run_stages(&pipeline, request, out);
+		run_stages(&pipeline, out);
 	}
 	PG_FINALLY();
 	{

@@ -24,13 +24,15 @@ typedef struct QueryRequest
 	int row_ceiling; /* the most that the caller could have asked for */
 	int max_bytes;	 /* that the output buffer may hold afterwards */
 	int max_value_chars;
+	bool is_generated; /* by a tool, whose caller has not seen the text */
+	bool only_plan;
 } QueryRequest;
 
-/* For the audit; filled in as far as the query got. */
+/* For the audit.  Each of a call's queries adds to it, as far as it gets. */
 typedef struct QueryTrace
 {
-	char *secured_sql;
-	List *tables; /* String: the relations read, those inside views too */
+	List *secured_sql; /* String */
+	List *tables;	   /* String: the relations read, those inside views too */
 	int64 row_count;
 } QueryTrace;
 

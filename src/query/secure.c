@@ -206,6 +206,7 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 	Relation rel;
 
 	aig_add_name(&pipeline->trace->tables, table->name);
+	aig_add_name(&pipeline->secured.relations, table->name);
 	if (securing->view != NULL)
 		admit_base_table(securing->view, table);
 	else

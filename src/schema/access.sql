@@ -20,6 +20,14 @@ CREATE FUNCTION can_open(kind text, id integer) RETURNS boolean
 LANGUAGE c STABLE STRICT COST 100
 AS 'MODULE_PATHNAME', 'aig_can_open';
 
+CREATE FUNCTION can_report(table_id integer) RETURNS boolean
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_can_report';
+
+CREATE FUNCTION login_variable(name text) RETURNS text
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_variable';
+
 CREATE FUNCTION visible_orgs() RETURNS numeric[]
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_visible_orgs';

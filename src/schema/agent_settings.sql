@@ -80,8 +80,7 @@ CREATE FUNCTION tool_list(tools text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
 	list	text[] := ARRAY(SELECT DISTINCT lower(btrim(coalesce(t, 'NULL'))) FROM unnest(tools) t ORDER BY 1);
-	known	text[] := ARRAY(SELECT proname FROM pg_proc
-							 WHERE pronamespace = 'ai_gateway'::regnamespace AND proname LIKE 'ai\_%' ORDER BY 1);
+	known	text[] := ARRAY(SELECT name FROM ai_gateway.all_tools() ORDER BY 1);
 	unknown	text := (SELECT min(t) FROM unnest(list) t WHERE t <> ALL (known));
 BEGIN
 	IF unknown IS NOT NULL THEN

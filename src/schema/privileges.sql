@@ -29,10 +29,12 @@ GRANT EXECUTE ON FUNCTION verify_audit, audited_tenants, audited_user_name TO ai
 
 -- An administrator writes only through functions, so that each act is audited.
 GRANT SELECT ON
-	installation, agent, person, session, audit_chain, auditor_confinement, table_override, mask_override, function_override
+	installation, agent, person, session, audit_chain, auditor_confinement, table_override, mask_override, function_override,
+	vocabulary, published_query
 	TO ai_gateway_admin;
 GRANT EXECUTE ON FUNCTION
 	create_agent, alter_agent, rotate_password, revoke_agent, drop_agent, set_enabled, add_person, remove_person,
 	open_table, close_table, add_mask, lift_mask, vet_function, refuse_function,
+	add_term, remove_term, publish_query, unpublish_query,
 	run_as, agent_reach, checkup, journal_status, archive_audit, confine_auditor
 	TO ai_gateway_admin;

@@ -43,7 +43,7 @@ LANGUAGE sql STABLE AS $$
 	reached(tablename, rank, reason) AS (
 		SELECT tablename, 1, reason FROM shown
 		UNION ALL
-		SELECT CASE WHEN c.ad_reference_id IN (17, 200012, 200152, 200161) THEN 'AD_Ref_List'
+		SELECT CASE WHEN ai_gateway.is_list(c.ad_reference_id) THEN 'AD_Ref_List'
 					ELSE ai_gateway.referenced_table(c.columnname, c.ad_reference_id, c.ad_reference_value_id) END,
 			   2, format('referenced by %s.%s', s.tablename, c.columnname)
 		  FROM shown s JOIN ad_column c USING (ad_table_id)

@@ -1,4 +1,4 @@
-/* Windows, reports and info windows. */
+/* Windows, reports, info windows, charts and their translations. */
 
 INSERT INTO AD_Window (AD_Window_ID, Name, Description, WindowType, IsSOTrx) VALUES
 	(1, 'Business Partner', 'Customers, vendors and employees', 'M', 'Y'),
@@ -72,3 +72,34 @@ INSERT INTO AD_Process (AD_Process_ID, Value, Name, AccessLevel, IsReport, AD_Re
 INSERT INTO AD_InfoWindow (AD_InfoWindow_ID, Name, AD_Table_ID, FromClause) VALUES
 	(1, 'Product Info', loader.table_id('M_Product'), 'M_Product p'),
 	(2, 'Partner Info', loader.table_id('RV_BPartner'), 'RV_BPartner b');
+
+INSERT INTO AD_Process_Para (AD_Process_Para_ID, AD_Process_ID, SeqNo, Name, ColumnName, AD_Reference_ID, IsMandatory, IsRange, DefaultValue) VALUES
+	(1, 2, 10, 'Sales', 'IsSOTrx', 20, 'Y', 'N', 'Y'),
+	(2, 2, 20, 'Business Partner', 'C_BPartner_ID', 30, 'N', 'N', '-1'),
+	(3, 2, 30, 'Document No', 'DocumentNo', 10, 'N', 'N', NULL),
+	(4, 3, 10, 'Month', 'DateInvoiced', 15, 'Y', 'Y', NULL);
+
+INSERT INTO AD_ReportView_Column (AD_ReportView_ID, AD_Column_ID)
+SELECT 1, loader.column_id('RV_OpenItem', name) FROM unnest(ARRAY['DocumentNo', 'C_BPartner_ID', 'DueDate', 'OpenAmt']) name;
+
+INSERT INTO AD_Menu (AD_Menu_ID, AD_Window_ID, Name) SELECT AD_Window_ID, AD_Window_ID, Name FROM AD_Window;
+UPDATE AD_Menu SET Name = 'Assortment' WHERE AD_Window_ID = 2;
+
+INSERT INTO AD_Chart (AD_Chart_ID, AD_Client_ID, Name, ChartType, IsTimeSeries, TimeUnit, TimeScope) VALUES
+	(1, 0, 'Orders by Status', 'BS', 'N', NULL, 0),
+	(2, 0, 'Invoiced by Year', 'LC', 'Y', 'Y', 0),
+	(3, 20, 'Alpine Payments', 'PC', 'N', NULL, 0);
+INSERT INTO AD_ChartDatasource (AD_ChartDatasource_ID, AD_Chart_ID, Name, ValueColumn, CategoryColumn, DateColumn, SeriesColumn, FromClause, WhereClause) VALUES
+	(1, 1, 'Orders', 'count(*)', 'o.DocStatus', NULL, 'g.Name', 'C_Order o JOIN AD_Org g ON g.AD_Org_ID = o.AD_Org_ID', 'o.AD_Client_ID = @#AD_Client_ID@'),
+	(2, 2, 'Sales', 'sum(i.GrandTotal)', NULL, 'i.DateInvoiced', NULL, 'C_Invoice i', $$i.IsSOTrx = 'Y' AND i.DateInvoiced < SYSDATE$$),
+	(3, 3, 'Payments', 'sum(PayAmt)', 'TenderType', NULL, NULL, 'C_Payment', NULL);
+
+INSERT INTO AD_System (AD_System_ID, ReleaseNo) VALUES (0, '13');
+
+/* A little German. */
+INSERT INTO AD_Table_Trl (AD_Table_ID, AD_Language, Name) VALUES (259, 'de_DE', 'Auftrag'), (318, 'de_DE', 'Rechnung'), (291, 'de_DE', 'Geschäftspartner');
+INSERT INTO AD_Column_Trl (AD_Column_ID, AD_Language, Name) VALUES (loader.column_id('C_Order', 'DocStatus'), 'de_DE', 'Belegstatus');
+INSERT INTO AD_Window_Trl (AD_Window_ID, AD_Language, Name) VALUES (4, 'de_DE', 'Bestellung');
+INSERT INTO AD_Tab_Trl (AD_Tab_ID, AD_Language, Name) VALUES (42, 'de_DE', 'Position');
+INSERT INTO AD_Field_Trl (AD_Field_ID, AD_Language, Name) SELECT AD_Field_ID, 'de_DE', 'Summe' FROM AD_Field WHERE Name = 'Grand Total';
+INSERT INTO AD_Ref_List_Trl (AD_Ref_List_ID, AD_Language, Name) SELECT AD_Ref_List_ID, 'de_DE', 'Fertiggestellt' FROM AD_Ref_List WHERE Value = 'CO';

@@ -18,7 +18,7 @@ CALL loader.create_table(101, 'AD_Column', 'Column', '4', $$
 	IsIdentifier char(1) NOT NULL DEFAULT 'N', SeqNo numeric(10), IsTranslated char(1) NOT NULL DEFAULT 'N',
 	IsEncrypted char(1) NOT NULL DEFAULT 'N', IsSecure char(1) NOT NULL DEFAULT 'N',
 	IsSelectionColumn char(1) NOT NULL DEFAULT 'N', ColumnSQL varchar(4000),
-	AD_Process_ID numeric(10), AD_InfoWindow_ID numeric(10) $$);
+	AD_Process_ID numeric(10), AD_InfoWindow_ID numeric(10), AD_Element_ID numeric(10) $$);
 CREATE UNIQUE INDEX ON AD_Column (AD_Table_ID, upper(ColumnName));
 
 CALL loader.create_table(102, 'AD_Reference', 'Reference', '4', $$
@@ -67,11 +67,52 @@ CREATE UNIQUE INDEX ON AD_Field (AD_Tab_ID, AD_Column_ID);
 CALL loader.create_table(284, 'AD_Process', 'Process', '4', $$
 	Value varchar(40) NOT NULL, Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000),
 	AccessLevel char(1) NOT NULL, IsReport char(1) NOT NULL DEFAULT 'Y', AD_ReportView_ID numeric(10),
-	Classname varchar(255) $$);
+	Classname varchar(255), ProcedureName varchar(60) $$);
+
+CALL loader.create_table(285, 'AD_Process_Para', 'Process Parameter', '4', $$
+	AD_Process_ID numeric(10) NOT NULL, SeqNo numeric(10) NOT NULL, Name varchar(60) NOT NULL, ColumnName varchar(63) NOT NULL,
+	AD_Reference_ID numeric(10) NOT NULL, AD_Reference_Value_ID numeric(10), IsMandatory char(1) NOT NULL DEFAULT 'N',
+	IsRange char(1) NOT NULL DEFAULT 'N', DefaultValue varchar(2000), DefaultValue2 varchar(2000) $$);
 
 CALL loader.create_table(361, 'AD_ReportView', 'Report View', '4', $$
 	Name varchar(60) NOT NULL, Description varchar(255), AD_Table_ID numeric(10) NOT NULL,
 	WhereClause varchar(2000), OrderByClause varchar(2000) $$);
+
+CALL loader.create_table(200181, 'AD_ReportView_Column', 'Report View Column', '4', $$
+	AD_ReportView_ID numeric(10) NOT NULL, AD_Column_ID numeric(10) NOT NULL $$,
+	primary_key => 'AD_ReportView_ID, AD_Column_ID');
+
+CALL loader.create_table(116, 'AD_Menu', 'Menu', '4', $$
+	Name varchar(60) NOT NULL, Description varchar(255), AD_Window_ID numeric(10) $$);
+
+CALL loader.create_table(276, 'AD_Element', 'System Element', '4', $$
+	ColumnName varchar(63) NOT NULL, Name varchar(60) NOT NULL $$);
+
+CALL loader.create_table(53284, 'AD_Chart', 'Chart', '6', $$
+	Name varchar(60) NOT NULL, Description varchar(255), ChartType varchar(2) NOT NULL, ChartOrientation char(1),
+	DomainLabel varchar(255), RangeLabel varchar(255), IsTimeSeries char(1) NOT NULL DEFAULT 'N', TimeUnit char(1),
+	TimeScope numeric(10) $$);
+
+CALL loader.create_table(53282, 'AD_ChartDatasource', 'Chart Data Source', '6', $$
+	AD_Chart_ID numeric(10) NOT NULL, Name varchar(60) NOT NULL, ValueColumn varchar(2000) NOT NULL,
+	CategoryColumn varchar(2000), DateColumn varchar(2000), SeriesColumn varchar(2000), FromClause varchar(2000) NOT NULL,
+	WhereClause varchar(2000), TimeOffset numeric(10) $$);
+
+CALL loader.create_table(531, 'AD_System', 'System', '4', $$ ReleaseNo varchar(10) $$);
+
+DO $do$
+DECLARE
+	t record;
+BEGIN
+	FOR t IN VALUES (746, 'AD_Table'), (752, 'AD_Column'), (277, 'AD_Element'), (132, 'AD_Window'), (123, 'AD_Tab'),
+					(127, 'AD_Field'), (120, 'AD_Menu'), (136, 'AD_Ref_List'), (287, 'AD_Process')
+	LOOP
+		CALL loader.create_table(t.column1, t.column2 || '_Trl', substr(t.column2, 4) || ' Translation', '4', t.column2 || $$_ID numeric(10) NOT NULL,
+			AD_Language varchar(6) NOT NULL, Name varchar(60) NOT NULL, Description varchar(255), Help varchar(2000),
+			IsTranslated char(1) NOT NULL DEFAULT 'Y' $$,
+			primary_key => t.column2 || '_ID, AD_Language');
+	END LOOP;
+END $do$;
 
 CALL loader.create_table(895, 'AD_InfoWindow', 'Info Window', '4', $$
 	Name varchar(60) NOT NULL, Description varchar(255), AD_Table_ID numeric(10) NOT NULL,

@@ -1,5 +1,9 @@
 -- ai_whoami and ai_health.
 
+CREATE FUNCTION ai_whoami(role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
+RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
+COMMENT ON FUNCTION ai_whoami IS 'Your user, roles, organizations and limits, and what is left of them.';
+
 CREATE FUNCTION tool_whoami() RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -30,6 +34,11 @@ BEGIN
 	  FROM ai_gateway.agent a WHERE a.agent_id = call.agent_id;
 END
 $$;
+
+CREATE FUNCTION ai_health(role_id integer DEFAULT NULL, session text DEFAULT NULL)
+RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
+COMMENT ON FUNCTION ai_health IS $$The gateway's version, and whether it is ready.
+audience: host$$;
 
 -- To get this far, a call has passed the gate and written the journal.
 CREATE FUNCTION tool_health() RETURNS json

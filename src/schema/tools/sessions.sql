@@ -108,12 +108,16 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION ai_open_session(role_id integer DEFAULT NULL, language text DEFAULT NULL, context jsonb DEFAULT NULL,
+								minutes integer DEFAULT NULL, signature text DEFAULT NULL)
+RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
+COMMENT ON FUNCTION ai_open_session IS $$Open a session, which carries a role, a language and context from call to call.
+audience: host$$;
+
 CREATE FUNCTION tool_open_session(language text, context jsonb, minutes integer) RETURNS json
-LANGUAGE plpgsql SECURITY DEFINER AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	call	ai_gateway.call := ai_gateway.this_call();
-	token	text := replace(gen_random_uuid()::text, '-', '');
-	opened	ai_gateway.session;
+	call ai_gateway.call := ai_gateway.this_call();
 BEGIN
 	IF minutes NOT BETWEEN 1 AND 1440 THEN
 		PERFORM ai_gateway.fail('invalid_parameter_value', 'a session lasts from 1 to 1440 minutes', 'Leave out minutes for an hour.');
@@ -123,29 +127,50 @@ BEGIN
 			WHERE agent_id = call.agent_id AND NOT ended_in_erp AND closed IS NULL AND expires > clock_timestamp()) THEN
 		PERFORM ai_gateway.fail('program_limit_exceeded', 'the agent has 100 open sessions', 'Close some with ai_close_session().');
 	END IF;
+	RETURN json_build_object(
+		'language', CASE WHEN language IS NULL THEN coalesce(call.language, '') ELSE ai_gateway.find_language(language) END,
+		'context', context, 'expires', clock_timestamp() + make_interval(mins => coalesce(minutes, 60)));
+END
+$$;
 
+CREATE FUNCTION store_open_session(prepared json) RETURNS json
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	call	ai_gateway.call := ai_gateway.this_call();
+	token	text := replace(gen_random_uuid()::text, '-', '');
+	opened	ai_gateway.session := json_populate_record(NULL::ai_gateway.session, prepared);
+BEGIN
 	INSERT INTO ai_gateway.session (token_hash, agent_id, ad_role_id, person_id, key_source, language, context, opened, expires)
 	VALUES (encode(sha256(token::bytea), 'hex'), call.agent_id, call.ad_role_id, call.person_id, call.key_source,
-			CASE WHEN language IS NULL THEN coalesce(call.language, '') ELSE ai_gateway.find_language(language) END,
-			context, clock_timestamp(), clock_timestamp() + make_interval(mins => coalesce(minutes, 60)))
+			opened.language, opened.context, clock_timestamp(), opened.expires)
 	RETURNING * INTO opened;
 	PERFORM ai_gateway.publish_at_commit();
 	RETURN ai_gateway.session_summary(opened, token);
 END
 $$;
 
+CREATE FUNCTION ai_validate_session(session text, role_id integer DEFAULT NULL)
+RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
+COMMENT ON FUNCTION ai_validate_session IS $$Check that a session is still open, and get what it carries.
+audience: host$$;
+
 CREATE FUNCTION tool_validate_session() RETURNS json
 LANGUAGE sql STABLE
 RETURN ai_gateway.session_summary(ai_gateway.this_session());
 
+CREATE FUNCTION ai_close_session(session text, role_id integer DEFAULT NULL)
+RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
+COMMENT ON FUNCTION ai_close_session IS $$Close a session.
+audience: host$$;
+
 CREATE FUNCTION tool_close_session() RETURNS json
-LANGUAGE plpgsql SECURITY DEFINER AS $$
-DECLARE
-	id integer := (ai_gateway.this_session()).session_id;
-BEGIN
-	UPDATE ai_gateway.session SET closed = clock_timestamp() WHERE session_id = id;
-	PERFORM ai_gateway.publish_at_commit();
-	RETURN '{"closed": true}';
-END
+LANGUAGE sql STABLE
+RETURN to_json((ai_gateway.this_session()).session_id);
+
+CREATE FUNCTION store_close_session(id json) RETURNS json
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+	UPDATE ai_gateway.session SET closed = clock_timestamp() WHERE session_id = id::text::integer;
+	SELECT ai_gateway.publish_at_commit();
+	SELECT '{"closed": true}'::json;
 $$;
 

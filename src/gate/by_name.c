@@ -1,0 +1,348 @@
+/*
+ * by_name.c
+ *		ai_call_tool and ai_check_tool: a tool by name, its arguments as JSON.
+ *
+ * Neither makes a second call.  The call becomes the named tool's, so it is
+ * counted, signed, granted and audited exactly as if that had been called.
+ *
+ * Models send numbers and arrays as strings, and write maxRows for max_rows.
+ * What can have only one meaning is accepted.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "parser/scansup.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/formatting.h"
+
+#include "gate/gate.h"
+
+/* The caller's own, which come before any of the same name in "arguments". */
+static const char *const passed_on[] = {"role_id", "session", "signature"};
+
+static bool
+is_tool(const Call *call, const char *name)
+{
+	return strcmp(call->tool.name, name) == 0;
+}
+
+/* False if "name" is no tool. */
+static bool
+find_target(const Call *call, Tool *target)
+{
+	char *name = aig_text_argument(call, "name");
+	char word[NAMEDATALEN + 1];
+	char rest;
+
+	if (name == NULL || sscanf(name, " %64s %c", word, &rest) != 1)
+		return false;
+	name = asc_tolower(word, strlen(word));
+	return strcmp(name, "ai_call_tool") != 0 &&
+		   strcmp(name, call->tool.name) != 0 &&
+		   aig_find_agents_tool(name, target);
+}
+
+/* Before the door, which must know the tool.  Faults wait until after it. */
+void
+aig_name_target(Call *call)
+{
+	Tool target;
+
+	if (!is_tool(call, "ai_call_tool") || !find_target(call, &target))
+		return;
+	call->tool = target;
+	call->entry.tool = target.name;
+	call->is_packed = true;
+}
+
+static const char *
+shape_of(Oid type)
+{
+	switch (type)
+	{
+		case INT4OID:
+			return "a whole number";
+		case TEXTARRAYOID:
+			return "an array of strings";
+		case INT4ARRAYOID:
+			return "an array of whole numbers";
+		case JSONBOID:
+			return "JSON";
+		default:
+			return "a string";
+	}
+}
+
+static void pg_attribute_noreturn()
+	refuse(const Tool *tool, const char *message);
+
+static void
+refuse(const Tool *tool, const char *message)
+{
+	StringInfoData usage;
+	ListCell *cell;
+
+	initStringInfo(&usage);
+	foreach(cell, tool->parameters)
+	{
+		Parameter *parameter = lfirst(cell);
+
+		appendStringInfo(&usage, "%s%s (%s%s)", usage.len > 0 ? ", " : "",
+						 parameter->name, shape_of(parameter->type),
+						 parameter->is_required ? ", required" : "");
+	}
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("%s", message),
+			errhint("%s takes %s.", tool->name, usage.data));
+}
+
+/* NULL for an array, an object or null. */
+static char *
+scalar_text(const JsonbValue *value)
+{
+	if (value->type == jbvString)
+		return pnstrdup(value->val.string.val, value->val.string.len);
+	if (value->type == jbvNumeric)
+		return DatumGetCString(DirectFunctionCall1(
+			numeric_out, NumericGetDatum(value->val.numeric)));
+	if (value->type == jbvBool)
+		return value->val.boolean ? "true" : "false";
+	return NULL;
+}
+
+/* A string that holds an array or an object stands for it. */
+static Jsonb *
+as_json(JsonbValue *value)
+{
+	char *text = value->type == jbvString ? scalar_text(value) : "";
+
+	while (scanner_isspace(*text))
+		text++;
+	if (*text == '[' || *text == '{')
+		return DatumGetJsonbP(
+			DirectFunctionCall1(jsonb_in, CStringGetDatum(text)));
+	return JsonbValueToJsonb(value);
+}
+
+static bool
+to_scalar(const char *text, Oid type, Datum *result)
+{
+	char *end;
+	double number;
+
+	if (text == NULL)
+		return false;
+	if (type == TEXTOID)
+	{
+		*result = CStringGetTextDatum(text);
+		return true;
+	}
+
+	number = strtod(text, &end);
+	if (end == text || end[strspn(end, " ")] != '\0' ||
+		!FLOAT8_FITS_IN_INT32(number) || number != (int32) number)
+		return false;
+	*result = Int32GetDatum((int32) number);
+	return true;
+}
+
+/* A lone value is a list with commas. */
+static bool
+to_array(JsonbValue *value, Oid element, Datum *result)
+{
+	JsonbContainer *array = &as_json(value)->root;
+	ArrayBuildState *elements =
+		initArrayResult(element, CurrentMemoryContext, false);
+	List *texts = NIL;
+	ListCell *cell;
+
+	if (JsonContainerIsObject(array))
+		return false;
+	if (JsonContainerIsScalar(array))
+		for (char *rest = scalar_text(value); rest != NULL;)
+			texts = lappend(texts, strsep(&rest, ","));
+	else
+		for (uint32 i = 0; i < JsonContainerSize(array); i++)
+			texts = lappend(
+				texts, scalar_text(getIthJsonbValueFromContainer(array, i)));
+
+	foreach(cell, texts)
+	{
+		Datum datum;
+
+		if (!to_scalar(lfirst(cell), element, &datum))
+			return false;
+		accumArrayResult(elements, datum, false, element,
+						 CurrentMemoryContext);
+	}
+	*result = makeArrayResult(elements, CurrentMemoryContext);
+	return true;
+}
+
+static Argument *
+convert(const Tool *tool, const Parameter *parameter, JsonbValue *value)
+{
+	Datum datum = 0;
+	bool converted = true;
+
+	if (parameter->type == JSONBOID)
+		datum = JsonbPGetDatum(as_json(value));
+	else if (parameter->type == TEXTARRAYOID ||
+			 parameter->type == INT4ARRAYOID)
+		converted = to_array(
+			value, parameter->type == TEXTARRAYOID ? TEXTOID : INT4OID,
+			&datum);
+	else
+		converted = to_scalar(scalar_text(value), parameter->type, &datum);
+
+	if (!converted)
+		refuse(tool, psprintf("argument \"%s\" must be %s", parameter->name,
+							  shape_of(parameter->type)));
+	return aig_new_argument(parameter, datum);
+}
+
+static bool
+is_same_name(const char *a, const char *b)
+{
+	for (;; a++, b++)
+	{
+		a += strspn(a, "_");
+		b += strspn(b, "_");
+		if (pg_ascii_tolower(*a) != pg_ascii_tolower(*b))
+			return false;
+		if (*a == '\0')
+			return true;
+	}
+}
+
+static const Parameter *
+find_parameter(const Tool *tool, const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, tool->parameters)
+		if (is_same_name(((Parameter *) lfirst(cell))->name, name))
+			return lfirst(cell);
+	return NULL;
+}
+
+/* NULL if there are none. */
+static Jsonb *
+packed_arguments(const Call *call)
+{
+	Jsonb *packed = aig_json_argument(call, "arguments");
+	JsonbValue scalar;
+
+	if (packed != NULL && JB_ROOT_IS_SCALAR(packed) &&
+		JsonbExtractScalar(&packed->root, &scalar))
+		packed = scalar.type == jbvNull ? NULL : as_json(&scalar);
+	if (packed != NULL && !JB_ROOT_IS_OBJECT(packed))
+		refuse(&call->tool, "arguments must be a JSON object");
+	return packed;
+}
+
+/* "given" lists the arguments that the caller's own come before. */
+static List *
+convert_all(const Tool *tool, Jsonb *packed, List *given)
+{
+	JsonbIterator *iterator = JsonbIteratorInit(&packed->root);
+	JsonbIteratorToken token;
+	JsonbValue value;
+	List *converted = NIL;
+
+	while ((token = JsonbIteratorNext(&iterator, &value, true)) != WJB_DONE)
+	{
+		char *name = token == WJB_KEY ? scalar_text(&value) : NULL;
+		const Parameter *parameter = name ? find_parameter(tool, name) : NULL;
+
+		if (name == NULL)
+			continue;
+		if (parameter == NULL)
+			refuse(tool, psprintf("there is no argument \"%s\"", name));
+		if (aig_find_argument(converted, parameter->name) != NULL)
+			refuse(tool, psprintf("argument \"%s\" is given twice",
+								  parameter->name));
+
+		JsonbIteratorNext(&iterator, &value, true);
+		if (value.type != jbvNull &&
+			aig_find_argument(given, parameter->name) == NULL)
+			converted = lappend(converted, convert(tool, parameter, &value));
+	}
+	return converted;
+}
+
+/* Replace the call's arguments by those that they hold for call->tool. */
+static void
+unpack(Call *call)
+{
+	const Tool *tool = &call->tool;
+	Jsonb *packed = packed_arguments(call);
+	List *arguments = NIL;
+	ListCell *cell;
+
+	for (size_t i = 0; i < lengthof(passed_on); i++)
+		if (aig_argument(call, passed_on[i]) != NULL &&
+			find_parameter(tool, passed_on[i]) != NULL)
+			arguments = lappend(
+				arguments,
+				unconstify(Argument *, aig_argument(call, passed_on[i])));
+	if (packed != NULL)
+		arguments =
+			list_concat(arguments, convert_all(tool, packed, arguments));
+
+	foreach(cell, tool->parameters)
+	{
+		Parameter *parameter = lfirst(cell);
+
+		if (parameter->is_required &&
+			aig_find_argument(arguments, parameter->name) == NULL)
+			refuse(tool,
+				   psprintf("argument \"%s\" is missing", parameter->name));
+	}
+
+	call->arguments = arguments;
+	aig_note_request(call);
+	aig_require_bounded_arguments(call);
+}
+
+static void pg_attribute_noreturn() refuse_name(const Call *call);
+
+static void
+refuse_name(const Call *call)
+{
+	char *name = aig_text_argument(call, "name");
+
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
+			errmsg("there is no tool \"%s\"", name ? name : ""),
+			errhint("ai_list_tools() lists them."));
+}
+
+/* After the door.  Does nothing to a call that was not made by name. */
+void
+aig_unpack_call(Call *call)
+{
+	Tool target;
+
+	if (is_tool(call, "ai_call_tool"))
+		refuse_name(call);
+	if (call->is_packed)
+	{
+		int max_bytes = aig_id_argument(call, "max_bytes");
+
+		if (max_bytes > 0)
+		{
+			call->limits.max_bytes = Min(call->limits.max_bytes, max_bytes);
+			call->tool.is_uncapped = false;
+		}
+		unpack(call);
+	}
+	if (!is_tool(call, "ai_check_tool"))
+		return;
+
+	call->only_checks = true;
+	if (!find_target(call, &target))
+		refuse_name(call);
+	call->tool = target;
+	unpack(call);
+}

@@ -1,0 +1,256 @@
+/*
+ * sql_tools.c
+ *		Running the tools that are written in SQL.
+ *
+ * ai_whoami is served by the SQL function tool_whoami, and so on.  That takes
+ * those of the tool's arguments that it needs, under the same names.  It
+ *returns either a JSON object of the result's fields, or a "statement", whose
+ *rows are the result.  It runs as the reader, read-only.
+ *
+ * A tool that writes has a second function, store_<name>, which is SECURITY
+ * DEFINER, takes the first one's JSON, and gives the result.  The first is
+ *rolled back before it runs, so the caller is left with no lock on a table of
+ *the ERP.
+ *
+ * A tool reads the dictionary for itself.  For business data it has only the
+ * query path: a statement, or the function query().
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/xact.h"
+#include "catalog/pg_collation.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "executor/executor.h"
+#include "funcapi.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/resowner.h"
+
+#include "dictionary/access.h"
+#include "gate/gate.h"
+
+PG_FUNCTION_INFO_V1(aig_query_for_tool);
+PG_FUNCTION_INFO_V1(aig_this_call);
+
+static Datum
+invoke(Call *call, HeapTuple function)
+{
+	Form_pg_proc form = (Form_pg_proc) GETSTRUCT(function);
+	LOCAL_FCINFO(fcinfo, FUNC_MAX_ARGS);
+	FmgrInfo flinfo;
+	ListCell *cell;
+	Datum result;
+
+	fmgr_info(form->oid, &flinfo);
+	InitFunctionCallInfoData(*fcinfo, &flinfo, form->pronargs,
+							 DEFAULT_COLLATION_OID, NULL, NULL);
+	foreach(cell, aig_parameters_of(function))
+	{
+		Parameter *parameter = lfirst(cell);
+		const Argument *argument = aig_argument(call, parameter->name);
+
+		if (argument != NULL && argument->type != parameter->type)
+			elog(ERROR, "argument \"%s\" of %s has another type",
+				 parameter->name, NameStr(form->proname));
+		fcinfo->args[foreach_current_index(cell)] =
+			(NullableDatum){argument ? argument->value : 0, argument == NULL};
+	}
+
+	aig_lend_policy(call->policy);
+	result = FunctionCallInvoke(fcinfo);
+	if (fcinfo->isnull)
+		elog(ERROR, "%s returned NULL", NameStr(form->proname));
+	return result;
+}
+
+/* Stripping the nulls strips the blanks as well. */
+static void
+write_fields(Call *call, Datum json)
+{
+	text *object = DatumGetTextPP(OidFunctionCall1(F_JSON_STRIP_NULLS, json));
+	int fields = (int) (VARSIZE_ANY_EXHDR(object) - strlen("{}"));
+
+	if (!call->tool.is_uncapped && !call->wrote &&
+		call->out.len + fields + AIG_ENVELOPE_BYTES > call->limits.max_bytes)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("the result has %d bytes, and the limit is %d", fields,
+				   call->limits.max_bytes),
+			errhint(
+				"Ask for less at a time, with the tool's arguments for paging or choosing."));
+	if (fields > 0)
+		appendStringInfoChar(&call->out, ',');
+	appendBinaryStringInfo(&call->out, VARDATA_ANY(object) + 1, fields);
+}
+
+/* 0 for NULL. */
+static Datum
+field(Datum statement, const char *name)
+{
+	bool isnull;
+	Datum value =
+		GetAttributeByName(DatumGetHeapTupleHeader(statement), name, &isnull);
+
+	return isnull ? 0 : value;
+}
+
+static void
+run_statement(Call *call, Datum statement)
+{
+	Datum params = field(statement, "params");
+	Datum fields = field(statement, "fields");
+	QueryRequest request =
+		aig_query_request(call, TextDatumGetCString(field(statement, "sql")),
+						  params ? DatumGetJsonbP(params) : NULL,
+						  DatumGetInt32(field(statement, "max_rows")));
+
+	request.is_generated = true;
+	if (DatumGetBool(field(statement, "has_nested_rows")))
+		request.max_value_chars = call->limits.max_bytes;
+	if (fields != 0)
+		write_fields(call, fields);
+	aig_answer_query(call, &request);
+}
+
+static Datum
+invoke_and_roll_back(Call *call, HeapTuple function)
+{
+	ResourceOwner owner = CurrentResourceOwner;
+	volatile Datum result = 0;
+	ErrorData *volatile error = NULL;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(call->context);
+	XactReadOnly = true;
+	PG_TRY();
+	{
+		result = invoke(call, function);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(call->context);
+		error = CopyErrorData();
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	RollbackAndReleaseCurrentSubTransaction();
+	MemoryContextSwitchTo(call->context);
+	CurrentResourceOwner = owner;
+
+	if (error != NULL)
+		ReThrowError(error);
+	return result;
+}
+
+static void
+run_writing_tool(Call *call, HeapTuple function, HeapTuple store)
+{
+	Datum prepared;
+
+	if (XactReadOnly && !call->only_checks)
+		ereport(
+			ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+			errmsg("%s cannot run in a read-only transaction",
+				   call->tool.name),
+			errhint(
+				"Call it on the primary server, in a transaction that may write."));
+	prepared = invoke_and_roll_back(call, function);
+	if (call->only_checks)
+		return;
+	call->wrote = true;
+	write_fields(call,
+				 OidFunctionCall1Coll(((Form_pg_proc) GETSTRUCT(store))->oid,
+									  DEFAULT_COLLATION_OID, prepared));
+}
+
+void
+aig_run_sql_tool(Call *call)
+{
+	const char *name = call->tool.name + strlen("ai_");
+	HeapTuple function = aig_own_function_row(psprintf("tool_%s", name));
+	HeapTuple store = aig_own_function_row(psprintf("store_%s", name));
+
+	if (function == NULL)
+		elog(ERROR, "no function serves %s", call->tool.name);
+	if (store != NULL)
+	{
+		run_writing_tool(call, function, store);
+		return;
+	}
+
+	XactReadOnly = true;
+	if (((Form_pg_proc) GETSTRUCT(function))->prorettype == JSONOID)
+		write_fields(call, invoke(call, function));
+	else
+		run_statement(call, invoke(call, function));
+}
+
+/* query(sql text, params jsonb, max_rows integer): the fields of
+ * ai_secure_query. */
+Datum
+aig_query_for_tool(PG_FUNCTION_ARGS)
+{
+	Call *call = aig_current_call();
+	QueryRequest request =
+		aig_query_request(call, text_to_cstring(PG_GETARG_TEXT_PP(0)),
+						  PG_ARGISNULL(1) ? NULL : PG_GETARG_JSONB_P(1),
+						  PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2));
+	StringInfoData fields;
+	MemoryContext caller;
+
+	initStringInfo(&fields);
+	request.is_generated = true;
+
+	/* The trace must outlive the function that calls us. */
+	caller = MemoryContextSwitchTo(call->context);
+	aig_run_query(call->policy, &request, &call->trace, &fields);
+	MemoryContextSwitchTo(caller);
+
+	fields.data[0] = '{';
+	appendStringInfoChar(&fields, '}');
+	PG_RETURN_TEXT_P(cstring_to_text(fields.data));
+}
+
+static char *
+id_text(int32 id)
+{
+	return id != NO_ID ? psprintf("%d", id) : NULL;
+}
+
+static char *
+left_text(int64 left, int64 budget, int64 unit)
+{
+	return budget != NO_BUDGET ? psprintf(INT64_FORMAT, left / unit) : NULL;
+}
+
+/* this_call(): for a tool in SQL, the fields of the type "call". */
+Datum
+aig_this_call(PG_FUNCTION_ARGS)
+{
+	const Call *call = aig_current_call();
+	const AuditEntry *entry = &call->entry;
+	const Ticket *ticket = &call->ticket;
+	char *fields[] = {
+		id_text(entry->agent_id),
+		id_text(entry->client_id),
+		id_text(entry->role_id),
+		id_text(entry->user_id),
+		id_text(call->person_id),
+		unconstify(char *, call->key_source),
+		id_text(entry->session_id),
+		unconstify(char *, aig_policy_language(call->policy)),
+		id_text(ticket->calls_left),
+		left_text(ticket->left.rows, ticket->budget.rows, 1),
+		left_text(ticket->left.bytes, ticket->budget.bytes, 1),
+		left_text(ticket->left.time_us, ticket->budget.time_us, 1000),
+	};
+	TupleDesc desc;
+
+	if (get_call_result_type(fcinfo, NULL, &desc) != TYPEFUNC_COMPOSITE ||
+		desc->natts > (int) lengthof(fields))
+		elog(ERROR, "this_call() has another result type");
+	PG_RETURN_DATUM(HeapTupleGetDatum(
+		BuildTupleFromCStrings(TupleDescGetAttInMetadata(desc), fields)));
+}
