@@ -1,7 +1,10 @@
 """Measures the gateway beside its rivals, and prints Markdown tables."""
 
 import argparse
+import gzip
+import os
 import re
+import subprocess
 import threading
 import time
 from functools import partial
@@ -225,12 +228,51 @@ def measure_chain(db: Database, rounds: int) -> None:
         )
 
 
+def measure_tools(_: Database, rounds: int) -> None:
+    """On iDempiere's own dictionary if $IDEMPIERE_DIR has it, else on the sample's."""
+    db = Database("bench_dictionary", 100000)
+    if "IDEMPIERE_DIR" in os.environ:
+        loader = Path(os.environ["IDEMPIERE_DIR"], "load.sh")
+        subprocess.run(["bash", loader, db.name], check=True, capture_output=True)
+    else:
+        subprocess.run(["createdb", db.name], check=True)
+        db.load("../sample/load.sql")
+    db.run(
+        f"""CREATE EXTENSION ai_gateway;
+            SELECT ai_gateway.create_agent('{db.agent}', '102', tables => '{{*}}',
+                                           calls_per_minute => 100000)"""
+    )
+
+    calls = [
+        ("ai_secure_query('TABLE AD_Column', max_rows => 100)", 50, None),
+        ("ai_describe_table('C_Order')", 50, 10),
+        ("ai_describe_window('Sales Order')", 50, 10),
+        ("ai_list_tables('Which customer invoices are overdue?')", 20, 100),
+        ("ai_model_metadata()", 1, 5000),
+        ("ai_model_metadata('edmx')", 1, 5000),
+    ]
+    rivals = [partial(db.latency, db.agent, f"SELECT {c}", n) for c, n, _ in calls]
+    columns = db.run("SELECT count(*) FROM adempiere.AD_Column")[0][0]
+    table(f"{columns:,} columns", "ms", "/ the first", "kB", "gzipped")
+    for (call, _, target), figure in zip(calls, side_by_side(rounds, *rivals)):
+        result = db.run(f"SELECT {call}::text", db.agent)[0][0].encode()
+        if not result.startswith(b'{"status":"Success"'):
+            raise SystemExit(f"{call} failed: {result[:300]!r}")
+        row(
+            f"`{call}`",
+            ms(figure.value) + verdict(target is None or figure.value < target),
+            f"{figure.ratio:.1f}",
+            *(f"{len(text) / 1000:,.1f}" for text in (result, gzip.compress(result))),
+        )
+
+
 PARTS = {
     "queries": measure_queries,
     "clients": measure_clients,
     "data": measure_data,
     "rules": measure_rules,
     "chain": measure_chain,
+    "tools": measure_tools,
 }
 
 

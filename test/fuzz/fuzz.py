@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psycopg2
 
+import odata
 import sources
 
 AGENTS = ["north", "field", "accountant", "support"]
@@ -56,14 +57,18 @@ def fuzz(seconds: int, seed: int) -> int:
     deadline = time.monotonic() + seconds
 
     while time.monotonic() < deadline:
-        if rng.random() < 0.3:
-            source, sql = "SQLsmith", next(smith)
+        call, draw = "ai_secure_query", rng.random()
+        if draw < 0.25:
+            source, sql, params = "SQLsmith", next(smith), None
+        elif draw < 0.5:
+            source, call, sql = "OData", "ai_call_tool", "ai_search_records"
+            params = json.dumps(odata.arguments(rng), ensure_ascii=False)
         else:
             source, sql = "mutated", sources.mutate(rng, *rng.sample(corpus, 2))
-        params = sources.parameters(rng, sql) if source == "mutated" else None
+            params = sources.parameters(rng, sql)
         cursor = rng.choice(agents)
         try:
-            cursor.execute("SELECT ai_secure_query(%s, %s)::text", (sql, params))
+            cursor.execute(f"SELECT {call}(%s, %s)::text", (sql, params))
         except psycopg2.Error as error:
             sys.exit(f"the call raised {error}\n{sql}\n{params}")
 
@@ -73,7 +78,7 @@ def fuzz(seconds: int, seed: int) -> int:
         if fault := fault_in(result):
             faults += 1
             print(f"{fault}: {result[:500]}\n{sql}\n{params}\n", flush=True)
-        elif status == "Success" and len(sql) < 1000:
+        elif status == "Success" and source != "OData" and len(sql) < 1000:
             corpus.append(sql.rstrip(";\n"))
             if len(corpus) > CORPUS_SIZE:
                 del corpus[rng.randrange(seeds, CORPUS_SIZE)]

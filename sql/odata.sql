@@ -1,0 +1,46 @@
+-- ai_search_records.
+\pset tuples_only
+\pset format unaligned
+SET SESSION AUTHORIZATION regress_manager;
+
+-- Each filter gives the rows of its SQL twin.
+SELECT filter, r ->> 'row_count', r ->> 'rows' = ai_secure_query(format('SELECT C_Invoice_ID FROM C_Invoice WHERE %s ORDER BY 1', sql), max_rows => 1000) ->> 'rows'
+  FROM (VALUES ($$IsPaid eq true$$, $$IsPaid = 'Y'$$), ($$ispaid EQ 'Y'$$, $$IsPaid = 'Y'$$), ($$IsPaid eq N$$, $$IsPaid = 'N'$$),
+			   ($$not IsPaid and IsSOTrx$$, $$IsPaid = 'N' AND IsSOTrx = 'Y'$$),
+			   ($$SalesRep_ID ne 103$$, $$SalesRep_ID IS DISTINCT FROM 103$$), ($$SalesRep_ID neq null$$, $$SalesRep_ID IS NOT NULL$$),
+			   ($$not (SalesRep_ID eq 103)$$, $$SalesRep_ID IS DISTINCT FROM 103$$), ($$C_Order_ID eq null$$, $$C_Order_ID IS NULL$$),
+			   ($$id in (10002, 10003,null)$$, $$C_Invoice_ID IN (10002, 10003)$$),
+			   ($$IsPaid or GrandTotal gt 1.5e3 and GrandTotal le 3000$$, $$IsPaid = 'Y' OR GrandTotal > 1500 AND GrandTotal <= 3000$$),
+			   ($$(IsPaid or GrandTotal gt 1500) and GrandTotal ge -1$$, $$IsPaid = 'Y' OR GrandTotal > 1500$$),
+			   ($$DateInvoiced ge 2025-01-01 and DateInvoiced lt '2025-03-01 00:00:00'$$, $$DateInvoiced >= '2025-01-01' AND DateInvoiced < '2025-03-01'$$),
+			   ($$DateInvoiced lt 2024-03-01T00:00:00Z$$, $$DateInvoiced < '2024-03-01'$$), ($$year(DateInvoiced) eq 2024$$, $$DateInvoiced < '2025-01-01'$$),
+			   ($$startswith(tolower(DocumentNo),'inv-1000')$$, $$DocumentNo LIKE 'INV-1000%'$$), ($$endswith(DocumentNo,'5')$$, $$DocumentNo LIKE '%5'$$),
+			   ($$contains(DocumentNo,'%') eq false$$, 'true'), ($$TotalLines eq GrandTotal$$, 'TotalLines = GrandTotal'),
+			   ($$DocumentNo eq 'x'' OR ''1''=''1'$$, 'false')) v(filter, sql),
+	   ai_search_records('c_invoice', filter, 'id', top => 1000) r;
+
+SELECT show(ai_search_records('C_BPartner', columns => ' name , TaxID', order_by => 'IsVendor DESC, name', top => 2, skip => 1));
+SELECT r ->> 'columns' ~ 'TaxID', r ->> 'row_count' FROM ai_search_records('C_BPartner', top => 0) r;
+SELECT show(ai_search_records('C_Order', 'id eq 10002', 'DocumentNo', expand => $$C_BPartner_ID($select=Name),
+	c_orderline($select=Line; $filter=Description ne ';),'; $orderby=Line desc; $top=1; $expand=M_Product_ID_Ref($select=Name))$$));
+SELECT show(ai_search_records('C_BPartner', 'id eq 1001', 'id', expand => 'C_Order.Bill_BPartner_ID($select=id;$top=2;$skip=1)'));
+
+-- Mistakes
+SELECT show(ai_search_records('M_Product', $$Category eq 1$$));
+SELECT show(ai_search_records('M_Product', columns => 'Category'));
+SELECT r #>> '{error,position}', left(r #>> '{error,message}', 80)
+  FROM unnest(ARRAY[$$Name = 'x'$$, $$Name eq 'é$$, $$Name eq 'é' andd id eq 1$$, '(id eq 1', 'id eq', 'id in ()', 'pg_sleep(1) eq 1', 'id eq 1x',
+					'id eq 1e999999', $$contains(contains(Name,'a'),'b')$$, repeat('(', 33) || 'id eq 1', repeat('not ', 10000) || 'IsSold']) filter,
+	   ai_search_records('M_Product', filter) r;
+SELECT ai_search_records('M_Product', repeat('(', 32) || 'id eq 1' || repeat(')', 32)) ->> 'status';
+SELECT ai_search_records('C_Order', expand => expand) #>> '{error,message}'
+  FROM unnest(ARRAY['DocumentNo', 'C_Country', 'C_OrderLine($top=x)', 'C_OrderLine(', 'a b', repeat('C_DocType_ID,', 21),
+					'C_OrderLine($expand=C_Order_ID($expand=C_OrderLine($expand=C_Order_ID)))']) expand;
+SELECT ai_search_records('C_Order', order_by => '1; DROP TABLE x') #>> '{error,message}';
+SELECT ai_search_records('C_Order', columns => '(SELECT 1)') #>> '{error,message}';
+
+-- A hidden row expands to null, and a hidden table not at all.
+SET SESSION AUTHORIZATION regress_accountant;
+SELECT show(ai_search_records('C_OrderLine', 'M_Product_ID eq 1008', 'id', top => 1, expand => 'M_Product_ID'));
+SET SESSION AUTHORIZATION regress_warehouse;
+SELECT ai_search_records(t, expand => e) #>> '{error,message}' FROM (VALUES ('C_Order', 'C_Invoice'), ('C_InvoiceLine', 'C_Invoice_ID')) v(t, e);
