@@ -90,15 +90,19 @@ DECLARE
 	stemmer		regconfig := ai_gateway.call_stemmer();
 	english		text[] := (ai_gateway.stems('english', search))[:30];
 	translated	text[] := (ai_gateway.stems(stemmer, search))[:30];
+	language	text := ai_gateway.call_language();
+	-- As arguments of the inlined functions, these would be computed for every text.
+	english_pattern		text := ai_gateway.stem_pattern(english);
+	translated_pattern	text := ai_gateway.without_accents(ai_gateway.stem_pattern(translated));
 BEGIN
 	RETURN QUERY
 		WITH texts AS MATERIALIZED (
 			SELECT t.*, ai_gateway.stems('english', words) AS has, english AS wanted
-			  FROM ai_gateway.table_texts(ai_gateway.stem_pattern(english)) t
+			  FROM ai_gateway.table_texts(english_pattern) t
 			UNION ALL
 			SELECT t.*, ai_gateway.stems(stemmer, words), translated
-			  FROM ai_gateway.translated_table_texts(ai_gateway.without_accents(ai_gateway.stem_pattern(translated)), ai_gateway.call_language()) t
-			 WHERE ai_gateway.call_language() <> 'en_US')
+			  FROM ai_gateway.translated_table_texts(translated_pattern, language) t
+			 WHERE language <> 'en_US')
 		SELECT id, t.tab_id, s, t.weight * (0.3 + 0.7 * (cardinality(common)::float8 / cardinality(has)) ^ 2),
 			   cardinality(common), common @> has
 		  FROM texts t, LATERAL (SELECT ARRAY(SELECT h FROM unnest(has) h WHERE h = ANY (wanted)) OFFSET 0) c(common),
@@ -140,6 +144,12 @@ BEGIN
 			  FROM (SELECT h.table_id, max(strength) AS strength, 1 / ln(2 + count(*) OVER (PARTITION BY stem) / 10.0)::float8 AS rarity
 					  FROM hits h GROUP BY h.table_id, stem) h
 			 GROUP BY 1),
+		by_label AS (	-- a label of several words, which stand together in the search
+			SELECT ad_table_id, 1.0::float8 AS score
+			  FROM (SELECT ad_table_id, name FROM ad_table
+					 WHERE ad_table_id IN (SELECT h.table_id FROM hits h WHERE is_whole AND matched > 1) OFFSET 0) t,
+				   phraseto_tsquery('english', name) phrase
+			 WHERE numnode(phrase) > 1 AND phrase @@ (SELECT to_tsvector('english', search))),
 		by_tab AS (
 			SELECT DISTINCT ON (h.table_id) h.table_id, h.tab_id, matched
 			  FROM hits h WHERE h.tab_id IS NOT NULL AND is_whole
@@ -159,9 +169,11 @@ BEGIN
 		  LEFT JOIN by_tab tab ON tab.table_id = t.ad_table_id
 		  LEFT JOIN by_vocabulary v ON v.table_name = t.tablename
 		  LEFT JOIN by_name n USING (ad_table_id)
+		  LEFT JOIN by_label l USING (ad_table_id)
 		 WHERE t.isactive = 'Y' AND coalesce(d.score, v.score, n.score) IS NOT NULL
 		 ORDER BY coalesce(n.score, 0) + coalesce(v.score, 0)
-				  + coalesce(d.score, 0) * ai_gateway.table_weight(t.tablename, t.isview, t.ad_window_id IS NOT NULL) DESC,
+				  + (coalesce(d.score, 0) + coalesce(l.score, 0))
+					* ai_gateway.table_weight(t.tablename, t.isview, t.ad_window_id IS NOT NULL) DESC,
 				  length(t.tablename), t.tablename;
 END
 $$;
