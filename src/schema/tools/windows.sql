@@ -26,7 +26,8 @@ CREATE TYPE window_tab AS (
 );
 
 -- The tabs that the caller gets, in order.  A tab's parent is the nearest
--- earlier one a level up.
+-- earlier one a level up.  A tab with no link and no filter, as a product's
+-- bills of materials may be, is linked by the column named after that parent.
 CREATE FUNCTION tabs_of(window_id numeric) RETURNS SETOF window_tab
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -47,7 +48,8 @@ BEGIN
 					  FROM ad_column WHERE ad_table_id = tab.ad_table_id AND isactive = 'Y') c
 			 WHERE parent.ad_tab_id IS NOT NULL
 			   AND coalesce(c.ad_column_id = tab.ad_column_id,
-							c.isparent = 'Y' AND (c.parents = 1 OR c.columnname = parent.tablename || '_ID'))) link ON true
+							CASE c.parents WHEN 0 THEN tab.whereclause IS NULL AND c.iskey = 'N' AND c.columnname = parent.tablename || '_ID'
+										   ELSE c.isparent = 'Y' AND (c.parents = 1 OR c.columnname = parent.tablename || '_ID') END)) link ON true
 		 WHERE shown.ad_window_id = window_id AND ai_gateway.table_refusal(shown.table_name) IS NULL
 		 ORDER BY tab.seqno, tab.ad_tab_id;
 END
