@@ -63,7 +63,7 @@ open_workspace() {
 	mkdir "$tree"
 	# tar's status 1 says that a file was saved while it was being read.
 	{ tar -C "$project" -c --exclude=./.git --exclude=./build --exclude='*.o' --exclude='*.so' \
-		--exclude='*.bc' --exclude=.deps . || (($? == 1)); } | tar -C "$tree" -x --no-same-owner --touch
+		--exclude='*.bc' --exclude=.deps --exclude=node_modules . || (($? == 1)); } | tar -C "$tree" -x --no-same-owner --touch
 	chmod -R u+w,a+rX "$workspace"
 }
 

@@ -78,3 +78,11 @@ require_postgresql() {
 	bindir=$("$PG_CONFIG" --bindir) || die "cannot run $PG_CONFIG"
 	export PG_CONFIG=$bindir/pg_config
 }
+
+# Installs what test/package-lock.json lists, in the workspace's copy of the sources.
+require_node_modules() {
+	command -v npm >/dev/null || require_packages nodejs npm
+	[[ ! -d ${tree:?}/test/node_modules ]] || return 0
+	quietly env -C "$tree/test" npm ci --prefer-offline --ignore-scripts --no-audit --no-fund ||
+		die "could not install the packages of test/package.json"
+}

@@ -23,6 +23,10 @@ def role_id(copy):
     return copy.value("SELECT AD_Role_ID FROM AD_Role WHERE Name = %s", ROLE)
 
 
+def client_id(copy):
+    return copy.value("SELECT AD_Client_ID FROM AD_Role WHERE Name = %s", ROLE)
+
+
 def stock_role(copy):
     """Takes from the role the rules that a site may have added."""
     role = role_id(copy)
@@ -40,9 +44,7 @@ def add_rule(copy, table, about, **values):
         AD_Table_ID=copy.value(
             "SELECT AD_Table_ID FROM AD_Table WHERE TableName = %s", about
         ),
-        AD_Client_ID=copy.value(
-            "SELECT AD_Client_ID FROM AD_Role WHERE Name = %s", ROLE
-        ),
+        AD_Client_ID=client_id(copy),
         AD_Org_ID=0,
         IsActive="Y",
         Created="now",
@@ -52,6 +54,20 @@ def add_rule(copy, table, about, **values):
     )
     copy.run(
         f"INSERT INTO {table} ({', '.join(values)}) VALUES %s", tuple(values.values())
+    )
+
+
+def exclude_table(copy, table):
+    add_rule(
+        copy,
+        "AD_Table_Access",
+        table,
+        AD_Role_ID=role_id(copy),
+        AccessTypeRule="A",
+        IsExclude="Y",
+        IsReadOnly="N",
+        IsCanReport="N",
+        IsCanExport="N",
     )
 
 
