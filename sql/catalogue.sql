@@ -20,6 +20,7 @@ SELECT by_name('north', ' AI_Secure_Query ', arguments::jsonb)
 					'{"sql": "SELECT 1", "Sql": "SELECT 2"}', '{}', '[]']) arguments;
 SELECT by_name('north', 'ai_describe_table', jsonb_build_object('table_name', 'C_Order', 'columns', c)) #> '{columns,1,name}'
   FROM (VALUES ('["DocumentNo", "DocStatus"]'::jsonb), ('"[\"DocumentNo\", \"DocStatus\"]"'), ('"DocumentNo, DocStatus"')) v(c);
+SELECT by_name('north', 'ai_search_records', '{"table_name": "AD_Client", "$filter": "id eq 10", "columns": ["id", "Name"], "skip": "", "session": ""}');
 SELECT by_name('north', name, '{}') ->> 'message' FROM unnest('{run_as,create_agent,ai_call_tool,NULL,tool_whoami}'::text[]) name;
 SELECT by_name('north', 'ai_secure_query', jsonb_build_object('sql', repeat(' ', 65536) || 'SELECT 1')) ->> 'message';
 
@@ -34,6 +35,7 @@ SELECT params FROM audit_calls WHERE agent = 'regress_north' ORDER BY created DE
 SELECT call('warehouse', format('ai_check_tool(%L, %L)', name, arguments))
   FROM (VALUES ('ai_secure_query', '{"sql": "SELECT Name::integer FROM M_Product"}'), ('ai_secure_query', '{"sql": "TABLE C_Invoice"}'),
 			   ('ai_record_context', '{"window_name": "Product", "record_id": 1001}'), ('ai_open_session', '{}'), ('ai_nothing', '{}')) v(name, arguments);
+SELECT tool, purpose, error FROM audit_calls WHERE agent = 'regress_warehouse' AND sql = 'TABLE C_Invoice' AND created >= now();
 SELECT count(*) FROM session JOIN agent USING (agent_id) WHERE name = 'regress_warehouse';
 SELECT by_name('warehouse', 'ai_check_tool', '{"name": "ai_search_records", "arguments": {"table_name": "M_Product"}}');
 
@@ -46,6 +48,8 @@ SELECT by_name(agent, 'ai_query_invoices_of', arguments::jsonb)
   FROM (VALUES ('manager', '{"partner": 1001}'), ('north', '{"partner": "1001"}'), ('manager', '{"partner": 1001, "since": "2025-01-01"}'),
 			   ('warehouse', '{"partner": 1001}'), ('north', '{}')) v(agent, arguments);
 SELECT tools('warehouse') ? 'ai_query_invoices_of';
+SELECT publish_query('x', 'x', 'selec 1');
+SELECT publish_query('x', 'x', 'SELECT $1');
 SELECT publish_query('a b', 'x', 'SELECT 1');
 SELECT publish_query('x', 'x', 'SELECT $1', '[{"name": "role_id"}]');
 

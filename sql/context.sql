@@ -45,6 +45,8 @@ UPDATE ad_tab SET whereclause = 'C_Order.AD_Client_ID = @#AD_Client_ID@ AND C_Or
 SELECT call('manager', format('ai_window_context(4, session => %L)', :'s')) #>> '{error,message}';
 SELECT call('manager', format($$ai_set_window_context(4, '3', record_id => 10002, variables => '{"partner": 1, "#AD_Client_ID": 20}', session => %L)$$, :'s'));
 SELECT call('manager', format('ai_window_context(4, session => %L)', :'s')) #> '{record,record_id}';
+SELECT call('manager', format($$ai_set_window_context(4, '3', 'Order Line', filter => 'Line eq 10', variables => '{"C_Order_ID": 10002}', session => %L)$$, :'s'));
+SELECT jsonb_path_query_array(call('manager', format('ai_window_context(4, session => %L)', :'s')), '$.matches.rows[*][0]');
 SELECT call('manager', format('ai_set_window_context(4, session => %L)', :'s'));
 
 -- Charts

@@ -16,6 +16,8 @@ SELECT filter, r ->> 'row_count', r ->> 'rows' = ai_secure_query(format('SELECT 
 			   ($$DateInvoiced lt 2024-03-01T00:00:00Z$$, $$DateInvoiced < '2024-03-01'$$), ($$year(DateInvoiced) eq 2024$$, $$DateInvoiced < '2025-01-01'$$),
 			   ($$startswith(tolower(DocumentNo),'inv-1000')$$, $$DocumentNo LIKE 'INV-1000%'$$), ($$endswith(DocumentNo,'5')$$, $$DocumentNo LIKE '%5'$$),
 			   ($$contains(DocumentNo,'%') eq false$$, 'true'), ($$TotalLines eq GrandTotal$$, 'TotalLines = GrandTotal'),
+			   ($$DateInvoiced lt 2024-03-02T05:00:00+09:00$$, $$DateInvoiced < '2024-03-01 20:00'$$), ($$id not in (10002)$$, 'C_Invoice_ID <> 10002'),
+			   ($$Description eq Description$$, 'true'),
 			   ($$DocumentNo eq 'x'' OR ''1''=''1'$$, 'false')) v(filter, sql),
 	   ai_search_records('c_invoice', filter, 'id', top => 1000) r;
 
@@ -34,10 +36,19 @@ SELECT r #>> '{error,position}', left(r #>> '{error,message}', 80)
 	   ai_search_records('M_Product', filter) r;
 SELECT ai_search_records('M_Product', repeat('(', 32) || 'id eq 1' || repeat(')', 32)) ->> 'status';
 SELECT ai_search_records('C_Order', expand => expand) #>> '{error,message}'
-  FROM unnest(ARRAY['DocumentNo', 'C_Country', 'C_OrderLine($top=x)', 'C_OrderLine(', 'a b', repeat('C_DocType_ID,', 21),
+  FROM unnest(ARRAY['DocumentNo', 'C_Country', 'C_OrderLine($top=x)', 'C_OrderLine(', 'a b', 'C_DocType,C_DocType_ID',
 					'C_OrderLine($expand=C_Order_ID($expand=C_OrderLine($expand=C_Order_ID)))']) expand;
 SELECT ai_search_records('C_Order', order_by => '1; DROP TABLE x') #>> '{error,message}';
 SELECT ai_search_records('C_Order', columns => '(SELECT 1)') #>> '{error,message}';
+
+-- Expanded rows count as rows, and their values are cut.
+RESET SESSION AUTHORIZATION;
+BEGIN;
+SELECT alter_agent('regress_manager', max_rows => 4, max_value_chars => 10) IS NULL;
+SELECT call('manager', format($$ai_search_records('C_Order', 'id eq 10002', 'id', expand => %L)$$, expand)) - '{columns,tables,partial,redacted}'::text[]
+  FROM unnest(ARRAY['C_BPartner($select=Name),C_OrderLine($select=Line;$top=2)', 'C_BPartner($select=Name),C_OrderLine']) expand;
+SELECT rows FROM audit_calls WHERE created >= now() AND status = 'Success';
+ROLLBACK;
 
 -- A hidden row expands to null, and a hidden table not at all.
 SET SESSION AUTHORIZATION regress_accountant;

@@ -73,6 +73,7 @@ SELECT signed('desk', 'TABLE C_Invoice', sign('desk', 103, :'north', 'ai_secure_
 
 -- Used, though rolled back; old; early; a wrong key; another's key; another agent's; moved to other SQL or another tool
 SELECT signed('desk', :'reps', :'once');
+SELECT call('desk', format('ai_check_tool(%L, %L, signature => %L)', 'ai_secure_query', jsonb_build_object('sql', :'reps'), :'once')) #>> '{reason,message}';
 SELECT signed('desk', :'reps', sign('desk', 103, :'north', 'ai_secure_query', :'lines', '301 seconds'));
 SELECT signed('desk', :'reps', sign('desk', 103, :'north', 'ai_secure_query', :'lines', '-2 minutes'));
 SELECT signed('desk', :'reps', sign('desk', 103, repeat('0', 64), 'ai_secure_query', :'lines'));

@@ -76,6 +76,7 @@ extern void aig_journal_attach_memory(void);
 
 /* once.c */
 #define AIG_ONCE_MEMORY_SECONDS 600
+extern bool aig_was_used(const char *name);
 extern bool aig_first_use(const char *name);
 
 /* keys.c */

@@ -19,6 +19,12 @@ path_of(const char *name)
 	return psprintf("%s/used/%s", aig_journal_root, name);
 }
 
+bool
+aig_was_used(const char *name)
+{
+	return access(path_of(name), F_OK) == 0;
+}
+
 /* "name" must be fit for a file name. */
 bool
 aig_first_use(const char *name)

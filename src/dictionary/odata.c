@@ -5,7 +5,8 @@
  *	disjunction	= conjunction { "or" conjunction }
  *	conjunction	= negation { "and" negation }
  *	negation	= "not" negation | "(" disjunction ")" | comparison
- *	comparison	= operand [ operator operand | "in" "(" operand { "," operand }
+ *	comparison	= operand [ operator operand | [ "not" ] "in" "(" operand { ","
+ *operand }
  *")" ] operand		= literal | column | function "(" operand { "," operand }
  *")"
  *
@@ -167,6 +168,17 @@ descend(Parser *parser)
 		fail(parser, "nested more than " CppAsString2(MAX_DEPTH) " deep");
 }
 
+/* The ERP's times are local, and a cast to their type would drop an offset. */
+static bool
+is_time_with_zone(const char *value)
+{
+	char zone;
+
+	return sscanf(value, "%*4[0-9]-%*2[0-9]-%*2[0-9]T%*[0-9:.]%c", &zone) ==
+			   1 &&
+		   strchr("Z+-", zone) != NULL;
+}
+
 static char *
 add_param(Parser *parser, const char *value, bool is_number)
 {
@@ -181,7 +193,8 @@ add_param(Parser *parser, const char *value, bool is_number)
 									Int32GetDatum(-1)))));
 	else
 		escape_json(&parser->params, value);
-	return psprintf("$%d", ++parser->last_param);
+	return psprintf("$%d%s", ++parser->last_param,
+					is_time_with_zone(value) ? "::timestamptz" : "");
 }
 
 static char *
@@ -355,7 +368,8 @@ compare(Parser *parser, Operand left, const char *sign, Operand right)
 		return psprintf("(%s IS TRUE) %s %s", first, sign,
 						right.kind == OPERAND_TRUE ? "true" : "false");
 	if (is_equality &&
-		(left.kind == OPERAND_NULL || right.kind == OPERAND_NULL))
+		(left.kind == OPERAND_NULL || right.kind == OPERAND_NULL ||
+		 (left.kind == OPERAND_COLUMN && right.kind == OPERAND_COLUMN)))
 		sign = "IS NOT DISTINCT FROM";
 	return psprintf("%s %s %s", first, sign, as_value(parser, right));
 }
@@ -378,6 +392,13 @@ parse_comparison(Parser *parser)
 						   parse_operand(parser));
 	if (take(parser, "in"))
 		return parse_list(parser, left);
+	if (take(parser, "not"))
+	{
+		expect(parser, "in");
+		return psprintf("(%s) IS NOT TRUE", parse_list(parser, left));
+	}
+	if (*parser->at == '/')
+		fail(parser, "a path to another table needs ai_secure_query,");
 
 	if (!is_at_end_of_condition(*parser) || left.kind == OPERAND_VALUE ||
 		left.kind == OPERAND_NULL)

@@ -180,6 +180,26 @@ to_array(JsonbValue *value, Oid element, Datum *result)
 	return true;
 }
 
+static char *
+as_comma_list(JsonbValue *value)
+{
+	Datum array;
+
+	if (!to_array(value, TEXTOID, &array))
+		return NULL;
+	return TextDatumGetCString(OidFunctionCall2(
+		F_ARRAY_TO_STRING_ANYARRAY_TEXT, array, CStringGetTextDatum(",")));
+}
+
+/* Models fill in what they mean to leave out. */
+static bool
+is_left_out(const Parameter *parameter, const JsonbValue *value)
+{
+	return value->type == jbvNull ||
+		   (value->type == jbvString && value->val.string.len == 0 &&
+			!parameter->is_required);
+}
+
 static Argument *
 convert(const Tool *tool, const Parameter *parameter, JsonbValue *value)
 {
@@ -193,6 +213,9 @@ convert(const Tool *tool, const Parameter *parameter, JsonbValue *value)
 		converted = to_array(
 			value, parameter->type == TEXTARRAYOID ? TEXTOID : INT4OID,
 			&datum);
+	else if (parameter->type == TEXTOID && value->type == jbvBinary &&
+			 !parameter->is_required)
+		converted = to_scalar(as_comma_list(value), TEXTOID, &datum);
 	else
 		converted = to_scalar(scalar_text(value), parameter->type, &datum);
 
@@ -207,8 +230,8 @@ is_same_name(const char *a, const char *b)
 {
 	for (;; a++, b++)
 	{
-		a += strspn(a, "_");
-		b += strspn(b, "_");
+		a += strspn(a, "_$");
+		b += strspn(b, "_$");
 		if (pg_ascii_tolower(*a) != pg_ascii_tolower(*b))
 			return false;
 		if (*a == '\0')
@@ -265,7 +288,7 @@ convert_all(const Tool *tool, Jsonb *packed, List *given)
 								  parameter->name));
 
 		JsonbIteratorNext(&iterator, &value, true);
-		if (value.type != jbvNull &&
+		if (!is_left_out(parameter, &value) &&
 			aig_find_argument(given, parameter->name) == NULL)
 			converted = lappend(converted, convert(tool, parameter, &value));
 	}
@@ -345,4 +368,5 @@ aig_unpack_call(Call *call)
 		refuse_name(call);
 	call->tool = target;
 	unpack(call);
+	call->entry.purpose = psprintf("a check of %s", target.name);
 }

@@ -165,6 +165,7 @@ pass_gate(Call *call)
 	if (call->only_checks && !cancelled)
 	{
 		aig_write_verdict(call, error);
+		aig_note_error(call, error);
 		error = NULL;
 	}
 	answer_and_charge(call, error);

@@ -116,6 +116,7 @@ extern void aig_explain_failure(ErrorData *error, Call *call, bool timed_out);
 
 /* record.c */
 extern void aig_note_request(Call *call);
+extern void aig_note_error(Call *call, const ErrorData *error);
 extern void aig_note_outcome(Call *call, const ErrorData *error);
 extern bool aig_record_call(Call *call, bool cancelled);
 

@@ -79,6 +79,21 @@ aig_note_request(Call *call)
 						: arguments_as_object(call);
 }
 
+/* Alone, for the verdict of a check, whose status is Success. */
+void
+aig_note_error(Call *call, const ErrorData *error)
+{
+	AuditEntry *entry = &call->entry;
+
+	if (error == NULL)
+		return;
+	entry->error_code = pstrdup(unpack_sql_state(error->sqlerrcode));
+	entry->error_message =
+		error->detail_log
+			? psprintf("%s (%s)", error->message, error->detail_log)
+			: error->message;
+}
+
 void
 aig_note_outcome(Call *call, const ErrorData *error)
 {
@@ -88,15 +103,9 @@ aig_note_outcome(Call *call, const ErrorData *error)
 	entry->tables = call->trace.tables;
 	entry->row_count = error || call->only_checks ? 0 : call->trace.row_count;
 	entry->alert = call->ticket.retry_after > 0;
-	if (error == NULL)
-		return;
-
-	entry->status = aig_failure_status(call, error);
-	entry->error_code = pstrdup(unpack_sql_state(error->sqlerrcode));
-	entry->error_message =
-		error->detail_log
-			? psprintf("%s (%s)", error->message, error->detail_log)
-			: error->message;
+	if (error != NULL)
+		entry->status = aig_failure_status(call, error);
+	aig_note_error(call, error);
 }
 
 static size_t

@@ -137,7 +137,8 @@ aig_check_signature(Call *call)
 	require(call->person_id == NO_ID || call->person_id == person_id,
 			"is not that of the session's person",
 			"Leave out the signature or the session.");
-	require(call->only_checks || aig_first_use(signature.hmac),
+	require(call->only_checks ? !aig_was_used(signature.hmac)
+							  : aig_first_use(signature.hmac),
 			"has been used", sign_again);
 
 	call->person_id = person_id;

@@ -96,22 +96,52 @@ field(Datum statement, const char *name)
 	return isnull ? 0 : value;
 }
 
+/* Among the rows from "json" on, which are arrays, each object is a row too.
+ */
+static int
+count_nested_rows(const char *json)
+{
+	bool in_string = false;
+	int count = 0;
+
+	for (const char *c = strstr(json, "],\"rows\":["); *c != '\0'; c++)
+	{
+		if (*c == '\\')
+			c++;
+		else if (*c == '"')
+			in_string = !in_string;
+		else if (*c == '{' && !in_string)
+			count++;
+	}
+	return count;
+}
+
 static void
 run_statement(Call *call, Datum statement)
 {
 	Datum params = field(statement, "params");
 	Datum fields = field(statement, "fields");
+	bool has_nested_rows = DatumGetBool(field(statement, "has_nested_rows"));
 	QueryRequest request =
 		aig_query_request(call, TextDatumGetCString(field(statement, "sql")),
 						  params ? DatumGetJsonbP(params) : NULL,
 						  DatumGetInt32(field(statement, "max_rows")));
 
 	request.is_generated = true;
-	if (DatumGetBool(field(statement, "has_nested_rows")))
+	if (has_nested_rows)
 		request.max_value_chars = call->limits.max_bytes;
 	if (fields != 0)
 		write_fields(call, fields);
 	aig_answer_query(call, &request);
+
+	if (has_nested_rows && !call->only_checks)
+		call->trace.row_count += count_nested_rows(call->out.data + VARHDRSZ);
+	if (call->trace.row_count > call->limits.max_rows)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("with what is expanded, the result has more than %d rows",
+				   call->limits.max_rows),
+			errhint("Lower top, or give each child table a $top."));
 }
 
 static Datum

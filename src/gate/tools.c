@@ -12,6 +12,7 @@
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "funcapi.h"
+#include "parser/parser.h"
 #include "utils/builtins.h"
 #include "utils/catcache.h"
 #include "utils/syscache.h"
@@ -21,6 +22,7 @@
 #define TOOL_PREFIX "ai_"
 
 PG_FUNCTION_INFO_V1(aig_may_use_tool);
+PG_FUNCTION_INFO_V1(aig_is_one_select);
 
 /* Any other is written in SQL, needs a grant, and keeps to the result cap. */
 static const Tool special_tools[] = {
@@ -161,4 +163,15 @@ aig_may_use_tool(PG_FUNCTION_ARGS)
 
 	PG_RETURN_BOOL(tool_named(name).is_free ||
 				   aig_has_tool(aig_current_call()->agent, name));
+}
+
+/* is_one_select(sql text): for publishing.  It raises a syntax error. */
+Datum
+aig_is_one_select(PG_FUNCTION_ARGS)
+{
+	List *statements =
+		raw_parser(text_to_cstring(PG_GETARG_TEXT_PP(0)), RAW_PARSE_DEFAULT);
+
+	PG_RETURN_BOOL(list_length(statements) == 1 &&
+				   IsA(linitial_node(RawStmt, statements)->stmt, SelectStmt));
 }

@@ -16,6 +16,10 @@ CREATE FUNCTION published_name(name text) RETURNS text
 LANGUAGE sql IMMUTABLE
 RETURN 'ai_query_' || regexp_replace(lower(btrim(name)), '^ai_query_', '');
 
+CREATE FUNCTION is_one_select(sql text) RETURNS boolean
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_is_one_select';
+
 -- "parameters" is a list of {"name", "type", "description", "optional"}.
 CREATE FUNCTION publish_query(name text, description text, sql text, parameters jsonb DEFAULT '[]') RETURNS text
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -42,6 +46,11 @@ BEGIN
 		tool.required := tool.required + (parameter.optional IS NOT TRUE)::integer;
 		tool.comment := concat(tool.comment, E'\n' || parameter.name || ': ' || regexp_replace(parameter.description, '\s+', ' ', 'g'));
 	END LOOP;
+	IF NOT ai_gateway.is_one_select(sql)
+	   OR cardinality(tool.parameter_names) <> (SELECT count(DISTINCT n) FROM regexp_matches(sql, '\$\d+', 'g') n) THEN
+		PERFORM ai_gateway.fail('invalid_parameter_value', 'the SQL is not one SELECT that uses each parameter',
+			'Write $1, $2 ... for the parameters, and try the query with run_as().');
+	END IF;
 	tool.parameter_names := tool.parameter_names || common;
 	tool.parameter_types := tool.parameter_types || '{integer,integer,text,text}'::text[];
 

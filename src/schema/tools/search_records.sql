@@ -63,6 +63,16 @@ BEGIN
 END
 $$;
 
+-- Beside nested rows the gate cannot cut a long text, so the query does.
+CREATE FUNCTION odata_value(alias text, column_name text, model model_column[], cut boolean) RETURNS text
+LANGUAGE sql STABLE AS $$
+	SELECT CASE WHEN cut AND EXISTS (SELECT FROM unnest(model) WHERE name = column_name AND sql_type IN ('text'::regtype, 'varchar'::regtype))
+				THEN (SELECT format('CASE WHEN length(%1$s) > %2$s THEN left(%1$s, %2$s - 3) || ''...'' ELSE %1$s END', value, max_value_chars)
+						FROM ai_gateway.agent WHERE agent_id = (ai_gateway.this_call()).agent_id)
+				ELSE value END
+	  FROM concat(alias, '.', ai_gateway.sql_name(column_name)) value
+$$;
+
 -- What an entry of $expand names: a reference of this table, or a table that refers to it.
 CREATE FUNCTION odata_link(wanted text, table_name text, model model_column[],
 						   OUT target text, OUT target_column text, OUT own_column text, OUT is_child boolean)
@@ -72,7 +82,7 @@ DECLARE
 	links	ai_gateway.model_column[];
 	link	ai_gateway.model_column;
 BEGIN
-	SELECT * INTO link FROM unnest(model) WHERE lower(wanted) IN (lower(name), lower(name) || '_ref');
+	SELECT * INTO link FROM unnest(model) WHERE lower(wanted) IN (lower(name), lower(name) || '_ref') OR lower(name) = lower(wanted) || '_id';
 	is_child := NOT FOUND;
 	IF is_child THEN
 		child := ai_gateway.readable_table(split_part(wanted, '.', 1));
@@ -154,6 +164,9 @@ BEGIN
 		SELECT inner_level.params, inner_level.expansions INTO params, expansions;
 
 		entry := CASE WHEN NOT step.is_child THEN step.own_column WHEN parts[1] ~ '\.' THEN step.target || '.' || step.target_column ELSE step.target END;
+		IF nested ? entry THEN
+			PERFORM ai_gateway.odata_error(format('"%s" is expanded twice', entry), 'Expand it once, with all of its options.');
+		END IF;
 		names := CASE WHEN entry = ANY (names) THEN names ELSE names || entry END;
 		nested := nested || jsonb_build_object(entry, format(
 			CASE WHEN step.is_child THEN 'to_json(ARRAY(SELECT expanded FROM (%s) expanded))' ELSE '(SELECT to_json(expanded) FROM (%s) expanded LIMIT 1)' END,
@@ -161,7 +174,8 @@ BEGIN
 	END LOOP;
 
 	sql := concat(
-		'SELECT ', (SELECT string_agg(format('%s AS %I', coalesce(nested ->> name, alias || '.' || ai_gateway.sql_name(name)), name), ', ') FROM unnest(names) name),
+		'SELECT ', (SELECT string_agg(format('%s AS %I', coalesce(nested ->> name, ai_gateway.odata_value(alias, name, model, expansions > 0)), name), ', ')
+					  FROM unnest(names) name),
 		' FROM ', ai_gateway.sql_name(target.name), ' ', alias, ai_gateway.where_clause(link, condition),
 		' ORDER BY ' || nullif(array_to_string(ordering, ', '), ''), ' LIMIT ' || options.top::text, ' OFFSET ' || options.skip::text);
 END

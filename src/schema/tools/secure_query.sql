@@ -25,7 +25,7 @@ CREATE TYPE statement AS (
 	sql				text,
 	params			jsonb,
 	max_rows		integer,
-	has_nested_rows	boolean,	-- so the limit on one value gives way to that on the result
+	has_nested_rows	boolean,	-- as JSON objects, which count as rows; the statement cuts long values itself
 	fields			json		-- to go before the rows
 );
 

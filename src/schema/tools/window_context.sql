@@ -64,7 +64,8 @@ BEGIN
 	   FROM ai_gateway.tab_filter(chosen, context.filter) f WHERE context.filter IS NOT NULL;
 
 	-- Those of the login are not the host's to set.
-	SELECT chosen.id, record_id, selection, clock_timestamp(), coalesce(jsonb_object_agg(lower(key), value) FILTER (WHERE key ~ '^\w+$'), '{}')
+	SELECT chosen.id, record_id, selection, clock_timestamp(), coalesce(jsonb_object_agg(lower(key), CASE value WHEN 'true' THEN '"Y"' WHEN 'false' THEN '"N"' ELSE value END)
+															   FILTER (WHERE key ~ '^\w+$'), '{}')
 	  INTO context.tab_id, context.record_id, context.selection, context.updated, context.variables
 	  FROM jsonb_each(variables);
 	RETURN to_json(context);
@@ -83,6 +84,11 @@ BEGIN
 	RETURN json_build_object('window_no', context.window_no, 'open', FOUND);
 END
 $$;
+
+-- A child tab shows the rows of one parent, which the host's variables must name.
+CREATE FUNCTION parent_condition(tab window_tab, variables jsonb) RETURNS text
+LANGUAGE sql STABLE
+RETURN runnable_sql(' AND ' || sql_name((tab).link_column) || ' = ''@' || (tab).parent_column || '@''', variables);
 
 CREATE FUNCTION tool_window_context(window_no integer, top integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
@@ -111,7 +117,7 @@ BEGIN
 		'tab', tab.name, 'table', tab.table_name, 'record', record,
 		'note', CASE WHEN record IS NULL AND context.record_id IS NOT NULL THEN 'The record on screen is not one that you may see.' END,
 		'filter', context.filter,
-		'matches', (SELECT ai_gateway.tab_rows(tab, variables, f.condition, f.params, top)
+		'matches', (SELECT ai_gateway.tab_rows(tab, variables, concat('(', f.condition, ')', ai_gateway.parent_condition(tab, variables)), f.params, top)
 					  FROM ai_gateway.tab_filter(tab, context.filter) f WHERE context.filter IS NOT NULL),
 		'selection', CASE WHEN context.selection <> '{}' THEN ai_gateway.tab_rows(
 			tab, variables, ai_gateway.record_condition(tab, false), jsonb_build_array(context.selection), coalesce(top, 100)) END,
