@@ -30,8 +30,10 @@ $$;
 UPDATE c_order SET description = $$x' OR 'a'='a$$ WHERE c_order_id = 10002;
 SELECT filter, lines_where(filter)
   FROM unnest(ARRAY['Line > @#AD_Client_ID@', 'C_BPartner_ID = @C_BPartner_ID@ -- a comment', $$'y' = '@Description@'$$, '1 = @Description@',
+					$$/* the buyer's */ 1 = @Description@$$, $$"it's" = @Description@$$,
 					'Line = @Missing@', 'Line = @Missing:10@', $$'' = '@#AD_User_ID.Password@'$$]) filter;
 SELECT lines_where(NULL);
+SELECT call('accountant', $$ai_record_context('Sales Order', 10002)$$) #> '{child_tabs,0,partial}';
 
 -- What is on screen
 SELECT call('manager', format($$ai_set_window_context(4, 'Sales Order', record_id => 10002, filter => 'GrandTotal gt 100', selection => '{10003,20001}', session => %L)$$, :'s'));
@@ -69,6 +71,8 @@ SELECT call('north', $$ai_run_report('open items', '{"c_bpartner_id": [1001, 100
 SELECT call('manager', $$ai_run_report('InvoicedByMonth', '{"DateInvoiced": {"from": "2024-02-01", "to": "2024-02-29"}}', 'dateinvoiced')$$) -> 'rows';
 SELECT call('north', c) #>> '{error,message}'
   FROM unnest(ARRAY[$$ai_run_report('3')$$, $$ai_run_report('2', '{"IsSOTrx": null}')$$, $$ai_run_report('2', '{"1=1; --": 1}')$$]) c;
+SELECT call('manager', $$ai_run_report('3', '{"DateInvoiced": [null, null]}')$$) #>> '{error,message}';
+SELECT call('north', format($$ai_run_report('2', '{"IsSOTrx": %s}')$$, flag)) -> 'row_count' FROM unnest('{true,"\"true\"","\"y\""}'::text[]) flag;
 INSERT INTO ad_table_access (ad_role_id, ad_table_id, accesstyperule) VALUES (109, 413, 'R');
 UPDATE ad_role SET iscanreport = 'N' WHERE ad_role_id = 103;
 SELECT jsonb_path_query_array(call(agent, 'ai_list_reports()'), '$.reports[*].name') FROM unnest('{accountant,north}'::text[]) agent;

@@ -38,11 +38,13 @@ $$;
 CREATE FUNCTION runnable_sql(code text, variables jsonb DEFAULT NULL) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	pieces		text[] := string_to_array(regexp_replace(code, $re$\mSYSDATE\M(?=([^']*'[^']*')*[^']*$)$re$, 'localtimestamp', 'gi'), '@');
+	bare		text := regexp_replace(code, $re$('[^']*')|/\*(?:[^*]|\*+[^*/])*\*+/|--[^\n]*$re$, '\1', 'g');	-- of comments
+	pieces		text[] := string_to_array(regexp_replace(bare, $re$\mSYSDATE\M(?=([^']*'[^']*')*[^']*$)$re$, 'localtimestamp', 'gi'), '@');
+	is_plain	boolean := bare !~ $re$\\|\*/|\$\w*\$|"[^"]*'[^"]*"$re$;	-- so that counting quotes tells what is inside them
 	in_quotes	boolean := false;
 	result		text := '';
 BEGIN
-	IF coalesce(btrim(code, E' \t\r\n'), '') = '' THEN
+	IF coalesce(btrim(bare, E' \t\r\n'), '') = '' THEN
 		RETURN NULL;
 	ELSIF cardinality(pieces) % 2 = 0 THEN
 		PERFORM ai_gateway.fail('syntax_error', 'the ERP''s SQL has an @ with no partner', 'Ask the ERP''s administrator to correct it.');
@@ -53,10 +55,10 @@ BEGIN
 			in_quotes := in_quotes <> (regexp_count(pieces[i], '''') % 2 = 1);
 			result := result || pieces[i];
 		ELSE
-			result := result || CASE pieces[i] WHEN '' THEN '@' ELSE ai_gateway.variable_as_sql(pieces[i], in_quotes, variables) END;
+			result := result || CASE pieces[i] WHEN '' THEN '@' ELSE ai_gateway.variable_as_sql(pieces[i], in_quotes AND is_plain, variables) END;
 		END IF;
 	END LOOP;
-	RETURN result || E'\n';	-- it may end in a comment
+	RETURN result;
 END
 $$;
 

@@ -89,6 +89,11 @@ LANGUAGE sql STABLE AS $$
 		 WHERE (model).sql_type <> 'bytea'::regtype AND ((model).type <> 'button' OR (model).value_id IS NOT NULL))
 $$;
 
+-- A query's "partial" or "redacted", if it lists anything.
+CREATE FUNCTION warning_in(result json, field text) RETURNS json
+LANGUAGE sql IMMUTABLE
+RETURN nullif(result ->> field, '[]')::json;
+
 -- Rows of a tab, each with its key, and with names in place of ids.
 CREATE FUNCTION tab_rows(tab window_tab, variables jsonb, condition text, params jsonb, top integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
@@ -109,7 +114,8 @@ BEGIN
 	RETURN json_build_object(
 		'tab', tab.name, 'table', tab.table_name,
 		'columns', CASE WHEN result ->> 'row_count' <> '0' THEN keys || ARRAY(SELECT label FROM unnest(fields)) END,
-		'rows', result -> 'rows', 'truncated', nullif(result ->> 'truncated', 'false')::boolean, 'note', result -> 'note');
+		'rows', result -> 'rows', 'truncated', nullif(result ->> 'truncated', 'false')::boolean, 'note', result -> 'note',
+		'partial', ai_gateway.warning_in(result, 'partial'), 'redacted', ai_gateway.warning_in(result, 'redacted'));
 END
 $$;
 
@@ -124,7 +130,8 @@ BEGIN
 	RETURN ai_gateway.tab_rows(tab, parent, ai_gateway.sql_name(tab.table_name) || '.' || ai_gateway.sql_name(tab.link_column) || ' = $1',
 							   CASE WHEN tab.link_column IS NOT NULL THEN jsonb_build_array(parent ->> lower(tab.parent_column)) END, top);
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR invalid_text_representation THEN
-	RETURN json_build_object('tab', tab.name, 'table', tab.table_name, 'error', SQLERRM);
+	RETURN json_build_object('tab', tab.name, 'table', tab.table_name, 'error',
+		CASE WHEN ai_gateway.names_hidden_table(tab.filter) THEN 'its filter reads a table that you may not' ELSE SQLERRM END);
 END
 $$;
 
@@ -153,6 +160,7 @@ DECLARE
 	fields	ai_gateway.shown_field[] := ai_gateway.shown_fields(tab);
 	stored	text[] := ARRAY(SELECT lower(name) FROM ai_gateway.columns_of(tab.table_id, tab.table_name)
 							 WHERE sql_type <> 'bytea'::regtype AND NOT is_masked);
+	result	json;
 	found	jsonb;
 BEGIN
 	-- A value and its display for each field, and then the columns for the child tabs.
@@ -161,8 +169,9 @@ BEGIN
 							 (SELECT string_agg(quote_ident(name), ', ') FROM unnest(stored) name)),
 		' FROM ', ai_gateway.sql_name(tab.table_name),
 		ai_gateway.where_clause(ai_gateway.runnable_sql(tab.filter, variables), ai_gateway.record_condition(tab, id IS NULL))),
-		jsonb_build_array(ARRAY[coalesce(id::text, btrim(uu))]), 1) #> '{rows,0}'
-	  INTO found FROM unnest(fields);
+		jsonb_build_array(ARRAY[coalesce(id::text, btrim(uu))]), 1)
+	  INTO result FROM unnest(fields);
+	found := result #> '{rows,0}';
 	IF found IS NULL THEN
 		RETURN NULL;
 	END IF;
@@ -174,6 +183,7 @@ BEGIN
 		'fields', ARRAY(SELECT json_build_object('label', f.label, 'column', f.name, 'value', found -> (2 * f.ordinality::integer - 2),
 												 'display', found -> (2 * f.ordinality::integer - 1))
 						  FROM unnest(fields) WITH ORDINALITY f WHERE found -> (2 * f.ordinality::integer - 2) <> 'null'),
+		'redacted', ai_gateway.warning_in(result, 'redacted'), 'note', result -> 'note',
 		'child_tabs', ARRAY(SELECT ai_gateway.child_tab(t, variables, top) FROM ai_gateway.tabs_of(window_id) t WHERE t.parent_id = tab.id));
 END
 $$;

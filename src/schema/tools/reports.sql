@@ -68,8 +68,8 @@ DECLARE
 BEGIN
 	IF jsonb_typeof(value) = 'object' AND is_range AND value - '{from,to}'::text[] = '{}' THEN
 		value := jsonb_build_array(value -> 'from', value -> 'to');
-	ELSIF jsonb_typeof(value) = 'boolean' THEN
-		value := CASE WHEN value::boolean THEN '"Y"' ELSE '"N"' END;
+	ELSIF type = 'Y/N' AND lower(value #>> '{}') IN ('true', 'false', 'y', 'n') THEN
+		value := CASE WHEN (value #>> '{}')::boolean THEN '"Y"' ELSE '"N"' END;
 	END IF;
 	IF jsonb_typeof(value) = 'object' OR (is_range AND CASE jsonb_typeof(value) WHEN 'array' THEN jsonb_array_length(value) <> 2 END) THEN
 		PERFORM ai_gateway.fail('invalid_parameter_value', format('%s is not a value for %s', value, column_sql),
@@ -131,7 +131,8 @@ BEGIN
 		IF parameter.value IS NOT NULL THEN
 			step := ai_gateway.parameter_condition(ai_gateway.sql_name(parameter.name), parameter.type, parameter.is_range, parameter.value, params);
 			SELECT step.params, conditions || step.condition, used || jsonb_build_object(parameter.name, parameter.value) INTO params, conditions, used;
-		ELSIF parameter.is_mandatory THEN
+		END IF;
+		IF parameter.is_mandatory AND NOT coalesce(parameter.value @? 'lax $ ? (@ != null && @.type() != "object" || @.* != null)', false) THEN
 			PERFORM ai_gateway.fail('null_value_not_allowed', format('the report needs the parameter %s', parameter.name), 'ai_list_reports() describes its parameters.');
 		END IF;
 	END LOOP;
