@@ -3,9 +3,11 @@
 EXTENSION = ai_gateway
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
 
+PROGRAM_SOURCES = $(wildcard src/program/*.c)
+
 MODULE_big = ai_gateway
-OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c))
-HEADER_FILES = $(wildcard src/*.h src/*/*.h)
+OBJS = $(patsubst %.c,%.o,$(filter-out $(PROGRAM_SOURCES),$(wildcard src/*.c src/*/*.c)))
+HEADER_FILES = $(filter-out src/program/%,$(wildcard src/*.h src/*/*.h))
 PG_CPPFLAGS = -Isrc
 
 # The install script is these topics, joined in this order.
@@ -17,6 +19,8 @@ SCHEMA = roles costly internal errors installation agents rules audit \
 	logins agent_settings manage_agents people amend_rules inspect checkup \
 	privileges
 DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
+
+SCRIPTS_built = build/ai-gateway
 
 REGRESS = setup $(filter-out setup,$(basename $(notdir $(sort $(wildcard sql/*.sql)))))
 
@@ -34,6 +38,15 @@ $(OBJS): $(HEADER_FILES)
 $(DATA_built): $(SCHEMA:%=src/schema/%.sql)
 	mkdir -p $(@D)
 	cat $^ >$@
+
+# The program is a client, so none of the server's flags are for it.
+PROGRAM_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags libpq)
+PROGRAM_CFLAGS ?= -O2 -g -Wall -fstack-protector-strong -D_FORTIFY_SOURCE=2
+
+build/ai-gateway: $(PROGRAM_SOURCES) $(wildcard src/program/*.h) $(EXTENSION).control
+	mkdir -p $(@D)
+	$(CC) $(PROGRAM_CPPFLAGS) $(PROGRAM_CFLAGS) $(COPT) -pthread -o $@ $(PROGRAM_SOURCES) \
+		$(shell pkg-config --libs libpq libcjson libmicrohttpd) -lm
 
 # BENCH passes options, as in BENCH='--rounds 3 queries'.
 .PHONY: bench

@@ -72,9 +72,10 @@ require_postgresql() {
 			major=$(/usr/share/postgresql-common/supported-versions | tail -n 1)
 			install_server "$major"
 		fi
-		require_packages gcc libc6-dev make "postgresql-server-dev-$major"
+		require_packages "postgresql-server-dev-$major"
 		PG_CONFIG=/usr/lib/postgresql/$major/bin/pg_config
 	fi
+	require_packages gcc libc6-dev make pkg-config libpq-dev libcjson-dev libmicrohttpd-dev
 	bindir=$("$PG_CONFIG" --bindir) || die "cannot run $PG_CONFIG"
 	export PG_CONFIG=$bindir/pg_config
 }

@@ -90,3 +90,9 @@ create_sample_database() {
 	createdb "$1"
 	psql -X -q -d "$1" -v ON_ERROR_STOP=1 -f "$tree/test/sample/load.sql" -c 'CREATE EXTENSION ai_gateway'
 }
+
+# From now on only the superuser is trusted, as "ai-gateway serve" demands.
+ask_agents_for_passwords() {
+	printf 'local all %s\n' "$PGUSER trust" 'all scram-sha-256' >"$PGHOST/data/pg_hba.conf"
+	psql -X -q -d postgres -o /dev/null -c 'SELECT pg_reload_conf()'
+}

@@ -1,0 +1,301 @@
+/*
+ * api.c
+ *		/api/ai: a route is a tool, and a result is the reply's body.
+ *
+ * A tool's arguments are the JSON body, the query's parameters and the part of
+ * the path.  The extension checks them, and forgives their spelling.
+ */
+#include <stdint.h>
+#include <strings.h>
+
+#include "server.h"
+
+#define HEALTH_PATH "/api/ai/health"
+
+const Route routes[] = {
+	{"POST", "/api/ai/query", "ai_secure_query",
+	 .summary =
+		 "Run one SELECT. The body has sql, params, roleId and maxRows."},
+	{"GET", HEALTH_PATH, "ai_health",
+	 .summary =
+		 "Whether the gateway is ready. Without a token, only whether the database answers."},
+	{"GET", "/api/ai/metadata/table/{tableName}", "ai_describe_table",
+	 "table_name", "detail columns top skip", "Describe a table.", true},
+	{"GET", "/api/ai/metadata/window/{windowId}", "ai_describe_window",
+	 "window_name", "tab", "Describe a window.", true},
+	{"GET", "/api/ai/context/window/{windowNo}", "ai_window_context",
+	 "window_no", "top", "What the session's person has on screen."},
+	{"PUT", "/api/ai/context/window/{windowNo}", "ai_set_window_context",
+	 "window_no", NULL,
+	 "Say what is on screen. The body has windowName, tab, recordId, filter, selection and variables."},
+	{"GET", "/api/ai/context/chart/{chartId}", "ai_chart_context", "chart",
+	 NULL, "A chart's definition and data."},
+	{"GET", "/api/ai/$metadata", "ai_model_metadata", NULL,
+	 "format includeTables excludeTables",
+	 "The model, as EDMX unless format is json, openapi or etags.", true},
+	{"GET", "/api/ai/models/{tableName}", "ai_search_records", "table_name",
+	 "$filter $select $orderby $top $skip $expand",
+	 "Search a table with OData."},
+	{"POST", "/api/ai/session", "ai_open_session",
+	 .summary =
+		 "Open a session. The body has roleId, language, context and minutes."},
+	{"POST", "/api/ai/session/{id}/validate", "ai_validate_session", "session",
+	 NULL, "Check that a session is open."},
+	{"POST", "/api/ai/session/{id}/terminate", "ai_close_session", "session",
+	 NULL, "Close a session."},
+	{"POST", "/api/ai/tools/discover", "ai_list_tools",
+	 .summary = "List the tools."},
+	{"POST", "/api/ai/tools/validate", "ai_check_tool",
+	 .summary =
+		 "Whether a call would be allowed. The body has name and arguments."},
+	{"POST", "/api/ai/tools/execute", NULL,
+	 .summary = "Call a tool. The body has name and arguments."},
+	{0},
+};
+
+static int
+status_of(const cJSON *envelope, bool names_a_thing)
+{
+	const cJSON *error = json_get(envelope, "error");
+	const char *code = json_text(error, "code");
+
+	if (json_get(error, "retry_after") != NULL)
+		return MHD_HTTP_TOO_MANY_REQUESTS;
+	if (is_equal(json_text(envelope, "status"), "PermissionDenied"))
+		return MHD_HTTP_FORBIDDEN;
+	if (is_equal(code, SQLSTATE_LOGIN_REFUSED))
+		return MHD_HTTP_UNAUTHORIZED;
+	if (is_equal(code, SQLSTATE_UNAVAILABLE) ||
+		is_equal(code, SQLSTATE_NOT_INSTALLED) || is_equal(code, "53100") ||
+		is_equal(code, "57P03") || is_equal(code, "25006"))
+		return MHD_HTTP_SERVICE_UNAVAILABLE;
+	if (is_equal(code, "54000") &&
+		starts_with(json_text(error, "message"), "argument"))
+		return MHD_HTTP_CONTENT_TOO_LARGE;
+	if (names_a_thing && (is_equal(code, "42P01") || is_equal(code, "42704") ||
+						  is_equal(code, "P0002")))
+		return MHD_HTTP_NOT_FOUND;
+	return starts_with(code, "XX") ? MHD_HTTP_INTERNAL_SERVER_ERROR
+								   : MHD_HTTP_BAD_REQUEST;
+}
+
+/* It takes the envelope.  If the path names a thing, its absence is a 404. */
+Reply
+reply_with(char *envelope, bool names_a_thing)
+{
+	Reply reply = {MHD_HTTP_OK, envelope};
+	cJSON *parsed;
+
+	if (is_success(envelope))
+		return reply;
+	parsed = cJSON_Parse(envelope);
+	reply.status = is_unknown_tool(envelope)
+					   ? MHD_HTTP_NOT_FOUND
+					   : status_of(parsed, names_a_thing);
+	if (reply.status == MHD_HTTP_TOO_MANY_REQUESTS)
+	{
+		reply.header = MHD_HTTP_HEADER_RETRY_AFTER;
+		reply.header_value = format(
+			"%d",
+			json_get(json_get(parsed, "error"), "retry_after")->valueint);
+	}
+	cJSON_Delete(parsed);
+	return reply;
+}
+
+/* The path's {part}, which is empty if it has none; NULL if it does not match.
+ */
+static char *
+match(const Route *route, const char *path)
+{
+	size_t before = strcspn(route->path, "{");
+	const char *after = strchr(route->path, '}');
+	size_t length;
+
+	if (after == NULL)
+		return is_equal(path, route->path) ? format("%s", "") : NULL;
+	if (strncmp(path, route->path, before) != 0)
+		return NULL;
+	length = strcspn(path + before, "/");
+	return length > 0 && is_equal(path + before + length, after + 1)
+			   ? format("%.*s", (int) length, path + before)
+			   : NULL;
+}
+
+typedef struct Parameters
+{
+	cJSON *arguments;
+	bool are_sound;
+} Parameters;
+
+static enum MHD_Result
+add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+			  size_t name_length, const char *value, size_t length)
+{
+	Parameters *parameters = context;
+
+	parameters->are_sound &= strlen(name) == name_length &&
+							 (value == NULL || strlen(value) == length);
+	if (strcasecmp(name, "$select") == 0)
+		name = "columns";
+	else if (strcasecmp(name, "$format") == 0)
+		name = "format";
+	parameters->are_sound &= json_get(parameters->arguments, name) == NULL;
+	if (value != NULL)
+		cJSON_AddStringToObject(parameters->arguments, name, value);
+	return MHD_YES;
+}
+
+/* FNV-1a, of all but the fields that differ from call to call, which come
+ * last. */
+static char *
+hash_of(const char *envelope)
+{
+	const char *end = strstr(envelope, ",\"elapsed_ms\":");
+	uint64_t hash = 0xcbf29ce484222325;
+
+	for (const char *c = envelope; c < end; c++)
+		hash = (hash ^ (unsigned char) *c) * 0x100000001b3;
+	return format("%016llx", (unsigned long long) hash);
+}
+
+/* It takes the call's document and etag. */
+static Reply
+reply_with_etag(const HttpRequest *request, Reply reply, ToolCall *call)
+{
+	char *tag = call->etag ? call->etag : hash_of(reply.body);
+	const char *known = header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
+
+	reply.header = MHD_HTTP_HEADER_ETAG;
+	reply.header_value = format("W/\"%s\"", tag);
+	if (call->document != NULL)
+	{
+		free(reply.body);
+		reply.body = call->document;
+		reply.type = *reply.body == '<' ? "application/xml" : NULL;
+	}
+	if (known != NULL &&
+		(is_equal(known, "*") || strstr(known, reply.header_value + 2)))
+	{
+		free(reply.body);
+		reply.body = NULL;
+		reply.status = MHD_HTTP_NOT_MODIFIED;
+	}
+	free(tag);
+	return reply;
+}
+
+static Reply
+call_route(const HttpRequest *request, Caller *caller, const Route *route,
+		   const char *part, const cJSON *body)
+{
+	Parameters parameters = {cJSON_CreateObject(), true};
+	ToolCall call = {
+		route->tool, body ? request->body : NULL, "{}", parameters.arguments,
+		.wants_document = is_equal(route->tool, "ai_model_metadata")};
+	Reply reply;
+
+	MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND,
+								add_parameter, &parameters);
+	if (route->tool == NULL)
+	{
+		call.name = json_text(body, "name");
+		call.path = "{arguments}";
+		parameters.are_sound &=
+			call.name != NULL && cJSON_GetArraySize(body) ==
+									 1 + (json_get(body, "arguments") != NULL);
+	}
+	if (!parameters.are_sound)
+	{
+		cJSON_Delete(parameters.arguments);
+		return refuse(
+			MHD_HTTP_BAD_REQUEST,
+			"a parameter is repeated or holds a NUL, or the body is not what the route takes",
+			route->summary);
+	}
+
+	if (is_equal(route->part_as, "session"))
+		caller->session = part;
+	else if (route->part_as != NULL)
+		cJSON_AddStringToObject(call.more, route->part_as, part);
+	if (call.wants_document && json_get(call.more, "format") == NULL)
+		cJSON_AddStringToObject(call.more, "format", "edmx");
+	if (call.more->child == NULL)
+	{
+		cJSON_Delete(call.more);
+		call.more = NULL;
+	}
+
+	reply = reply_with(call_tool(caller, &call), route->part_as != NULL);
+	return reply.status == MHD_HTTP_OK && route->has_etag
+			   ? reply_with_etag(request, reply, &call)
+			   : reply;
+}
+
+static Reply
+serve_route(const HttpRequest *request, const Route *route, const char *part)
+{
+	const char *problem = NULL;
+	cJSON *body = NULL;
+	Caller caller;
+	Reply reply = begin_as_agent(request, &caller);
+
+	if (reply.status != 0)
+		return reply;
+	if (request->length > 0)
+		body = json_parse(request->body, request->length, &problem);
+	if (problem != NULL || (body != NULL && !cJSON_IsObject(body)))
+		reply = refuse(MHD_HTTP_BAD_REQUEST,
+					   problem ? problem : "the body is not a JSON object",
+					   route->summary);
+	else
+		reply = call_route(request, &caller, route, part, body);
+	cJSON_Delete(body);
+	pool_return(caller.link);
+	return reply;
+}
+
+Reply
+serve_api(const HttpRequest *request)
+{
+	const char *method =
+		is_equal(request->method, "HEAD") ? "GET" : request->method;
+	char allowed[16] = "";
+	Reply reply;
+
+	if (is_equal(method, "GET") && is_equal(request->path, OPENAPI_PATH))
+		return (Reply){MHD_HTTP_OK, openapi_document()};
+	if (is_equal(method, "GET") && is_equal(request->path, HEALTH_PATH) &&
+		!header(request, MHD_HTTP_HEADER_AUTHORIZATION))
+		return reply_with(server_is_up()
+							  ? format("{\"status\":\"Success\"}")
+							  : failure(SQLSTATE_UNAVAILABLE,
+										"the database is not available", NULL),
+						  false);
+
+	for (const Route *route = routes; route->path != NULL; route++)
+	{
+		char *part = match(route, request->path);
+		size_t length = strlen(allowed);
+
+		if (part != NULL && is_equal(method, route->method))
+		{
+			reply = serve_route(request, route, part);
+			free(part);
+			return reply;
+		}
+		if (part != NULL)
+			snprintf(allowed + length, sizeof(allowed) - length, "%s%s",
+					 length ? ", " : "", route->method);
+		free(part);
+	}
+
+	if (*allowed == '\0')
+		return refuse(MHD_HTTP_NOT_FOUND, "there is no such route",
+					  "GET " OPENAPI_PATH " lists them.");
+	reply = refuse(MHD_HTTP_METHOD_NOT_ALLOWED,
+				   "the route does not take this method", NULL);
+	reply.header = MHD_HTTP_HEADER_ALLOW;
+	reply.header_value = format("%s", allowed);
+	return reply;
+}

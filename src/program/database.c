@@ -1,0 +1,287 @@
+/*
+ * database.c
+ *		One agent's connection, and a call on it.
+ *
+ * Whatever goes wrong comes back in the extension's envelope, so the front
+ *ends know one kind of result.  A call that was sent is never sent again: it
+ *may have been counted, and its signature spent.
+ */
+#include <poll.h>
+
+#include "database.h"
+
+#define CANCEL_CHECK_MS 50
+
+/* It is not prepared, so that it works through a pooler. */
+#define CALL                                                                  \
+	"ai_gateway.ai_call_tool($1, coalesce(nullif($2::jsonb #> $3, 'null') || $4, nullif($2::jsonb #> $3, 'null'), $4), session => $5, signature => $6, max_bytes => $7)"
+
+/* Later keywords come before earlier ones, and all before the environment. */
+static const char *const keywords[] = {"fallback_application_name",
+									   "connect_timeout",
+									   "dbname",
+									   "client_encoding",
+									   "user",
+									   "password",
+									   NULL};
+
+#define CONNECTION_VALUES(link)                                               \
+	{                                                                         \
+		PROGRAM, getenv("PGCONNECT_TIMEOUT") ? NULL : "10", options.database, \
+			"UTF8", (link)->user, (link)->password, NULL                      \
+	}
+
+bool
+server_is_up(void)
+{
+	Link nobody = {0};
+	const char *values[] = CONNECTION_VALUES(&nobody);
+
+	return PQpingParams(keywords, values, true) == PQPING_OK;
+}
+
+static char *
+unavailable(const char *what, const PGconn *connection)
+{
+	const char *cause = PQerrorMessage(connection);
+	char *message =
+		format("%s: %.*s", what, (int) strcspn(cause, "\n"), cause);
+	char *result = failure(
+		SQLSTATE_UNAVAILABLE, message,
+		"Try again in a moment. If it lasts, tell the user that the ERP's database is down.");
+
+	free(message);
+	return result;
+}
+
+/* libpq gives no SQLSTATE for a connection that failed. */
+static bool
+is_login_refused(const PGconn *connection)
+{
+	const char *cause = PQerrorMessage(connection);
+
+	return !strstr(cause, "too many") &&
+		   !strstr(cause, "remaining connection") &&
+		   !strstr(cause, "FATAL:  database") && server_is_up();
+}
+
+/* An HTTP client is not told which logins exist. */
+static char *
+explain_connection(const Link *link, const PGconn *connection)
+{
+	if (!is_login_refused(connection))
+		return unavailable("the database is not available", connection);
+	if (link->user != NULL)
+		return failure(
+			SQLSTATE_LOGIN_REFUSED, "the name or the password is wrong",
+			"The token is the agent's name, a colon, and its password.");
+	return failure(
+		SQLSTATE_LOGIN_REFUSED, PQerrorMessage(connection),
+		"Check PGUSER and PGPASSWORD in the client's configuration.");
+}
+
+bool
+link_is_open(const Link *link)
+{
+	return link->connection != NULL;
+}
+
+void
+link_close(Link *link)
+{
+	PQfinish(link->connection);
+	link->connection = NULL;
+}
+
+/* An idle connection has something to say only when the server has left it. */
+static bool
+is_usable(PGconn *connection)
+{
+	struct pollfd socket = {PQsocket(connection), POLLIN, 0};
+
+	return PQstatus(connection) == CONNECTION_OK &&
+		   PQtransactionStatus(connection) == PQTRANS_IDLE &&
+		   poll(&socket, 1, 0) == 0;
+}
+
+/* Returns NULL, or the failure. */
+char *
+link_open(Link *link)
+{
+	const char *values[] = CONNECTION_VALUES(link);
+	char *result = NULL;
+
+	if (link->connection != NULL && is_usable(link->connection))
+		return NULL;
+	link_close(link);
+	link->connection = PQconnectdbParams(keywords, values, true);
+
+	if (PQstatus(link->connection) != CONNECTION_OK)
+		result = explain_connection(link, link->connection);
+	else if (link->user != NULL && !PQconnectionUsedPassword(link->connection))
+		result = failure(
+			SQLSTATE_LOGIN_REFUSED,
+			"PostgreSQL let this login in without checking its password",
+			"The administrator must have pg_hba.conf ask this server's connections for scram-sha-256.");
+	if (result != NULL)
+		link_close(link);
+	return result;
+}
+
+static void
+cancel(PGconn *connection)
+{
+	PGcancel *request = PQgetCancel(connection);
+	char problem[256];
+
+	PQcancel(request, problem, sizeof(problem));
+	PQfreeCancel(request);
+}
+
+/* A cancel that arrives before the statement is ignored, so it is repeated. */
+static PGresult *
+await_result(const Caller *caller, PGconn *connection)
+{
+	struct pollfd socket = {PQsocket(connection), POLLIN, 0};
+	PGresult *last = NULL;
+
+	for (;;)
+	{
+		PGresult *result;
+
+		while (PQisBusy(connection))
+		{
+			if (poll(&socket, 1, CANCEL_CHECK_MS) > 0)
+			{
+				if (!PQconsumeInput(connection))
+					return last;
+			}
+			else if (caller->has_cancelled &&
+					 caller->has_cancelled(caller->context))
+				cancel(connection);
+		}
+		result = PQgetResult(connection);
+		if (result == NULL)
+			return last;
+		PQclear(last);
+		last = result;
+	}
+}
+
+static char *
+explain_error(PGconn *connection, const PGresult *result)
+{
+	const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+	if (code == NULL || starts_with(code, "57P") ||
+		PQstatus(connection) != CONNECTION_OK)
+		return unavailable(
+			"the connection to the database was lost during the call",
+			connection);
+
+	/* No schema, no function, or a library that is not loaded. */
+	if (is_equal(code, "3F000") || is_equal(code, "42883") ||
+		is_equal(code, "55000"))
+		return failure(
+			SQLSTATE_NOT_INSTALLED,
+			"the extension ai_gateway is not installed in this database",
+			"The administrator must preload it and run CREATE EXTENSION ai_gateway. Check PGDATABASE too.");
+	return failure(code, PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
+				   PQresultErrorField(result, PG_DIAG_MESSAGE_HINT));
+}
+
+static char *
+copy_value(const PGresult *result, int column)
+{
+	return column < PQnfields(result) && !PQgetisnull(result, 0, column)
+			   ? format("%s", PQgetvalue(result, 0, column))
+			   : NULL;
+}
+
+/* Returns the result's envelope. */
+char *
+call_tool(const Caller *caller, ToolCall *call)
+{
+	char *more = call->more ? json_print(call->more) : NULL;
+	char max_bytes[16];
+	const char *values[] = {call->name, call->text,		 call->path,
+							more,		caller->session, caller->signature,
+							max_bytes};
+	const char *sql =
+		call->wants_document
+			? "SELECT r, r ->> 'document', r ->> 'etag' FROM " CALL " r"
+			: "SELECT " CALL;
+	char *envelope = link_open(caller->link);
+	PGconn *connection = caller->link->connection;
+	PGresult *result = NULL;
+
+	snprintf(max_bytes, sizeof(max_bytes), "%d", call->max_bytes);
+	if (envelope == NULL &&
+		PQsendQueryParams(connection, sql, lengthof(values), NULL, values,
+						  NULL, NULL, 0))
+		result = await_result(caller, connection);
+
+	if (PQresultStatus(result) == PGRES_TUPLES_OK)
+	{
+		envelope = copy_value(result, 0);
+		call->document = copy_value(result, 1);
+		call->etag = copy_value(result, 2);
+	}
+	else if (envelope == NULL)
+		envelope = explain_error(connection, result);
+	PQclear(result);
+	free(more);
+	return envelope;
+}
+
+cJSON *
+one_argument(const char *name, const char *value)
+{
+	cJSON *arguments = cJSON_CreateObject();
+
+	cJSON_AddStringToObject(arguments, name, value);
+	return arguments;
+}
+
+/* The message and hint of an envelope, as one text. */
+char *
+describe_failure(const char *result)
+{
+	cJSON *envelope = cJSON_Parse(result);
+	const char *message = json_text(json_get(envelope, "error"), "message");
+	const char *hint = json_text(json_get(envelope, "error"), "hint");
+	char *text = format("%s. %s", message ? message : "the call failed",
+						hint ? hint : "");
+
+	cJSON_Delete(envelope);
+	return text;
+}
+
+/* These two are for the commands that a person runs. */
+PGconn *
+connect_or_die(void)
+{
+	Link link = {0};
+	const char *values[] = CONNECTION_VALUES(&link);
+	PGconn *connection = PQconnectdbParams(keywords, values, true);
+
+	if (PQstatus(connection) != CONNECTION_OK)
+		die("%s", PQerrorMessage(connection));
+	return connection;
+}
+
+PGresult *
+query_or_die(PGconn *connection, const char *sql, int count,
+			 const char *const *values)
+{
+	PGresult *result =
+		PQexecParams(connection, sql, count, NULL, values, NULL, NULL, 0);
+	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+
+	if (PQresultStatus(result) != PGRES_TUPLES_OK &&
+		PQresultStatus(result) != PGRES_COMMAND_OK)
+		die("%s%s%s", message ? message : PQerrorMessage(connection),
+			hint ? "\n" : "", hint ? hint : "");
+	return result;
+}

@@ -1,0 +1,62 @@
+/*
+ * database.h
+ *		One agent's connection, and a call on it.
+ */
+#ifndef AIG_DATABASE_H
+#define AIG_DATABASE_H
+
+#include <libpq-fe.h>
+
+#include "program.h"
+
+#define SQLSTATE_UNAVAILABLE "08006"
+#define SQLSTATE_LOGIN_REFUSED "28000"
+#define SQLSTATE_NOT_INSTALLED "0A001"
+
+/* It connects when first used, and again after the server has gone. */
+typedef struct Link
+{
+	/* NULL to leave them to libpq.  If given, the server must check them. */
+	char *user;
+	char *password;
+	PGconn *connection;
+} Link;
+
+/* On whose behalf calls are made. */
+typedef struct Caller
+{
+	Link *link;
+	const char *session;
+	const char *signature;
+
+	/* Asked now and then while a call runs; may be NULL. */
+	bool (*has_cancelled)(void *context);
+	void *context;
+} Caller;
+
+typedef struct ToolCall
+{
+	const char *name;
+	const char *text; /* the client's JSON, or NULL */
+	const char *path; /* of the arguments in it, as an SQL array */
+	cJSON *more;	  /* further arguments, or NULL; the call takes it */
+	int max_bytes;	  /* 0 for the agent's own limit */
+
+	/* Set on success, if the result has them and they are wanted. */
+	bool wants_document;
+	char *document;
+	char *etag;
+} ToolCall;
+
+extern char *link_open(Link *link);
+extern bool link_is_open(const Link *link);
+extern void link_close(Link *link);
+extern bool server_is_up(void);
+extern char *call_tool(const Caller *caller, ToolCall *call);
+extern cJSON *one_argument(const char *name, const char *value);
+extern char *describe_failure(const char *result);
+extern PGconn *connect_or_die(void);
+extern PGresult *query_or_die(PGconn *connection, const char *sql, int count,
+							  const char *const *values);
+
+#endif /* AIG_DATABASE_H */

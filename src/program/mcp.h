@@ -1,0 +1,60 @@
+/*
+ * mcp.h
+ *		The Model Context Protocol, apart from its transports.
+ */
+#ifndef AIG_MCP_H
+#define AIG_MCP_H
+
+#include "database.h"
+
+#define MCP_MODERN "2026-07-28"
+#define MCP_WITH_BATCHES "2025-03-26"
+#define MCP_META "io.modelcontextprotocol/"
+
+#define RPC_PARSE_ERROR (-32700)
+#define RPC_INVALID_REQUEST (-32600)
+#define RPC_UNKNOWN_METHOD (-32601)
+#define RPC_INVALID_PARAMS (-32602)
+#define RPC_INTERNAL_ERROR (-32603)
+#define RPC_NO_SUCH_RESOURCE (-32002)
+#define RPC_HEADER_MISMATCH (-32020)
+#define RPC_UNSUPPORTED_VERSION (-32022)
+
+/* One message, or one batch, and its answer. */
+typedef struct Exchange
+{
+	const Caller *caller;
+	const char *text; /* as the client sent it */
+
+	/* That agreed before, or NULL; "initialize" sets it. */
+	const char *version;
+
+	/* Of the request being answered. */
+	const cJSON *params;
+	int index; /* in the batch, or -1 */
+	bool is_modern;
+	cJSON *error;
+
+	int http_status;
+} Exchange;
+
+/* mcp.c */
+extern const char *mcp_known_version(const char *version);
+extern const char *mcp_meta_version(const cJSON *message);
+extern char *mcp_id(const cJSON *id);
+extern char *mcp_cancelled_id(const cJSON *message);
+extern cJSON *mcp_fail(Exchange *exchange, int code, const char *message);
+extern char *mcp_refusal(const cJSON *message, int code, const char *text);
+extern char *mcp_answer(Exchange *exchange, const cJSON *message);
+
+/* mcp_features.c: each returns a result, or NULL after mcp_fail(). */
+extern const char *const mcp_instructions;
+extern cJSON *mcp_list_tools(Exchange *exchange);
+extern cJSON *mcp_call_tool(Exchange *exchange);
+extern cJSON *mcp_list_resources(Exchange *exchange);
+extern cJSON *mcp_list_templates(Exchange *exchange);
+extern cJSON *mcp_read_resource(Exchange *exchange);
+extern cJSON *mcp_list_prompts(Exchange *exchange);
+extern cJSON *mcp_get_prompt(Exchange *exchange);
+
+#endif /* AIG_MCP_H */

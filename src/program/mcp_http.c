@@ -1,0 +1,167 @@
+/*
+ * mcp_http.c
+ *		/mcp: Streamable HTTP, with one JSON reply to each POST.
+ *
+ * No state is kept.  A legacy client is given a session id all the same,
+ *because it cancels by a request's id, which other clients of its agent use
+ *too.
+ */
+#include <sys/random.h>
+
+#include "mcp.h"
+#include "server.h"
+
+#define MCP_SESSION_HEADER "Mcp-Session-Id"
+
+static bool
+is_base64_of(const char *encoded, const char *text)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	unsigned int bits = 0;
+	int count = 0;
+
+	for (; *encoded != '\0' && strchr(digits, *encoded); encoded++)
+	{
+		bits = bits << 6 | (unsigned int) (strchr(digits, *encoded) - digits);
+		count += 6;
+		if (count < 8)
+			continue;
+		count -= 8;
+		if (*text == '\0' ||
+			(unsigned char) *text++ != (unsigned char) (bits >> count))
+			return false;
+	}
+	return *text == '\0' && is_equal(encoded + strspn(encoded, "="), "?=");
+}
+
+static bool
+is_mirrored(const HttpRequest *request, const char *name, const char *value)
+{
+	const char *given = header(request, name);
+	size_t length = given ? strlen(given) : 0;
+
+	if (given == NULL || value == NULL)
+		return given == value;
+	if (starts_with(given, "=?base64?"))
+		return is_base64_of(given + strlen("=?base64?"), value);
+	while (length > 0 && strchr(" \t", given[length - 1]))
+		length--;
+	return length == strlen(value) && starts_with(given, value);
+}
+
+/* A proxy may route by these headers, so they must say what the body says. */
+static bool
+headers_fit(const HttpRequest *request, const cJSON *message)
+{
+	const char *method = json_text(message, "method");
+	const cJSON *params = json_get(message, "params");
+	bool is_named = is_equal(method, "tools/call") ||
+					is_equal(method, "prompts/get") ||
+					is_equal(method, "resources/read");
+
+	if (mcp_meta_version(message) == NULL || json_get(message, "id") == NULL)
+		return true;
+	return is_mirrored(request, "MCP-Protocol-Version",
+					   mcp_meta_version(message)) &&
+		   is_mirrored(request, "Mcp-Method", method) &&
+		   (!is_named ||
+			is_mirrored(request, "Mcp-Name",
+						json_text(params, is_equal(method, "resources/read")
+											  ? "uri"
+											  : "name")));
+}
+
+/* It takes the id. */
+static char *
+call_name(const HttpRequest *request, const Caller *caller, char *id)
+{
+	const char *session = header(request, MCP_SESSION_HEADER);
+	char *name =
+		id ? format("%s:%s:%s", caller->link->user, session ? session : "", id)
+		   : NULL;
+
+	free(id);
+	return name;
+}
+
+static char *
+new_session_id(void)
+{
+	unsigned long long bits[2];
+
+	if (getrandom(bits, sizeof(bits), 0) != sizeof(bits))
+		die("could not get random bytes");
+	return format("%016llx%016llx", bits[0], bits[1]);
+}
+
+static Reply
+answer(const HttpRequest *request, Caller *caller, const cJSON *message)
+{
+	const char *version = header(request, "MCP-Protocol-Version");
+	Exchange exchange = {.caller = caller,
+						 .text = request->body,
+						 .version = version ? mcp_known_version(version)
+											: MCP_WITH_BATCHES};
+	bool opens = is_equal(json_text(message, "method"), "initialize");
+	char *cancelled = call_name(request, caller, mcp_cancelled_id(message));
+	Reply reply = {0};
+
+	clients_cancel(cancelled);
+	free(cancelled);
+	if (!headers_fit(request, message))
+		return (Reply){
+			MHD_HTTP_BAD_REQUEST,
+			mcp_refusal(
+				message, RPC_HEADER_MISMATCH,
+				"MCP-Protocol-Version, Mcp-Method and Mcp-Name must repeat the body's values")};
+	if (mcp_meta_version(message) == NULL && !opens &&
+		exchange.version == NULL)
+		return (Reply){
+			MHD_HTTP_BAD_REQUEST,
+			mcp_refusal(message, RPC_INVALID_REQUEST,
+						"this MCP-Protocol-Version is not supported")};
+
+	/* A modern client cancels by leaving; for a legacy one, that means
+	 * nothing. */
+	if (mcp_meta_version(message) == NULL)
+	{
+		caller->has_cancelled = client_has_cancelled;
+		client_name_call(
+			request->client,
+			call_name(request, caller, mcp_id(json_get(message, "id"))));
+	}
+
+	reply.body = mcp_answer(&exchange, message);
+	reply.status = reply.body ? exchange.http_status : MHD_HTTP_ACCEPTED;
+	if (opens && !exchange.is_modern)
+	{
+		reply.header = MCP_SESSION_HEADER;
+		reply.header_value = new_session_id();
+	}
+	return reply;
+}
+
+Reply
+serve_mcp(const HttpRequest *request)
+{
+	const char *problem;
+	cJSON *message;
+	Caller caller;
+	Reply reply;
+
+	if (!is_equal(request->method, "POST"))
+		return (Reply){MHD_HTTP_METHOD_NOT_ALLOWED, NULL, NULL,
+					   MHD_HTTP_HEADER_ALLOW, format("POST")};
+	reply = begin_as_agent(request, &caller);
+	if (reply.status != 0)
+		return reply;
+
+	message = json_parse(request->body, request->length, &problem);
+	reply = message ? answer(request, &caller, message)
+					: (Reply){MHD_HTTP_BAD_REQUEST,
+							  mcp_refusal(NULL, RPC_PARSE_ERROR, problem)};
+	cJSON_Delete(message);
+	pool_return(caller.link);
+	return reply;
+}

@@ -1,0 +1,113 @@
+/*
+ * openapi.c
+ *		The OpenAPI document, made from the table of routes.
+ */
+#include <ctype.h>
+
+#include "server.h"
+
+static const char frame[] =
+	"{\"openapi\":\"3.0.3\",\"info\":{\"title\":\"ai_gateway\",\"version\":\"" VERSION
+	"\"},\"security\":[{\"agent\":[]}],"
+	"\"components\":{\"securitySchemes\":{\"agent\":{\"type\":\"http\",\"scheme\":\"bearer\",\"description\":\"<agent>:<password>\"}},"
+	"\"schemas\":{\"Result\":{\"type\":\"object\",\"required\":[\"status\"],\"properties\":{"
+	"\"status\":{\"type\":\"string\",\"enum\":[\"Success\",\"Error\",\"PermissionDenied\"]},\"audit_id\":{\"type\":\"string\"},"
+	"\"error\":{\"type\":\"object\",\"properties\":{\"code\":{\"type\":\"string\"},\"message\":{\"type\":\"string\"},\"hint\":{\"type\":\"string\"}}}}}}},"
+	"\"paths\":{\"" OPENAPI_PATH
+	"\":{\"get\":{\"summary\":\"This document.\",\"security\":[],\"responses\":{\"200\":{\"description\":\"OK\"}}}}}}";
+
+static const char *const responses[][2] = {
+	{"200", "The tool's result."},
+	{"400", "The request or its SQL is wrong; see the hint."},
+	{"401", "The token is missing or wrong."},
+	{"403", "The role or the agent may not."},
+	{"404", "What the request names does not exist."},
+	{"413", "The body or an argument is too long."},
+	{"429", "The rate or a budget is spent; see Retry-After."},
+	{"503", "The database is not available."},
+};
+
+static void
+add_parameter(cJSON *parameters, const char *place, const char *name,
+			  size_t length)
+{
+	char *copy = format("%.*s", (int) length, name);
+	cJSON *parameter = one_argument("name", copy);
+
+	cJSON_AddStringToObject(parameter, "in", place);
+	cJSON_AddBoolToObject(parameter, "required", is_equal(place, "path"));
+	cJSON_AddItemToObject(parameter, "schema", one_argument("type", "string"));
+	cJSON_AddItemToArray(parameters, parameter);
+	free(copy);
+}
+
+static cJSON *
+parameters_of(const Route *route)
+{
+	cJSON *parameters = cJSON_CreateArray();
+	const char *part = strchr(route->path, '{');
+
+	if (part != NULL)
+		add_parameter(parameters, "path", part + 1, strcspn(part + 1, "}"));
+	for (const char *name = route->query; name && *name;
+		 name += strspn(name, " "))
+	{
+		add_parameter(parameters, "query", name, strcspn(name, " "));
+		name += strcspn(name, " ");
+	}
+	add_parameter(parameters, "header", SESSION_HEADER,
+				  strlen(SESSION_HEADER));
+	add_parameter(parameters, "header", SIGNATURE_HEADER,
+				  strlen(SIGNATURE_HEADER));
+	return parameters;
+}
+
+static cJSON *
+operation_of(const Route *route)
+{
+	cJSON *operation = one_argument("summary", route->summary);
+	cJSON *all = cJSON_AddObjectToObject(operation, "responses");
+
+	cJSON_AddStringToObject(operation, "operationId",
+							route->tool ? route->tool : "ai_call_tool");
+	cJSON_AddItemToObject(operation, "parameters", parameters_of(route));
+	if (!is_equal(route->method, "GET"))
+		cJSON_AddRawToObject(
+			operation, "requestBody",
+			"{\"content\":{\"application/json\":{\"schema\":{\"type\":\"object\"}}}}");
+	for (size_t i = 0; i < lengthof(responses); i++)
+	{
+		cJSON *response = one_argument("description", responses[i][1]);
+
+		cJSON_AddRawToObject(
+			response, "content",
+			"{\"application/json\":{\"schema\":{\"$ref\":\"#/components/schemas/Result\"}}}");
+		cJSON_AddItemToObject(all, responses[i][0], response);
+	}
+	if (route->has_etag)
+		cJSON_AddItemToObject(
+			all, "304",
+			one_argument("description", "If-None-Match has the ETag."));
+	return operation;
+}
+
+char *
+openapi_document(void)
+{
+	cJSON *document = cJSON_Parse(frame);
+	cJSON *paths = json_get(document, "paths");
+
+	for (const Route *route = routes; route->path != NULL; route++)
+	{
+		cJSON *item = json_get(paths, route->path);
+		char *method = format("%s", route->method);
+
+		for (char *c = method; *c != '\0'; c++)
+			*c = (char) tolower(*c);
+		cJSON_AddItemToObject(
+			item ? item : cJSON_AddObjectToObject(paths, route->path), method,
+			operation_of(route));
+		free(method);
+	}
+	return json_print(document);
+}

@@ -1,0 +1,102 @@
+/*
+ * program.h
+ *		ai-gateway: MCP, HTTP and reports in front of the extension.
+ *
+ * The program holds no rule and no credential.  It turns a request into
+ * ai_call_tool(), on a connection that is the caller's own.
+ *
+ *	main.c		the command line
+ *	database.c	one agent's connection, and a call on it
+ *	json.c		what cJSON would get wrong
+ *	mcp.c		the protocol; mcp_features.c has tools, resources and prompts
+ *	stdio.c		MCP on stdin and stdout
+ *	server.c	HTTP: clients.c, pool.c, mcp_http.c, api.c, openapi.c
+ *	model.c		the model export
+ *	report.c	the audit report; table.c and html.c write it
+ *
+ * A function that returns a char * or a cJSON * gives it to its caller to
+ *free.
+ */
+#ifndef AIG_PROGRAM_H
+#define AIG_PROGRAM_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cjson/cJSON.h>
+
+#define PROGRAM "ai-gateway"
+#define lengthof(array) (sizeof(array) / sizeof((array)[0]))
+
+#define EXIT_USAGE 2
+
+/* Of one JSON-RPC message, or of one HTTP body. */
+#define MAX_MESSAGE_BYTES (1024 * 1024)
+
+#define MAX_ALLOWED_NAMES 16
+#define MAX_POOL_SIZE 256
+
+typedef struct Names
+{
+	const char *names[MAX_ALLOWED_NAMES];
+	int count;
+} Names;
+
+/* The command line.  It does not change once a command runs. */
+typedef struct Options
+{
+	const char *database; /* a connection string, or NULL */
+	bool all_tools;
+	int max_bytes;
+
+	const char *listen;
+	int port;
+	const char *tls_cert;
+	const char *tls_key;
+	Names hosts;
+	Names origins;
+	int pool_size;
+	int client_timeout;
+
+	const char *format;
+	const char *include;
+	const char *exclude;
+	const char *output;
+	const char *csv;
+	const char *html;
+} Options;
+
+extern Options options;
+
+/* The commands; each returns the exit status. */
+extern int run_mcp(void);
+extern int run_serve(void);
+extern int run_model(void);
+extern int run_report(void);
+
+/* support.c */
+extern void *allocate(size_t size);
+extern char *format(const char *pattern, ...)
+	__attribute__((format(printf, 1, 2)));
+extern void say(const char *pattern, ...)
+	__attribute__((format(printf, 1, 2)));
+extern void die(const char *pattern, ...)
+	__attribute__((format(printf, 1, 2), noreturn));
+extern bool is_equal(const char *a, const char *b);
+extern bool starts_with(const char *text, const char *prefix);
+extern FILE *open_output(const char *path);
+extern void close_output(FILE *file, const char *path);
+
+/* json.c */
+extern cJSON *json_parse(const char *text, size_t length,
+						 const char **problem);
+extern char *json_print(cJSON *json);
+extern cJSON *json_get(const cJSON *object, const char *key);
+extern const char *json_text(const cJSON *object, const char *key);
+extern char *failure(const char *code, const char *message, const char *hint);
+extern bool is_success(const char *result);
+extern bool is_unknown_tool(const char *result);
+
+#endif /* AIG_PROGRAM_H */

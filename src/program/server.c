@@ -1,0 +1,347 @@
+/*
+ * server.c
+ *		"ai-gateway serve": listening, admitting a request, and stopping.
+ *
+ * Each connection has a thread, which waits for the database.  The main thread
+ * waits for a signal, and meanwhile sweeps up.
+ */
+#include <errno.h>
+#include <netdb.h>
+#include <signal.h>
+#include <strings.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "server.h"
+
+#define MAX_CONNECTIONS 256
+#define STOP_SECONDS 5
+
+const char *
+header(const HttpRequest *request, const char *name)
+{
+	const char *value = MHD_lookup_connection_value(request->connection,
+													MHD_HEADER_KIND, name);
+
+	return value && *value ? value : NULL;
+}
+
+/* For what is wrong with the request as HTTP. */
+Reply
+refuse(int status, const char *message, const char *hint)
+{
+	return (Reply){status, failure(status == MHD_HTTP_UNAUTHORIZED
+									   ? SQLSTATE_LOGIN_REFUSED
+									   : "08P01",
+								   message, hint)};
+}
+
+/* On success the status is 0, and pool_return(caller->link) must follow. */
+Reply
+begin_as_agent(const HttpRequest *request, Caller *caller)
+{
+	const char *credentials = header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+	const char *token =
+		credentials && strncasecmp(credentials, "Bearer ", 7) == 0
+			? credentials + 7 + strspn(credentials + 7, " ")
+			: "";
+	const char *colon = strchr(token, ':');
+	char *problem;
+
+	/* For a part that is empty, libpq would use one from our own environment.
+	 */
+	if (colon == NULL || colon == token || colon[1] == '\0')
+		return refuse(
+			MHD_HTTP_UNAUTHORIZED, "the request has no bearer token",
+			"Send the header Authorization: Bearer <agent>:<password>.");
+
+	*caller = (Caller){pool_take(token), header(request, SESSION_HEADER),
+					   header(request, SIGNATURE_HEADER), client_has_left,
+					   request->client};
+	if (caller->link == NULL)
+		return refuse(MHD_HTTP_SERVICE_UNAVAILABLE,
+					  "every connection to the database is busy",
+					  "Try again in a moment.");
+	problem = link_open(caller->link);
+	if (problem == NULL)
+		return (Reply){0};
+	pool_return(caller->link);
+	return reply_with(problem, false);
+}
+
+/* "host" may have a port. */
+static bool
+is_host(const char *host, const char *name)
+{
+	size_t length = strlen(name);
+
+	return strncasecmp(host, name, length) == 0 &&
+		   (host[length] == '\0' ||
+			(host[length] == ':' &&
+			 host[length + 1 + strspn(host + length + 1, "0123456789")] ==
+				 '\0'));
+}
+
+static bool
+is_loopback_host(const char *host)
+{
+	return is_host(host, "localhost") || is_host(host, "127.0.0.1") ||
+		   is_host(host, "[::1]");
+}
+
+/* A web page can point a name of its own at our address. */
+static bool
+is_allowed_host(const char *host)
+{
+	if (host == NULL)
+		return false;
+	for (int i = 0; i < options.hosts.count; i++)
+		if (is_host(host, options.hosts.names[i]))
+			return true;
+	return is_loopback_host(host) || is_host(host, options.listen) ||
+		   (*host == '[' && starts_with(host + 1, options.listen) &&
+			host[1 + strlen(options.listen)] == ']');
+}
+
+static bool
+is_allowed_origin(const char *origin)
+{
+	for (int i = 0; i < options.origins.count; i++)
+		if (is_equal(origin, options.origins.names[i]))
+			return true;
+	return origin == NULL || ((starts_with(origin, "http://") ||
+							   starts_with(origin, "https://")) &&
+							  is_loopback_host(strstr(origin, "//") + 2));
+}
+
+/* What can be refused before the body is read; the status is 0 if nothing. */
+static Reply
+check_headers(const HttpRequest *request)
+{
+	const char *length = header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+
+	if (!is_allowed_host(header(request, MHD_HTTP_HEADER_HOST)))
+		return refuse(MHD_HTTP_FORBIDDEN, "this Host is not allowed",
+					  "The administrator can name it with --allow-host.");
+	if (!is_allowed_origin(header(request, "Origin")))
+		return refuse(MHD_HTTP_FORBIDDEN, "this Origin is not allowed",
+					  "The administrator can name it with --allow-origin.");
+	if (request->length > MAX_MESSAGE_BYTES ||
+		(length && strtoull(length, NULL, 10) > MAX_MESSAGE_BYTES))
+		return refuse(MHD_HTTP_CONTENT_TOO_LARGE,
+					  "the body is longer than 1 MiB",
+					  "Ask for less at a time.");
+	return (Reply){0};
+}
+
+static enum MHD_Result
+send_reply(struct MHD_Connection *connection, Reply reply)
+{
+	struct MHD_Response *response =
+		MHD_create_response_from_buffer(reply.body ? strlen(reply.body) : 0,
+										reply.body, MHD_RESPMEM_MUST_FREE);
+	enum MHD_Result result;
+
+	if (reply.body != NULL)
+		MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
+								reply.type ? reply.type : "application/json");
+	if (reply.header != NULL)
+		MHD_add_response_header(response, reply.header, reply.header_value);
+	if (reply.status == MHD_HTTP_UNAUTHORIZED)
+		MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+								"Bearer realm=\"ai_gateway\"");
+	MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL,
+							is_equal(reply.header, MHD_HTTP_HEADER_ETAG)
+								? "private, no-cache"
+								: "no-store");
+	MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+
+	result = MHD_queue_response(connection, reply.status, response);
+	MHD_destroy_response(response);
+	free(reply.header_value);
+	return result;
+}
+
+/* Past the limit it only counts; no reply can be sent until the body ends. */
+static void
+take_body(HttpRequest *request, const char *data, size_t size)
+{
+	size_t length = request->length + size;
+
+	if (length <= MAX_MESSAGE_BYTES)
+	{
+		request->body = realloc(request->body, length + 1);
+		if (request->body == NULL)
+			die("out of memory");
+		memcpy(request->body + request->length, data, size);
+		request->body[length] = '\0';
+	}
+	request->length = length;
+}
+
+/* Called with the headers, with each part of the body, and at the end. */
+static enum MHD_Result
+handle(void *unused, struct MHD_Connection *connection, const char *path,
+	   const char *method, const char *version, const char *data, size_t *size,
+	   void **context)
+{
+	HttpRequest *request = *context;
+	bool is_first = request == NULL;
+	Reply reply;
+
+	if (is_first)
+	{
+		*context = request = allocate(sizeof(HttpRequest));
+		*request =
+			(HttpRequest){connection,
+						  MHD_get_connection_info(
+							  connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+							  ->socket_context,
+						  method,
+						  path,
+						  allocate(1),
+						  0};
+	}
+	else if (*size > 0)
+	{
+		take_body(request, data, *size);
+		*size = 0;
+		return MHD_YES;
+	}
+
+	reply = check_headers(request);
+	if (reply.status == 0 && is_first)
+		return MHD_YES;
+	if (reply.status == 0)
+	{
+		client_set_busy(request->client, true);
+		reply =
+			is_equal(path, "/mcp") ? serve_mcp(request) : serve_api(request);
+		client_set_busy(request->client, false);
+	}
+	return send_reply(connection, reply);
+}
+
+static void
+end_request(void *unused, struct MHD_Connection *connection, void **context,
+			enum MHD_RequestTerminationCode reason)
+{
+	HttpRequest *request = *context;
+
+	if (request != NULL)
+		free(request->body);
+	free(request);
+}
+
+/* A PEM file is text. */
+static char *
+read_file(const char *path)
+{
+	FILE *file = path ? fopen(path, "r") : NULL;
+	char *text = NULL;
+	size_t size = 0;
+
+	if (path != NULL &&
+		(file == NULL || getdelim(&text, &size, '\0', file) < 0))
+		die("could not read \"%s\": %s", path, strerror(errno));
+	if (file != NULL)
+		fclose(file);
+	return text;
+}
+
+static void
+warn_unless_loopback(const struct addrinfo *address)
+{
+	char numeric[NI_MAXHOST] = "";
+
+	getnameinfo(address->ai_addr, address->ai_addrlen, numeric,
+				sizeof(numeric), NULL, 0, NI_NUMERICHOST);
+	if (!starts_with(numeric, "127.") && !is_equal(numeric, "::1"))
+		say("warning: %s is not a loopback address, so other machines can connect%s",
+			options.listen,
+			options.tls_cert
+				? ""
+				: ", and passwords travel in clear; give --tls-cert and --tls-key");
+}
+
+static struct MHD_Daemon *
+start(char *certificate, char *key)
+{
+	struct addrinfo hints = {.ai_socktype = SOCK_STREAM,
+							 .ai_flags = AI_NUMERICSERV};
+	struct addrinfo *address;
+	struct MHD_Daemon *daemon;
+	char port[8];
+	int status;
+
+	snprintf(port, sizeof(port), "%d", options.port);
+	status = getaddrinfo(options.listen, port, &hints, &address);
+	if (status != 0)
+		die("cannot listen on \"%s\": %s", options.listen,
+			gai_strerror(status));
+	warn_unless_loopback(address);
+
+	daemon = MHD_start_daemon(
+		MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
+			MHD_USE_ITC | (address->ai_family == AF_INET6 ? MHD_USE_IPv6 : 0) |
+			(certificate ? MHD_USE_TLS : 0),
+		options.port, NULL, NULL, handle, NULL, MHD_OPTION_SOCK_ADDR,
+		address->ai_addr, MHD_OPTION_CONNECTION_LIMIT,
+		(unsigned int) MAX_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION,
+		clients_notify, NULL, MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL,
+		certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, certificate,
+		MHD_OPTION_HTTPS_MEM_KEY, key, MHD_OPTION_END);
+	if (daemon == NULL)
+		die("cannot listen on %s, port %d: it may be in use%s", options.listen,
+			options.port,
+			certificate ? ", or the certificate and the key may not fit" : "");
+	say("listening on %s://%s%s%s:%d", certificate ? "https" : "http",
+		strchr(options.listen, ':') ? "[" : "", options.listen,
+		strchr(options.listen, ':') ? "]" : "",
+		MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
+	freeaddrinfo(address);
+	return daemon;
+}
+
+/* Calls that are running get a while to finish, and are then cancelled. */
+static void
+stop(struct MHD_Daemon *daemon)
+{
+	int listener = MHD_quiesce_daemon(daemon);
+	time_t deadline = time(NULL) + STOP_SECONDS;
+
+	shutdown(listener, SHUT_RDWR);
+	do
+		usleep(100000);
+	while (clients_sweep(time(NULL) > deadline) > 0);
+	usleep(100000); /* for the last replies */
+	MHD_stop_daemon(daemon);
+	close(listener);
+	pool_sweep(true);
+}
+
+int
+run_serve(void)
+{
+	char *certificate = read_file(options.tls_cert);
+	char *key = read_file(options.tls_key);
+	struct timespec second = {1, 0};
+	struct MHD_Daemon *daemon;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGINT);
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
+	daemon = start(certificate, key);
+	while (sigtimedwait(&signals, NULL, &second) < 0)
+	{
+		clients_sweep(false);
+		pool_sweep(false);
+	}
+	stop(daemon);
+	free(certificate);
+	free(key);
+	return EXIT_SUCCESS;
+}

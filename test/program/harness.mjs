@@ -1,0 +1,63 @@
+// What the program's tests share. The PG* variables lead to a throwaway server, as
+// a superuser; its database holds the sample, and it asks agents for their passwords.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const SLOW = 'SELECT count(*) FROM C_OrderLine a, C_OrderLine b, C_OrderLine c, C_OrderLine d';
+
+export function sql(statement, database = process.env.PGDATABASE) {
+  const options = ['-XqAt', '-v', 'ON_ERROR_STOP=1', '-d', database, '-c', statement];
+  const env = { ...process.env, PGOPTIONS: '-c search_path=ai_gateway,adempiere -c client_min_messages=error' };
+  return execFileSync('psql', options, { encoding: 'utf8', env }).trimEnd();
+}
+
+export async function until(condition) {
+  for (let tries = 0; tries < 1200; tries++) {
+    if (sql(`SELECT ${condition}`) === 't') return;
+    await sleep(50);
+  }
+  throw new Error(`never true: ${condition}`);
+}
+
+// "settings" are further arguments of create_agent, as SQL.
+export function agent(name, role, settings = {}) {
+  const all = { tables: "'{*}'", calls_per_minute: 1000000, timeout: "'2 min'", ...settings };
+  const rest = Object.entries(all).map(([key, value]) => `${key} => ${value}`);
+  const { password } = JSON.parse(sql(`SELECT create_agent('${name}', '${role}', ${rest})`));
+  const env = { ...process.env, PGUSER: name, PGPASSWORD: password };
+  return { name, password, env, token: `${name}:${password}` };
+}
+
+// Runs pg_ctl on the server: "stop", "start" or "restart".
+export function pgCtl(action) {
+  const data = `${process.env.PGHOST}/data`;
+  const command = ['pg_ctl', action, '-s', '-m', 'fast', '-D', data, '-l', `${process.env.PGHOST}/server.log`];
+  const unprivileged = ['setpriv', '--reuid=nobody', '--regid=nogroup', '--clear-groups'];
+  const [program, ...options] = process.getuid() === 0 ? [...unprivileged, ...command] : command;
+  execFileSync(program, options, { cwd: '/', stdio: 'ignore' });
+}
+
+// Starts "ai-gateway serve" on a free port. stop() gives its exit status.
+export async function serve(options = [], env = {}) {
+  const child = spawn('ai-gateway', ['serve', '--port', '0', ...options], {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const exited = once(child, 'close');
+  const log = [];
+  const url = await new Promise((resolve, reject) => {
+    createInterface(child.stderr).on('line', (line) => {
+      log.push(line);
+      const address = line.match(/listening on (\S+)/);
+      if (address) resolve(address[1]);
+    });
+    exited.then(() => reject(new Error(log.join('\n'))));
+  });
+  async function stop() {
+    child.kill('SIGTERM');
+    return (await exited)[0];
+  }
+  return { url, log, child, stop };
+}
