@@ -87,3 +87,28 @@ require_node_modules() {
 	quietly env -C "$tree/test" npm ci --prefer-offline --ignore-scripts --no-audit --no-fund ||
 		die "could not install the packages of test/package.json"
 }
+
+# conda_prefix PACKAGE=VERSION
+# Prints where conda-forge's build of it is, after installing it in the user's cache.
+conda_prefix() {
+	local prefix=${AI_GATEWAY_CACHE:-/var/tmp/ai_gateway.$EUID}/${1/=/-}
+
+	mkdir -p "${prefix%/*}"
+	[[ -O ${prefix%/*} ]] || die "${prefix%/*} belongs to another user; set AI_GATEWAY_CACHE"
+	if [[ ! -d $prefix/bin ]]; then
+		command -v micromamba >/dev/null || die "$1 comes from conda-forge: install micromamba"
+		say "Installing $1 in $prefix"
+		(umask 022 && quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "$1") ||
+			die "could not install $1"
+	fi
+	echo "$prefix"
+}
+
+# Prints the path of a Node.js of version 22 or later; nothing if there is no way to get one.
+node_22() {
+	if (($(node -p 'parseInt(process.versions.node)') >= 22)); then
+		command -v node
+	elif command -v micromamba >/dev/null; then
+		echo "$(conda_prefix nodejs=22)/bin/node"
+	fi
+}
