@@ -165,8 +165,10 @@ aig_audit_without_journal(const AuditEntry *entry)
 		insert_row(entry, &encoded, false);
 }
 
-/* record(act text, details jsonb, agent_id integer, tenant integer): one of an
- * administrator's acts. */
+/*
+ * record(act text, details jsonb, agent_id integer, tenant integer): one of an
+ * administrator's acts.
+ */
 Datum
 aig_record(PG_FUNCTION_ARGS)
 {

@@ -2,12 +2,12 @@
  * audit.h
  *		The record that every call leaves.
  *
- * A call's row goes into the caller's transaction (append.c), which the caller
- * can roll back.  So it also goes into a journal outside any transaction
- * (journal.c).  A background worker (worker.c) reads the journal, inserts the
- * rows that are missing once their transactions have ended (replay.c), and
- * links every row into a hash chain (chain.c), which verify.c checks.  Rows
- *and links are signed with a key that is in no table (keys.c).
+ * A call's row goes into the caller's transaction (append.c), which the
+ * caller can roll back.  So it also goes into a journal outside any
+ * transaction (journal.c).  A background worker (worker.c) reads the journal,
+ * inserts the rows that are missing once their transactions have ended
+ * (replay.c), and links every row into a hash chain (chain.c), which verify.c
+ * checks.  Rows and links are signed with a key that is in no table (keys.c).
  */
 #ifndef AIG_AUDIT_H
 #define AIG_AUDIT_H

@@ -2,10 +2,10 @@
  * chain.c
  *		The hash chain over the audit's rows.
  *
- * A link is the MAC of the link before it, its own position, and its row's id,
- * UUID and MAC.  Links have a table of their own, so an audit row is never
- * updated.  Their order is that of sealing, which is roughly that of the
- *calls.
+ * A link is the MAC of the link before it, its own position, and its row's
+ * id, UUID and MAC.  Links have a table of their own, so an audit row is
+ * never updated.  Their order is that of sealing, which is roughly that of
+ * the calls.
  */
 #include "postgres.h"
 

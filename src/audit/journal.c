@@ -183,7 +183,8 @@ end_backend(int code, Datum arg)
 	release_slot(true);
 }
 
-/* Whatever follows a torn record would not be read, so the file is given up.
+/*
+ * Whatever follows a torn record would not be read, so the file is given up.
  */
 static void
 journal_failed(void)

@@ -3,9 +3,9 @@
  *		The keys that sign audit rows and links, and derive people's keys.
  *
  * They are in a file, so that a dump or an UPDATE cannot reach them: one on
- *each line, and the last is the one in use.  A MAC is the id of its key
- *followed by an HMAC-SHA256.  To verify a restored database, put the old
- *server's lines in front; to rotate, add a line at the end.
+ * each line, and the last is the one in use.  A MAC is the id of its key
+ * followed by an HMAC-SHA256.  To verify a restored database, put the old
+ * server's lines in front; to rotate, add a line at the end.
  */
 #include "postgres.h"
 

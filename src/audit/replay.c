@@ -4,8 +4,8 @@
  *
  * A call is known by its UUID.  If the chain has it, it is done; if only the
  * table has it, it is sealed; if neither, its transaction did not keep the
- *row, and we insert it.  So a file can be replayed any number of times: after
- *a crash, or on a base backup that copied it.
+ * row, and we insert it.  So a file can be replayed any number of times:
+ * after a crash, or on a base backup that copied it.
  */
 #include "postgres.h"
 
@@ -161,7 +161,8 @@ aig_replay_file(const char *path, bool raises_alerts)
 	return complete;
 }
 
-/* Does the file wait for a transaction, such as one that creates our tables?
+/*
+ * Does the file wait for a transaction, such as one that creates our tables?
  */
 bool
 aig_file_is_pending(const char *path)

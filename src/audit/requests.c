@@ -3,7 +3,7 @@
  *		Asking a database's worker to catch up now, and waiting until it has.
  *
  * Only the worker extends the chain.  A caller that did so itself could hold
- *up everyone else, or roll back a head that it had already reported.
+ * up everyone else, or roll back a head that it had already reported.
  */
 #include "postgres.h"
 
@@ -87,7 +87,8 @@ aig_become_worker(void)
 	take_part(PART_WORKER);
 }
 
-/* Wake those who play "from" here, and have them play "to".  Were there any?
+/*
+ * Wake those who play "from" here, and have them play "to".  Were there any?
  */
 static bool
 wake(Part from, Part to)

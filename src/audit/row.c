@@ -3,11 +3,11 @@
  *		An audit row, and its one encoding as bytes.
  *
  * The encoding is what the journal stores and what a row's MAC covers, so it
- *is fixed for good, and is the same on every platform and after a restore. For
- * each column that is not NULL, in order: its number in one byte, its length
- *in four, and its value.  Integers, booleans and times take eight bytes, in
- * network order; numeric and jsonb are their text.  As NULLs leave no trace, a
- * column can be added without disturbing old rows.
+ * is fixed for good, and is the same on every platform and after a restore.
+ * For each column that is not NULL, in order: its number in one byte, its
+ * length in four, and its value.  Integers, booleans and times take eight
+ * bytes, in network order; numeric and jsonb are their text.  As NULLs leave
+ * no trace, a column can be added without disturbing old rows.
  */
 #include "postgres.h"
 

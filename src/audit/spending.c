@@ -3,7 +3,7 @@
  *		What the audit says that a login has been given.
  *
  * The daily budgets count in shared memory, and start from here after a
- *restart.
+ * restart.
  */
 #include "postgres.h"
 

@@ -5,7 +5,7 @@
  * One pass along the chain finds a row that was edited, removed or reordered,
  * and one over the rows outside it finds one that was inserted.  A cut tail
  * leaves a sound chain, and shows only against a head that was saved
- *elsewhere. Memory does not grow with the number of rows.
+ * elsewhere.  Memory does not grow with the number of rows.
  */
 #include "postgres.h"
 
@@ -142,8 +142,10 @@ note_unless_forged(const AuditRow *row, void *found)
 	return !*(bool *) found;
 }
 
-/* The chain may start late only where archive_audit() has recorded that it
- * does. */
+/*
+ * The chain may start late only where archive_audit() has recorded that it
+ * does.
+ */
 static int64
 archived_through(OwnTable *links)
 {

@@ -3,8 +3,8 @@
  *		Questions to a Policy, from functions that are written in SQL.
  *
  * So the tools and the administrator's reports apply no rule themselves.  A
- *tool is lent its call's policy by the gate.  An administrative function makes
- *one with look_as().  Tables are named as the dictionary spells them.
+ * tool is lent its call's policy by the gate.  An administrative function
+ * makes one with look_as().  Tables are named as the dictionary spells them.
  */
 #include "postgres.h"
 
@@ -58,8 +58,10 @@ policy(void)
 	return lent;
 }
 
-/* look_as(erp text, user_id integer, role_id integer, tables text[], orgs
- * integer[]) */
+/*
+ * look_as(erp text, user_id integer, role_id integer, tables text[], orgs
+ * integer[])
+ */
 Datum
 aig_look_as(PG_FUNCTION_ARGS)
 {
@@ -99,8 +101,10 @@ aig_table_refusal(PG_FUNCTION_ARGS)
 	PG_RETURN_TEXT_P(cstring_to_text(reason));
 }
 
-/* masked_columns(table_name text) RETURNS TABLE (column_name text, reason
- * text) */
+/*
+ * masked_columns(table_name text) RETURNS TABLE (column_name text, reason
+ * text)
+ */
 Datum
 aig_masked_columns(PG_FUNCTION_ARGS)
 {
@@ -154,7 +158,8 @@ aig_row_rules(PG_FUNCTION_ARGS)
 	return makeArrayResult(rules, CurrentMemoryContext);
 }
 
-/* can_open(kind text, id integer), for a "window", "process" or "infowindow".
+/*
+ * can_open(kind text, id integer), for a "window", "process" or "infowindow".
  */
 Datum
 aig_can_open(PG_FUNCTION_ARGS)

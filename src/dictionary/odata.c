@@ -5,16 +5,15 @@
  *	disjunction	= conjunction { "or" conjunction }
  *	conjunction	= negation { "and" negation }
  *	negation	= "not" negation | "(" disjunction ")" | comparison
- *	comparison	= operand [ operator operand | [ "not" ] "in" "(" operand { ","
- *operand }
- *")" ] operand		= literal | column | function "(" operand { "," operand }
- *")"
+ *	comparison	= operand [ operator operand | [ "not" ] "in" list ]
+ *	operand		= literal | column | function list
+ *	list		= "(" operand { "," operand } ")"
  *
  * Nothing of the caller's text reaches the SQL but names, which are quoted.
  * Literals become parameters.  The query path judges the names.
  *
  * The ERP's flags are 'Y' and 'N', so that is what true and false mean beside
- *a column.  In OData a comparison with null is false, never unknown.
+ * a column.  In OData a comparison with null is false, never unknown.
  */
 #include "postgres.h"
 
@@ -484,7 +483,8 @@ aig_odata_filter(PG_FUNCTION_ARGS)
 		BuildTupleFromCStrings(TupleDescGetAttInMetadata(desc), fields)));
 }
 
-/* odata_split(list text, separator "char"): outside of quotes and parentheses.
+/*
+ * odata_split(list text, separator "char"): outside of quotes and parentheses.
  */
 Datum
 aig_odata_split(PG_FUNCTION_ARGS)

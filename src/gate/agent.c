@@ -4,7 +4,7 @@
  *
  * An agent is a PostgreSQL login.  PostgreSQL has authenticated it; we look
  * its name up in ai_gateway.agent.  Nothing that a caller can set has a part
- *in it.
+ * in it.
  */
 #include "postgres.h"
 

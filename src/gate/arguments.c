@@ -3,8 +3,8 @@
  *		A tool's arguments, by the names that its SQL function gives them.
  *
  * They may be of any size, and are audited even if the call is refused.  So
- *they are measured as they are read: long text is cut, and other excess is
- *dropped.
+ * they are measured as they are read: long text is cut, and other excess is
+ * dropped.
  */
 #include "postgres.h"
 

@@ -3,8 +3,8 @@
  *		The JSON object around a tool's fields, or around an error.
  *
  * Of an error the caller gets the code, message, detail, hint and position.
- *The context and any internal query are dropped: they can quote the secured
- *SQL.
+ * The context and any internal query are dropped: they can quote the secured
+ * SQL.
  */
 #include "postgres.h"
 

@@ -5,15 +5,17 @@
  *	read	arguments.c, tools.c
  *	admit	admission.c: by_name.c, agent.c, usage.c, session.c, signature.c
  *	run		secure_query.c or sql_tools.c, under settings.c and limits.c;
- *running.c can stop it answer	failure.c, envelope.c audit	record.c
+ *			running.c can stop it
+ *	answer	failure.c, envelope.c
+ *	audit	record.c
  *
  * Every tool's SQL function is aig_tool(), and none is SECURITY DEFINER.  For
  * the length of a call we become ai_gateway_reader, which can log in nowhere
- *and write nothing, in a security-restricted operation.  The tool runs
- *read-only in a subtransaction that is rolled back, unless it is one of the
- *few that write to our own tables.  A refusal or a failure comes back as a
- *result, not an exception, so that its audit row commits with the caller's
- *statement.
+ * and write nothing, in a security-restricted operation.  The tool runs
+ * read-only in a subtransaction that is rolled back, unless it is one of the
+ * few that write to our own tables.  A refusal or a failure comes back as a
+ * result, not an exception, so that its audit row commits with the caller's
+ * statement.
  *
  * Rules and data are read with one fresh snapshot.  A caller who holds an old
  * one gains nothing by it.

@@ -28,7 +28,8 @@ typedef struct Tool
 	/* Appends its fields to call->out, each after a comma, or raises. */
 	void (*run)(Call *call);
 
-	/* Tells nothing of the business, so needs no grant, signature or budget.
+	/*
+	 * Tells nothing of the business, so needs no grant, signature or budget.
 	 */
 	bool is_free;
 

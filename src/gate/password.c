@@ -4,9 +4,9 @@
  *
  * CREATE ROLE is given the verifier, so that the password is in no statement
  * of ours.  It may be in the administrator's, which PostgreSQL would log
- *beside any error or warning, or for being slow.  A statement with a mistake
- *in it never reaches us, so one that fails is also known by the names in its
- *text.
+ * beside any error or warning, or for being slow.  A statement with a mistake
+ * in it never reaches us, so one that fails is also known by the names in its
+ * text.
  */
 #include "postgres.h"
 

@@ -3,10 +3,10 @@
  *		What the audit is told about a call.
  *
  * Sessions and signatures are credentials, and are left out.  A loop of
- *refusals must not fill the disk.  A login that is turned away at the door can
- *try again without end, so little of its request is kept, and past some
- *refusals a minute they are only counted.  Other requests that ran nothing are
- *cut once they add up.
+ * refusals must not fill the disk.  A login that is turned away at the door
+ * can try again without end, so little of its request is kept, and past some
+ * refusals a minute they are only counted.  Other requests that ran nothing
+ * are cut once they add up.
  */
 #include "postgres.h"
 

@@ -3,9 +3,9 @@
  *		Stopping the calls that are under way.
  *
  * Each backend says in shared memory whether it is in a call.  When a
- *revocation commits, those calls are flagged and sent a query cancel.  The
- *flag makes a refusal of the call, even of one that finished before the cancel
- *reached it.
+ * revocation commits, those calls are flagged and sent a query cancel.  The
+ * flag makes a refusal of the call, even of one that finished before the
+ * cancel reached it.
  */
 #include "postgres.h"
 
@@ -33,7 +33,8 @@ typedef struct Running
 
 PG_FUNCTION_INFO_V1(aig_stop_calls);
 
-/* A backend changes its own entry under a shared lock; a stopper excludes all.
+/*
+ * A backend changes its own entry under a shared lock; a stopper excludes all.
  */
 static LWLock *lock;
 static Running *running;
@@ -139,7 +140,8 @@ end_transaction(XactEvent event, void *arg)
 		to_stop = to_disconnect = NIL;
 }
 
-/* stop_calls(login regrole, disconnect boolean), where NULL means every login.
+/*
+ * stop_calls(login regrole, disconnect boolean), where NULL means every login.
  */
 Datum
 aig_stop_calls(PG_FUNCTION_ARGS)

@@ -1,7 +1,7 @@
 /*
  * secure_query.c
  *		From the gate into the query path: ai_secure_query, and the tools like
- *it.
+ * it.
  */
 #include "postgres.h"
 

@@ -3,10 +3,10 @@
  *		Proof that a person stands behind a call.
  *
  * A signature is "<AD_User_ID>:<Unix time>:<HMAC-SHA256 in hex>", made with
- *the person's key for this agent.  The HMAC covers these lines, each with its
- * newline: the agent, the person, the time, the tool, and, in order of name,
- * "<name>:<bytes>:<value>" for every other argument that is not NULL.  The
- * lengths keep text from moving between arguments.
+ * the person's key for this agent.  The HMAC covers these lines, each with
+ * its newline: the agent, the person, the time, the tool, and, in order of
+ * name, "<name>:<bytes>:<value>" for every other argument that is not NULL.
+ * The lengths keep text from moving between arguments.
  */
 #include "postgres.h"
 

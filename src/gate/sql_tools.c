@@ -4,13 +4,13 @@
  *
  * ai_whoami is served by the SQL function tool_whoami, and so on.  That takes
  * those of the tool's arguments that it needs, under the same names.  It
- *returns either a JSON object of the result's fields, or a "statement", whose
- *rows are the result.  It runs as the reader, read-only.
+ * returns either a JSON object of the result's fields, or a "statement",
+ * whose rows are the result.  It runs as the reader, read-only.
  *
  * A tool that writes has a second function, store_<name>, which is SECURITY
  * DEFINER, takes the first one's JSON, and gives the result.  The first is
- *rolled back before it runs, so the caller is left with no lock on a table of
- *the ERP.
+ * rolled back before it runs, so the caller is left with no lock on a table
+ * of the ERP.
  *
  * A tool reads the dictionary for itself.  For business data it has only the
  * query path: a statement, or the function query().
@@ -96,7 +96,8 @@ field(Datum statement, const char *name)
 	return isnull ? 0 : value;
 }
 
-/* Among the rows from "json" on, which are arrays, each object is a row too.
+/*
+ * Among the rows from "json" on, which are arrays, each object is a row too.
  */
 static int
 count_nested_rows(const char *json)
@@ -217,8 +218,10 @@ aig_run_sql_tool(Call *call)
 		run_statement(call, invoke(call, function));
 }
 
-/* query(sql text, params jsonb, max_rows integer): the fields of
- * ai_secure_query. */
+/*
+ * query(sql text, params jsonb, max_rows integer): the fields of
+ * ai_secure_query.
+ */
 Datum
 aig_query_for_tool(PG_FUNCTION_ARGS)
 {

@@ -3,7 +3,7 @@
  *		What the tools are, and what each takes.
  *
  * A tool is a function of ours whose name begins with "ai_", or a query that
- *the administrator has published.  Its arguments are the function's.
+ * the administrator has published.  Its arguments are the function's.
  */
 #include "postgres.h"
 
@@ -97,7 +97,8 @@ aig_tool_of_function(Oid funcid)
 	return tool_of(function);
 }
 
-/* A copy of the row of pg_proc, or NULL.  None of these names is overloaded.
+/*
+ * A copy of the row of pg_proc, or NULL.  None of these names is overloaded.
  */
 HeapTuple
 aig_own_function_row(const char *name)

@@ -2,13 +2,13 @@
  * usage.c
  *		Calls a minute, and the daily budgets.
  *
- * The counters are in shared memory, where all connections see the same and no
- * rollback refunds them.  A day is UTC's.  After a restart the day's spending
- *is read back from the audit.
+ * The counters are in shared memory, where all connections see the same and
+ * no rollback refunds them.  A day is UTC's.  After a restart the day's
+ * spending is read back from the audit.
  *
  * Rows and bytes are known when a call ends, so a result that is more than
- *what is left is refused then, whole.  Run time cannot be taken back, so a
- *call reserves its time limit as it starts, and returns what it did not use.
+ * what is left is refused then, whole.  Run time cannot be taken back, so a
+ * call reserves its time limit as it starts, and returns what it did not use.
  */
 #include "postgres.h"
 
@@ -367,7 +367,8 @@ aig_refusals_flood(Oid login)
 	return flood;
 }
 
-/* Count a request that failed past the door.  Are they too long to keep whole?
+/*
+ * Count a request that failed past the door.  Are they too long to keep whole?
  */
 bool
 aig_failures_flood(Oid login, size_t bytes)

@@ -54,8 +54,10 @@ typedef struct Finding
 	RowVersion *rows;
 } Finding;
 
-/* Advances whenever a relation, a function, a schema or a role may have
- * changed. */
+/*
+ * Advances whenever a relation, a function, a schema or a role may have
+ * changed.
+ */
 static uint64 catalog_version = 1;
 
 static void

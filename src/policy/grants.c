@@ -27,7 +27,8 @@ add_table(Grants *grants, const char *entry)
 		grants->tables = lappend(grants->tables, grant);
 }
 
-/* "tables" is a text[]; "orgs" is an integer[], or NULL for all of a role's.
+/*
+ * "tables" is a text[]; "orgs" is an integer[], or NULL for all of a role's.
  */
 Grants *
 aig_new_grants(const char *erp_schema, ArrayType *tables, ArrayType *orgs)

@@ -65,7 +65,8 @@ gateway_access(const Table *table, Relation rel)
 		kind != RELKIND_VIEW && kind != RELKIND_MATVIEW)
 		return TABLE_UNSUPPORTED;
 
-	/* Rules name the ERP's tables; a partition would slip past its parent's.
+	/*
+	 * Rules name the ERP's tables; a partition would slip past its parent's.
 	 */
 	if (!in_erp || rel->rd_rel->relispartition)
 		return TABLE_UNSUPPORTED;

@@ -3,8 +3,8 @@
  *		/mcp: Streamable HTTP, with one JSON reply to each POST.
  *
  * No state is kept.  A legacy client is given a session id all the same,
- *because it cancels by a request's id, which other clients of its agent use
- *too.
+ * because it cancels by a request's id, which other clients of its agent use
+ * too.
  */
 #include <sys/random.h>
 
@@ -122,8 +122,10 @@ answer(const HttpRequest *request, Caller *caller, const cJSON *message)
 			mcp_refusal(message, RPC_INVALID_REQUEST,
 						"this MCP-Protocol-Version is not supported")};
 
-	/* A modern client cancels by leaving; for a legacy one, that means
-	 * nothing. */
+	/*
+	 * A modern client cancels by leaving; for a legacy one, that means
+	 * nothing.
+	 */
 	if (mcp_meta_version(message) == NULL)
 	{
 		caller->has_cancelled = client_has_cancelled;

@@ -15,7 +15,7 @@
  *	report.c	the audit report; table.c and html.c write it
  *
  * A function that returns a char * or a cJSON * gives it to its caller to
- *free.
+ * free.
  */
 #ifndef AIG_PROGRAM_H
 #define AIG_PROGRAM_H

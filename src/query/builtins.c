@@ -1,7 +1,6 @@
-/*-------------------------------------------------------------------------
- *
+/*
  * builtins.c
- *	  Which of PostgreSQL's own functions and types a caller may use.
+ *		Which of PostgreSQL's own functions and types a caller may use.
  *
  * A function belongs here if it computes a value from its arguments, the
  * clock or chance, and does nothing else: it runs no SQL text, reads no
@@ -23,8 +22,6 @@
  *
  * Only pinned objects can pass.  They cannot be dropped and are the same in
  * every database, so verdicts are kept for the life of the process.
- *
- *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 

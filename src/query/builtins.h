@@ -1,9 +1,6 @@
-/*-------------------------------------------------------------------------
- *
+/*
  * builtins.h
- *	  Which of PostgreSQL's own functions and types a caller may use.
- *
- *-------------------------------------------------------------------------
+ *		Which of PostgreSQL's own functions and types a caller may use.
  */
 #ifndef AIG_BUILTINS_H
 #define AIG_BUILTINS_H

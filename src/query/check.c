@@ -2,12 +2,12 @@
  * check.c
  *		Accepting an analysed query, node by node.
  *
- * Only what is listed passes: node types here, built-in functions and types in
- * builtins.c, the ERP's functions in the policy.  Functions are judged by
+ * Only what is listed passes: node types here, built-in functions and types
+ * in builtins.c, the ERP's functions in the policy.  Functions are judged by
  * their resolved OID, however the call was written: as an operator, a cast, a
  * field, an item of FROM or a sort order.  Views are still unexpanded, so all
  * that is seen here is the caller's own: calls written in a view are the
- *ERP's, and are neither checked nor guarded.
+ * ERP's, and are neither checked nor guarded.
  */
 #include "postgres.h"
 

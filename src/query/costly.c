@@ -1,7 +1,6 @@
-/*-------------------------------------------------------------------------
- *
+/*
  * costly.c
- *	  Keep built-ins that ignore interrupts from outlasting the time limit.
+ *		Keep built-ins that ignore interrupts from outlasting the time limit.
  *
  * The time limit is a query cancel, and takes effect only where the running
  * code checks for one.  translate() on two strings of 100 kB does not check
@@ -20,8 +19,6 @@
  * as a NOT LIKE b, and looks the function up afresh.  These are replaced by
  * operators of our own, which have no negator.  No index knows those, so the
  * planner is given the built-in back if the pattern folds to a cheap constant.
- *
- *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 

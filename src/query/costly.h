@@ -1,9 +1,6 @@
-/*-------------------------------------------------------------------------
- *
+/*
  * costly.h
- *	  Keep built-ins that ignore interrupts from outlasting the time limit.
- *
- *-------------------------------------------------------------------------
+ *		Keep built-ins that ignore interrupts from outlasting the time limit.
  */
 #ifndef AIG_COSTLY_H
 #define AIG_COSTLY_H

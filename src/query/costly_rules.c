@@ -1,7 +1,6 @@
-/*-------------------------------------------------------------------------
- *
+/*
  * costly_rules.c
- *	  Which built-ins are costly, and what a call of each may cost.
+ *		Which built-ins are costly, and what a call of each may cost.
  *
  * A built-in is costly if the work that it does between two checks for
  * interrupts grows faster than its arguments.  An estimate is for the worst
@@ -17,8 +16,6 @@
  * covers.
  *
  * A new rule needs its guard created in existing databases: see costly.sql.
- *
- *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 

@@ -1,9 +1,6 @@
-/*-------------------------------------------------------------------------
- *
+/*
  * costly_rules.h
- *	  Which built-ins are costly, and what a call of each may cost.
- *
- *-------------------------------------------------------------------------
+ *		Which built-ins are costly, and what a call of each may cost.
  */
 #ifndef AIG_COSTLY_RULES_H
 #define AIG_COSTLY_RULES_H

@@ -4,7 +4,7 @@
  *
  * Statistics hold a column's most common values and a histogram, drawn from
  * all rows.  They leak in two ways.  The planner runs the caller's operators
- *on them, and LIKE '%guess\' fails only if one matches.  And they steer the
+ * on them, and LIKE '%guess\' fails only if one matches.  And they steer the
  * plan, which decides whether an error planted on a visible row is reached:
  * that finds a hidden value by bisection.  So while a gateway query runs, our
  * hooks show the planner how many values a column has, but not which.  The
@@ -108,7 +108,8 @@ aig_plan(Pipeline *pipeline, Query *query, int options)
 	foreach(cell, pipeline->wrappers)
 		aig_mark_policy(lfirst(cell));
 
-	/* No view is left; this expands SEARCH and CYCLE, and adds row security.
+	/*
+	 * No view is left; this expands SEARCH and CYCLE, and adds row security.
 	 */
 	query = linitial(QueryRewrite(query));
 	plan = pg_plan_query(query, pipeline->sql, options, NULL);
