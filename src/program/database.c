@@ -3,8 +3,8 @@
  *		One agent's connection, and a call on it.
  *
  * Whatever goes wrong comes back in the extension's envelope, so the front
- *ends know one kind of result.  A call that was sent is never sent again: it
- *may have been counted, and its signature spent.
+ * ends know one kind of result.  A call that was sent is never sent again: it
+ * may have been counted, and its signature spent.
  */
 #include <poll.h>
 
@@ -40,43 +40,50 @@ server_is_up(void)
 	return PQpingParams(keywords, values, true) == PQPING_OK;
 }
 
+/* With the first line of what libpq has to say. */
 static char *
-unavailable(const char *what, const PGconn *connection)
+connection_failure(const char *code, const char *what,
+				   const PGconn *connection, const char *hint)
 {
 	const char *cause = PQerrorMessage(connection);
 	char *message =
 		format("%s: %.*s", what, (int) strcspn(cause, "\n"), cause);
-	char *result = failure(
-		SQLSTATE_UNAVAILABLE, message,
-		"Try again in a moment. If it lasts, tell the user that the ERP's database is down.");
+	char *result = failure(code, message, hint);
 
 	free(message);
 	return result;
 }
 
-/* libpq gives no SQLSTATE for a connection that failed. */
-static bool
-is_login_refused(const PGconn *connection)
+static char *
+unavailable(const char *what, const PGconn *connection)
 {
-	const char *cause = PQerrorMessage(connection);
-
-	return !strstr(cause, "too many") &&
-		   !strstr(cause, "remaining connection") &&
-		   !strstr(cause, "FATAL:  database") && server_is_up();
+	return connection_failure(
+		SQLSTATE_UNAVAILABLE, what, connection,
+		"Try again in a moment. If it lasts, tell the user that the ERP's database is down.");
 }
 
-/* An HTTP client is not told which logins exist. */
+/*
+ * libpq gives no SQLSTATE for a connection that failed.  An HTTP client is not
+ * told which logins exist.
+ */
 static char *
 explain_connection(const Link *link, const PGconn *connection)
 {
-	if (!is_login_refused(connection))
+	const char *cause = PQerrorMessage(connection);
+
+	if (strstr(cause, "FATAL:  database"))
+		return connection_failure(
+			SQLSTATE_UNAVAILABLE, "the database is not available", connection,
+			"Check PGDATABASE, or the connection string.");
+	if (strstr(cause, "too many") || strstr(cause, "remaining connection") ||
+		strstr(cause, "the database system is") || !server_is_up())
 		return unavailable("the database is not available", connection);
 	if (link->user != NULL)
 		return failure(
 			SQLSTATE_LOGIN_REFUSED, "the name or the password is wrong",
 			"The token is the agent's name, a colon, and its password.");
-	return failure(
-		SQLSTATE_LOGIN_REFUSED, PQerrorMessage(connection),
+	return connection_failure(
+		SQLSTATE_LOGIN_REFUSED, "the login was refused", connection,
 		"Check PGUSER and PGPASSWORD in the client's configuration.");
 }
 
@@ -172,6 +179,7 @@ static char *
 explain_error(PGconn *connection, const PGresult *result)
 {
 	const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
 
 	if (code == NULL || starts_with(code, "57P") ||
 		PQstatus(connection) != CONNECTION_OK)
@@ -186,8 +194,12 @@ explain_error(PGconn *connection, const PGresult *result)
 			SQLSTATE_NOT_INSTALLED,
 			"the extension ai_gateway is not installed in this database",
 			"The administrator must preload it and run CREATE EXTENSION ai_gateway. Check PGDATABASE too.");
+
+	/* The cast to jsonb is stricter than cJSON. */
+	if (hint == NULL && (is_equal(code, "22P02") || is_equal(code, "22003")))
+		hint = "Send strict JSON, with numbers that fit PostgreSQL's numeric.";
 	return failure(code, PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
-				   PQresultErrorField(result, PG_DIAG_MESSAGE_HINT));
+				   hint);
 }
 
 static char *
@@ -250,8 +262,8 @@ describe_failure(const char *result)
 	cJSON *envelope = cJSON_Parse(result);
 	const char *message = json_text(json_get(envelope, "error"), "message");
 	const char *hint = json_text(json_get(envelope, "error"), "hint");
-	char *text = format("%s. %s", message ? message : "the call failed",
-						hint ? hint : "");
+	char *text = format("%s%s%s", message ? message : "the call failed",
+						hint ? ". " : "", hint ? hint : "");
 
 	cJSON_Delete(envelope);
 	return text;

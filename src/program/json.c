@@ -3,10 +3,10 @@
  *		Reading a client's JSON with cJSON, safely.
  *
  * cJSON cuts a string at \u0000, takes any bytes for UTF-8, and keeps the
- *first of two equal keys where PostgreSQL keeps the last.  Such text is
- *refused, so that both read the same.  Its numbers are doubles: arguments
- *therefore reach the database as the client's own text, and results return as
- *the database's.
+ * first of two equal keys where PostgreSQL keeps the last.  Such text is
+ * refused, so that both read the same.  Its numbers are doubles: arguments
+ * therefore reach the database as the client's own text, and results return as
+ * the database's.
  */
 #include <wchar.h>
 

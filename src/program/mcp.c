@@ -3,8 +3,8 @@
  *		JSON-RPC, and the two eras of MCP.
  *
  * A legacy client opens with "initialize", and the version then holds.  A
- *modern one names its version in every request, and nothing is remembered. One
- *process serves both.
+ * modern one names its version in every request, and nothing is remembered.
+ * One process serves both.
  */
 #include <math.h>
 
@@ -41,8 +41,7 @@ mcp_meta_version(const cJSON *message)
 					 MCP_META "protocolVersion");
 }
 
-/* An id as JSON; NULL unless it is a string, or an integer that a double
- * holds. */
+/* As JSON; NULL unless it is a string, or an integer exact in a double. */
 char *
 mcp_id(const cJSON *id)
 {

@@ -62,6 +62,21 @@ ask(Exchange *exchange, const char *name, cJSON *arguments)
 }
 
 static cJSON *
+refuse_cursor(Exchange *exchange)
+{
+	return mcp_fail(exchange, RPC_INVALID_PARAMS,
+					"the cursor is not one that this server gave");
+}
+
+static bool
+has_cursor(const Exchange *exchange)
+{
+	const cJSON *cursor = json_get(exchange->params, "cursor");
+
+	return cursor != NULL && !cJSON_IsNull(cursor);
+}
+
+static cJSON *
 describe_tool(cJSON *entry)
 {
 	bool read_only = cJSON_IsTrue(json_get(entry, "read_only"));
@@ -92,11 +107,14 @@ describe_tool(cJSON *entry)
 cJSON *
 mcp_list_tools(Exchange *exchange)
 {
-	cJSON *catalogue = ask(exchange, "ai_list_tools", NULL);
+	cJSON *catalogue;
 	cJSON *result;
 	cJSON *tools;
 	cJSON *entry;
 
+	if (has_cursor(exchange))
+		return refuse_cursor(exchange);
+	catalogue = ask(exchange, "ai_list_tools", NULL);
 	if (catalogue == NULL)
 		return NULL;
 	result = cJSON_CreateObject();
@@ -155,8 +173,8 @@ mcp_call_tool(Exchange *exchange)
 cJSON *
 mcp_list_resources(Exchange *exchange)
 {
-	const cJSON *cursor = json_get(exchange->params, "cursor");
-	const char *skip = cursor ? cJSON_GetStringValue(cursor) : "0";
+	const char *skip =
+		has_cursor(exchange) ? json_text(exchange->params, "cursor") : "0";
 	cJSON *arguments;
 	cJSON *found;
 	cJSON *result;
@@ -165,8 +183,7 @@ mcp_list_resources(Exchange *exchange)
 
 	if (skip == NULL || *skip == '\0' || strlen(skip) > 6 ||
 		skip[strspn(skip, "0123456789")] != '\0')
-		return mcp_fail(exchange, RPC_INVALID_PARAMS,
-						"the cursor is not one that this server gave");
+		return refuse_cursor(exchange);
 	arguments = one_argument("skip", skip);
 	cJSON_AddNumberToObject(arguments, "top", 500);
 	found = ask(exchange, "ai_list_tables", arguments);
@@ -200,6 +217,8 @@ mcp_list_resources(Exchange *exchange)
 cJSON *
 mcp_list_templates(Exchange *exchange)
 {
+	if (has_cursor(exchange))
+		return refuse_cursor(exchange);
 	return cJSON_Parse(
 		"{\"resourceTemplates\":[{\"uriTemplate\":\"" TABLE_URI
 		"{name}\",\"name\":\"table\","
@@ -258,9 +277,13 @@ mcp_read_resource(Exchange *exchange)
 cJSON *
 mcp_list_prompts(Exchange *exchange)
 {
-	cJSON *result = cJSON_CreateObject();
-	cJSON *list = cJSON_AddArrayToObject(result, "prompts");
+	cJSON *result;
+	cJSON *list;
 
+	if (has_cursor(exchange))
+		return refuse_cursor(exchange);
+	result = cJSON_CreateObject();
+	list = cJSON_AddArrayToObject(result, "prompts");
 	for (const struct Prompt *prompt = prompts;
 		 prompt < prompts + lengthof(prompts); prompt++)
 	{

@@ -5,18 +5,33 @@
  * The main thread reads.  It answers at once what needs no database, and notes
  * cancellations, so both work during a query.  The rest waits its turn for a
  * second thread, which has the connection.
+ *
+ * A script closes stdin and still wants its answers.  A client that leaves
+ * also closes stdout or sends a signal, and that cancels what it has asked.
  */
+#include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
-#include <time.h>
+#include <unistd.h>
 
 #include "mcp.h"
 
 #define MAX_WAITING 256
 
-/* A script closes stdin and still wants its answers; a client that left does
- * not. */
-#define SECONDS_AFTER_INPUT 1
+/*
+ * A line with its inner objects and arrays emptied.  It has the id of a
+ * request that cannot be read, for which the client would else wait in vain.
+ */
+typedef struct Outline
+{
+	char text[512];
+	size_t length;
+	long depth;
+	bool in_string;
+	bool is_escaped;
+} Outline;
 
 typedef struct Request
 {
@@ -34,6 +49,7 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static Request *queue;
 static bool input_ended;
 
+static atomic_bool signalled;
 static Link agent_link;
 
 /* It takes the text, which may be NULL. */
@@ -62,7 +78,10 @@ free_request(Request *request)
 static bool
 has_cancelled(void *request)
 {
-	return ((Request *) request)->cancelled;
+	struct pollfd output = {STDOUT_FILENO, 0, 0};
+
+	return ((Request *) request)->cancelled || signalled ||
+		   poll(&output, 1, 0) > 0;
 }
 
 /* Returns the version, which "initialize" sets. */
@@ -74,10 +93,11 @@ answer(Request *request)
 					 has_cancelled, request};
 	Exchange exchange = {
 		.caller = &caller, .text = request->text, .version = request->version};
-	char *text =
-		request->cancelled ? NULL : mcp_answer(&exchange, request->message);
+	char *text = has_cancelled(request)
+					 ? NULL
+					 : mcp_answer(&exchange, request->message);
 
-	if (request->cancelled)
+	if (has_cancelled(request))
 		free(text);
 	else
 		send_line(text);
@@ -102,7 +122,6 @@ work(void *unused)
 		pthread_mutex_lock(&lock);
 		queue = request->next;
 		free_request(request);
-		pthread_cond_broadcast(&changed);
 	}
 	pthread_mutex_unlock(&lock);
 	link_close(&agent_link);
@@ -138,9 +157,37 @@ note_cancellation(const cJSON *message)
 	free(id);
 }
 
+static void
+add_to_outline(Outline *outline, char c)
+{
+	bool opens = !outline->in_string && (c == '{' || c == '[');
+	bool closes = !outline->in_string && (c == '}' || c == ']');
+
+	outline->depth -= closes;
+	if (outline->depth <= 1 && outline->length < sizeof(outline->text) - 1)
+		outline->text[outline->length++] = c;
+	outline->depth += opens;
+
+	if (c == '"' && !outline->is_escaped)
+		outline->in_string = !outline->in_string;
+	outline->is_escaped = c == '\\' && !outline->is_escaped;
+}
+
+static void
+refuse_line(const Outline *outline, const char *problem)
+{
+	const char *unused;
+	cJSON *message = json_parse(outline->text, outline->length, &unused);
+
+	send_line(mcp_refusal(json_get(message, "method") ? message : NULL,
+						  RPC_PARSE_ERROR, problem));
+	cJSON_Delete(message);
+}
+
 /* "line" is NULL if it was too long.  Returns the version from then on. */
 static const char *
-receive(const char *line, size_t length, const char *version)
+receive(const char *line, size_t length, const Outline *outline,
+		const char *version)
 {
 	const char *problem = "the message is longer than 1 MiB";
 	cJSON *message = line ? json_parse(line, length, &problem) : NULL;
@@ -149,7 +196,7 @@ receive(const char *line, size_t length, const char *version)
 
 	if (message == NULL)
 	{
-		send_line(mcp_refusal(NULL, RPC_PARSE_ERROR, problem));
+		refuse_line(outline, problem);
 		return version;
 	}
 	note_cancellation(message);
@@ -171,38 +218,15 @@ receive(const char *line, size_t length, const char *version)
 	return version;
 }
 
-/* Waits for as long as requests are being finished, then cancels the rest. */
 static void
-end_input(void)
-{
-	struct timespec deadline;
-
-	pthread_mutex_lock(&lock);
-	input_ended = true;
-	pthread_cond_broadcast(&changed);
-	do
-	{
-		clock_gettime(CLOCK_REALTIME, &deadline);
-		deadline.tv_sec += SECONDS_AFTER_INPUT;
-	} while (queue != NULL &&
-			 pthread_cond_timedwait(&changed, &lock, &deadline) == 0);
-
-	for (Request *request = queue; request; request = request->next)
-		request->cancelled = true;
-	pthread_mutex_unlock(&lock);
-}
-
-int
-run_mcp(void)
+read_input(void)
 {
 	char *line = allocate(MAX_MESSAGE_BYTES + 1);
 	const char *version = NULL;
-	pthread_t worker;
+	Outline outline = {0};
 	size_t length = 0;
 	int c;
 
-	if (pthread_create(&worker, NULL, work, NULL) != 0)
-		die("could not start a thread");
 	do
 	{
 		c = getchar_unlocked();
@@ -211,17 +235,58 @@ run_mcp(void)
 			if (length < MAX_MESSAGE_BYTES)
 				line[length] = (char) c;
 			length++;
+			add_to_outline(&outline, (char) c);
 			continue;
 		}
 		line[length < MAX_MESSAGE_BYTES ? length : MAX_MESSAGE_BYTES] = '\0';
 		if (length > strspn(line, " \t\r"))
 			version = receive(length <= MAX_MESSAGE_BYTES ? line : NULL,
-							  length, version);
+							  length, &outline, version);
+		outline = (Outline){0};
 		length = 0;
 	} while (c != EOF);
-
-	end_input();
-	pthread_join(worker, NULL);
 	free(line);
+}
+
+/* Ends the input, whether or not a read has begun.  A second signal kills. */
+static void
+handle_signal(int number)
+{
+	signalled = true;
+	dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+}
+
+/* Signals are left to this thread, whose read they must interrupt. */
+static pthread_t
+start_worker(void)
+{
+	struct sigaction action = {.sa_handler = handle_signal,
+							   .sa_flags = SA_RESTART | SA_RESETHAND};
+	sigset_t signals;
+	pthread_t worker;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	if (pthread_create(&worker, NULL, work, NULL) != 0)
+		die("could not start a thread");
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+	return worker;
+}
+
+int
+run_mcp(void)
+{
+	pthread_t worker = start_worker();
+
+	read_input();
+	pthread_mutex_lock(&lock);
+	input_ended = true;
+	pthread_cond_broadcast(&changed);
+	pthread_mutex_unlock(&lock);
+	pthread_join(worker, NULL);
 	return EXIT_SUCCESS;
 }
