@@ -10,12 +10,11 @@
 
 #include "server.h"
 
-#define HEALTH_PATH "/api/ai/health"
+#define SEE_OPENAPI "GET " OPENAPI_PATH " describes the routes."
 
 const Route routes[] = {
-	{"POST", "/api/ai/query", "ai_secure_query",
-	 .summary =
-		 "Run one SELECT. The body has sql, params, roleId and maxRows."},
+	{"POST", "/api/ai/query", "ai_secure_query", .summary = "Run one SELECT.",
+	 .body = "sql:string params:array roleId:integer maxRows:integer"},
 	{"GET", HEALTH_PATH, "ai_health",
 	 .summary =
 		 "Whether the gateway is ready. Without a token, only whether the database answers."},
@@ -26,8 +25,9 @@ const Route routes[] = {
 	{"GET", "/api/ai/context/window/{windowNo}", "ai_window_context",
 	 "window_no", "top", "What the session's person has on screen."},
 	{"PUT", "/api/ai/context/window/{windowNo}", "ai_set_window_context",
-	 "window_no", NULL,
-	 "Say what is on screen. The body has windowName, tab, recordId, filter, selection and variables."},
+	 "window_no", NULL, "Say what is on screen.",
+	 .body =
+		 "windowName:string tab:string recordId:integer filter:string selection:array variables:object"},
 	{"GET", "/api/ai/context/chart/{chartId}", "ai_chart_context", "chart",
 	 NULL, "A chart's definition and data."},
 	{"GET", "/api/ai/$metadata", "ai_model_metadata", NULL,
@@ -37,8 +37,8 @@ const Route routes[] = {
 	 "$filter $select $orderby $top $skip $expand",
 	 "Search a table with OData."},
 	{"POST", "/api/ai/session", "ai_open_session",
-	 .summary =
-		 "Open a session. The body has roleId, language, context and minutes."},
+	 .summary = "Open a session.",
+	 .body = "roleId:integer language:string context:object minutes:integer"},
 	{"POST", "/api/ai/session/{id}/validate", "ai_validate_session", "session",
 	 NULL, "Check that a session is open."},
 	{"POST", "/api/ai/session/{id}/terminate", "ai_close_session", "session",
@@ -46,10 +46,10 @@ const Route routes[] = {
 	{"POST", "/api/ai/tools/discover", "ai_list_tools",
 	 .summary = "List the tools."},
 	{"POST", "/api/ai/tools/validate", "ai_check_tool",
-	 .summary =
-		 "Whether a call would be allowed. The body has name and arguments."},
-	{"POST", "/api/ai/tools/execute", NULL,
-	 .summary = "Call a tool. The body has name and arguments."},
+	 .summary = "Whether a call would be allowed.",
+	 .body = "name:string arguments:object"},
+	{"POST", "/api/ai/tools/execute", NULL, .summary = "Call a tool.",
+	 .body = "name:string arguments:object"},
 	{0},
 };
 
@@ -103,8 +103,7 @@ reply_with(char *envelope, bool names_a_thing)
 	return reply;
 }
 
-/* The path's {part}, which is empty if it has none; NULL if it does not match.
- */
+/* The path's {part}, or empty if it has none.  NULL if it does not match. */
 static char *
 match(const Route *route, const char *path)
 {
@@ -122,32 +121,39 @@ match(const Route *route, const char *path)
 			   : NULL;
 }
 
+/* The arguments that the URL gives. */
 typedef struct Parameters
 {
 	cJSON *arguments;
-	bool are_sound;
+	const cJSON *in_body;
+	char *problem; /* the first */
 } Parameters;
 
+/* To drop a filter, or to pick one of two values, would be to guess. */
 static enum MHD_Result
 add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
-			  size_t name_length, const char *value, size_t length)
+			  const char *value)
 {
 	Parameters *parameters = context;
 
-	parameters->are_sound &= strlen(name) == name_length &&
-							 (value == NULL || strlen(value) == length);
+	if (parameters->problem != NULL || (*name == '\0' && value == NULL))
+		return MHD_YES;
 	if (strcasecmp(name, "$select") == 0)
 		name = "columns";
 	else if (strcasecmp(name, "$format") == 0)
 		name = "format";
-	parameters->are_sound &= json_get(parameters->arguments, name) == NULL;
-	if (value != NULL)
+
+	if (value == NULL)
+		parameters->problem = format("parameter \"%s\" has no value", name);
+	else if (json_get(parameters->arguments, name) != NULL ||
+			 json_get(parameters->in_body, name) != NULL)
+		parameters->problem = format("argument \"%s\" is given twice", name);
+	else
 		cJSON_AddStringToObject(parameters->arguments, name, value);
 	return MHD_YES;
 }
 
-/* FNV-1a, of all but the fields that differ from call to call, which come
- * last. */
+/* FNV-1a, up to the last fields, which differ from call to call. */
 static char *
 hash_of(const char *envelope)
 {
@@ -189,35 +195,37 @@ static Reply
 call_route(const HttpRequest *request, Caller *caller, const Route *route,
 		   const char *part, const cJSON *body)
 {
-	Parameters parameters = {cJSON_CreateObject(), true};
+	Parameters parameters = {cJSON_CreateObject(), body};
 	ToolCall call = {
 		route->tool, body ? request->body : NULL, "{}", parameters.arguments,
 		.wants_document = is_equal(route->tool, "ai_model_metadata")};
 	Reply reply;
 
-	MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND,
-								add_parameter, &parameters);
 	if (route->tool == NULL)
 	{
 		call.name = json_text(body, "name");
 		call.path = "{arguments}";
-		parameters.are_sound &=
-			call.name != NULL && cJSON_GetArraySize(body) ==
-									 1 + (json_get(body, "arguments") != NULL);
+		parameters.in_body = json_get(body, "arguments");
+		if (call.name == NULL ||
+			cJSON_GetArraySize(body) != (parameters.in_body ? 2 : 1))
+			parameters.problem = format(
+				"the body must have a tool's name and arguments, and nothing else");
 	}
-	if (!parameters.are_sound)
-	{
-		cJSON_Delete(parameters.arguments);
-		return refuse(
-			MHD_HTTP_BAD_REQUEST,
-			"a parameter is repeated or holds a NUL, or the body is not what the route takes",
-			route->summary);
-	}
-
 	if (is_equal(route->part_as, "session"))
 		caller->session = part;
 	else if (route->part_as != NULL)
-		cJSON_AddStringToObject(call.more, route->part_as, part);
+		add_parameter(&parameters, MHD_GET_ARGUMENT_KIND, route->part_as,
+					  part);
+	MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND,
+							  add_parameter, &parameters);
+	if (parameters.problem != NULL)
+	{
+		reply = refuse(MHD_HTTP_BAD_REQUEST, parameters.problem, SEE_OPENAPI);
+		cJSON_Delete(parameters.arguments);
+		free(parameters.problem);
+		return reply;
+	}
+
 	if (call.wants_document && json_get(call.more, "format") == NULL)
 		cJSON_AddStringToObject(call.more, "format", "edmx");
 	if (call.more->child == NULL)
@@ -247,11 +255,22 @@ serve_route(const HttpRequest *request, const Route *route, const char *part)
 	if (problem != NULL || (body != NULL && !cJSON_IsObject(body)))
 		reply = refuse(MHD_HTTP_BAD_REQUEST,
 					   problem ? problem : "the body is not a JSON object",
-					   route->summary);
+					   SEE_OPENAPI);
 	else
 		reply = call_route(request, &caller, route, part, body);
 	cJSON_Delete(body);
 	pool_return(caller.link);
+	return reply;
+}
+
+static Reply
+refuse_method(const char *allowed)
+{
+	Reply reply = refuse(MHD_HTTP_METHOD_NOT_ALLOWED,
+						 "the route does not take this method", SEE_OPENAPI);
+
+	reply.header = MHD_HTTP_HEADER_ALLOW;
+	reply.header_value = format("%s", allowed);
 	return reply;
 }
 
@@ -261,10 +280,11 @@ serve_api(const HttpRequest *request)
 	const char *method =
 		is_equal(request->method, "HEAD") ? "GET" : request->method;
 	char allowed[16] = "";
-	Reply reply;
 
-	if (is_equal(method, "GET") && is_equal(request->path, OPENAPI_PATH))
-		return (Reply){MHD_HTTP_OK, openapi_document()};
+	if (is_equal(request->path, OPENAPI_PATH))
+		return is_equal(method, "GET")
+				   ? (Reply){MHD_HTTP_OK, openapi_document()}
+				   : refuse_method("GET");
 	if (is_equal(method, "GET") && is_equal(request->path, HEALTH_PATH) &&
 		!header(request, MHD_HTTP_HEADER_AUTHORIZATION))
 		return reply_with(server_is_up()
@@ -280,7 +300,8 @@ serve_api(const HttpRequest *request)
 
 		if (part != NULL && is_equal(method, route->method))
 		{
-			reply = serve_route(request, route, part);
+			Reply reply = serve_route(request, route, part);
+
 			free(part);
 			return reply;
 		}
@@ -292,10 +313,6 @@ serve_api(const HttpRequest *request)
 
 	if (*allowed == '\0')
 		return refuse(MHD_HTTP_NOT_FOUND, "there is no such route",
-					  "GET " OPENAPI_PATH " lists them.");
-	reply = refuse(MHD_HTTP_METHOD_NOT_ALLOWED,
-				   "the route does not take this method", NULL);
-	reply.header = MHD_HTTP_HEADER_ALLOW;
-	reply.header_value = format("%s", allowed);
-	return reply;
+					  SEE_OPENAPI);
+	return refuse_method(allowed);
 }

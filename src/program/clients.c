@@ -4,7 +4,7 @@
  *
  * libmicrohttpd's timeout starts again with every byte, so a slow client could
  * keep its thread for ever.  Here it has so long to send a whole request, and
- *as long again to take the reply.
+ * as long again to take the reply.
  */
 #include <poll.h>
 #include <pthread.h>
@@ -99,22 +99,19 @@ clients_cancel(const char *name)
 	pthread_mutex_unlock(&lock);
 }
 
-/* Cuts off the slow.  Returns how many we are working for. */
-int
+/* Cuts off the slow. */
+void
 clients_sweep(bool cancel_all)
 {
 	Client *client;
-	int busy = 0;
 
 	pthread_mutex_lock(&lock);
 	LIST_FOREACH(client, &clients, entries)
 	{
-		busy += client->deadline == 0;
 		if (cancel_all)
 			client->cancelled = true;
 		if (client->deadline != 0 && client->deadline < time(NULL))
 			shutdown(client->socket, SHUT_RDWR);
 	}
 	pthread_mutex_unlock(&lock);
-	return busy;
 }

@@ -14,7 +14,7 @@ static const char frame[] =
 	"\"status\":{\"type\":\"string\",\"enum\":[\"Success\",\"Error\",\"PermissionDenied\"]},\"audit_id\":{\"type\":\"string\"},"
 	"\"error\":{\"type\":\"object\",\"properties\":{\"code\":{\"type\":\"string\"},\"message\":{\"type\":\"string\"},\"hint\":{\"type\":\"string\"}}}}}}},"
 	"\"paths\":{\"" OPENAPI_PATH
-	"\":{\"get\":{\"summary\":\"This document.\",\"security\":[],\"responses\":{\"200\":{\"description\":\"OK\"}}}}}}";
+	"\":{\"get\":{\"summary\":\"This document.\",\"security\":[],\"responses\":{\"200\":{\"description\":\"OK\",\"content\":{\"application/json\":{}}}}}}}}";
 
 static const char *const responses[][2] = {
 	{"200", "The tool's result."},
@@ -63,6 +63,30 @@ parameters_of(const Route *route)
 }
 
 static cJSON *
+content_of(const Route *route)
+{
+	cJSON *content = cJSON_CreateObject();
+	cJSON *schema = one_argument("type", "object");
+	cJSON *properties = cJSON_AddObjectToObject(schema, "properties");
+	char *members = format("%s", route->body);
+
+	for (char *rest = members; rest != NULL;)
+	{
+		const char *name = strsep(&rest, ":");
+		const char *type = strsep(&rest, " ");
+		cJSON *property = one_argument("type", type);
+
+		if (is_equal(type, "array"))
+			cJSON_AddObjectToObject(property, "items");
+		cJSON_AddItemToObject(properties, name, property);
+	}
+	cJSON_AddItemToObject(cJSON_AddObjectToObject(content, "application/json"),
+						  "schema", schema);
+	free(members);
+	return content;
+}
+
+static cJSON *
 operation_of(const Route *route)
 {
 	cJSON *operation = one_argument("summary", route->summary);
@@ -71,17 +95,23 @@ operation_of(const Route *route)
 	cJSON_AddStringToObject(operation, "operationId",
 							route->tool ? route->tool : "ai_call_tool");
 	cJSON_AddItemToObject(operation, "parameters", parameters_of(route));
-	if (!is_equal(route->method, "GET"))
-		cJSON_AddRawToObject(
-			operation, "requestBody",
-			"{\"content\":{\"application/json\":{\"schema\":{\"type\":\"object\"}}}}");
+	if (route->body != NULL)
+		cJSON_AddItemToObject(
+			cJSON_AddObjectToObject(operation, "requestBody"), "content",
+			content_of(route));
+	if (is_equal(route->path, HEALTH_PATH))
+		cJSON_AddRawToObject(operation, "security", "[{},{\"agent\":[]}]");
 	for (size_t i = 0; i < lengthof(responses); i++)
 	{
 		cJSON *response = one_argument("description", responses[i][1]);
+		cJSON *content = cJSON_AddObjectToObject(response, "content");
 
 		cJSON_AddRawToObject(
-			response, "content",
-			"{\"application/json\":{\"schema\":{\"$ref\":\"#/components/schemas/Result\"}}}");
+			content, "application/json",
+			"{\"schema\":{\"$ref\":\"#/components/schemas/Result\"}}");
+		if (is_equal(responses[i][0], "200") &&
+			is_equal(route->tool, "ai_model_metadata"))
+			cJSON_AddObjectToObject(content, "application/xml");
 		cJSON_AddItemToObject(all, responses[i][0], response);
 	}
 	if (route->has_etag)

@@ -2,9 +2,9 @@
  * pool.c
  *		Connections to the database, each for one token.
  *
- * PostgreSQL checks a token when a connection is opened for it.  The
- *connection is then lent only for that very token, and for a short life, so a
- *password that has been changed behind our back soon stops working.
+ * PostgreSQL checks a token when a connection is opened for it.  That is then
+ * lent only for the very same token, and for a short life, so a password that
+ * has been changed behind our back soon stops working.
  */
 #include <pthread.h>
 #include <time.h>

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <strings.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,6 +17,10 @@
 
 #define MAX_CONNECTIONS 256
 #define STOP_SECONDS 5
+#define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
+
+static atomic_bool is_stopping;
+static atomic_int admitted; /* requests whose reply is not yet sent */
 
 const char *
 header(const HttpRequest *request, const char *name)
@@ -48,8 +53,7 @@ begin_as_agent(const HttpRequest *request, Caller *caller)
 	const char *colon = strchr(token, ':');
 	char *problem;
 
-	/* For a part that is empty, libpq would use one from our own environment.
-	 */
+	/* libpq would fill in an empty part from our own environment. */
 	if (colon == NULL || colon == token || colon[1] == '\0')
 		return refuse(
 			MHD_HTTP_UNAUTHORIZED, "the request has no bearer token",
@@ -126,6 +130,9 @@ check_headers(const HttpRequest *request)
 	if (!is_allowed_origin(header(request, "Origin")))
 		return refuse(MHD_HTTP_FORBIDDEN, "this Origin is not allowed",
 					  "The administrator can name it with --allow-origin.");
+	if (request->has_nul)
+		return refuse(MHD_HTTP_BAD_REQUEST, "the URL holds a NUL",
+					  "Leave out %00.");
 	if (request->length > MAX_MESSAGE_BYTES ||
 		(length && strtoull(length, NULL, 10) > MAX_MESSAGE_BYTES))
 		return refuse(MHD_HTTP_CONTENT_TOO_LARGE,
@@ -179,6 +186,55 @@ take_body(HttpRequest *request, const char *data, size_t size)
 	request->length = length;
 }
 
+static Reply
+reply_while_stopping(void)
+{
+	return (Reply){MHD_HTTP_SERVICE_UNAVAILABLE,
+				   failure(SQLSTATE_UNAVAILABLE, "the server is stopping",
+						   "Try again in a moment."),
+				   NULL, MHD_HTTP_HEADER_CONNECTION, format("close")};
+}
+
+static Reply
+admit(HttpRequest *request)
+{
+	Reply reply;
+
+	/* In this order, so that stop() overlooks none. */
+	request->is_admitted = true;
+	admitted++;
+	if (is_stopping)
+		return reply_while_stopping();
+
+	client_set_busy(request->client, true);
+	reply = is_equal(request->path, "/mcp") ? serve_mcp(request)
+											: serve_api(request);
+	if (is_stopping && client_has_cancelled(request->client) &&
+		reply.status != MHD_HTTP_OK)
+	{
+		free(reply.body);
+		free(reply.header_value);
+		reply = reply_while_stopping();
+	}
+	client_set_busy(request->client, false);
+	return reply;
+}
+
+/* Only here is the URL seen before it is decoded. */
+static void *
+begin_request(void *unused, const char *url, struct MHD_Connection *connection)
+{
+	HttpRequest *request = allocate(sizeof(HttpRequest));
+
+	request->connection = connection;
+	request->client =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+			->socket_context;
+	request->body = allocate(1);
+	request->has_nul = url != NULL && strstr(url, "%00") != NULL;
+	return request;
+}
+
 /* Called with the headers, with each part of the body, and at the end. */
 static enum MHD_Result
 handle(void *unused, struct MHD_Connection *connection, const char *path,
@@ -186,23 +242,12 @@ handle(void *unused, struct MHD_Connection *connection, const char *path,
 	   void **context)
 {
 	HttpRequest *request = *context;
-	bool is_first = request == NULL;
+	bool is_first = request->method == NULL;
 	Reply reply;
 
-	if (is_first)
-	{
-		*context = request = allocate(sizeof(HttpRequest));
-		*request =
-			(HttpRequest){connection,
-						  MHD_get_connection_info(
-							  connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-							  ->socket_context,
-						  method,
-						  path,
-						  allocate(1),
-						  0};
-	}
-	else if (*size > 0)
+	request->method = method;
+	request->path = path;
+	if (*size > 0)
 	{
 		take_body(request, data, *size);
 		*size = 0;
@@ -210,16 +255,9 @@ handle(void *unused, struct MHD_Connection *connection, const char *path,
 	}
 
 	reply = check_headers(request);
-	if (reply.status == 0 && is_first)
-		return MHD_YES;
-	if (reply.status == 0)
-	{
-		client_set_busy(request->client, true);
-		reply =
-			is_equal(path, "/mcp") ? serve_mcp(request) : serve_api(request);
-		client_set_busy(request->client, false);
-	}
-	return send_reply(connection, reply);
+	if (reply.status != 0)
+		return send_reply(connection, reply);
+	return is_first ? MHD_YES : send_reply(connection, admit(request));
 }
 
 static void
@@ -228,9 +266,14 @@ end_request(void *unused, struct MHD_Connection *connection, void **context,
 {
 	HttpRequest *request = *context;
 
-	if (request != NULL)
-		free(request->body);
+	if (request == NULL)
+		return;
+	if (request->is_admitted)
+		admitted--;
+	client_set_busy(request->client, false); /* time for its next request */
+	free(request->body);
 	free(request);
+	*context = NULL;
 }
 
 /* A PEM file is text. */
@@ -243,7 +286,8 @@ read_file(const char *path)
 
 	if (path != NULL &&
 		(file == NULL || getdelim(&text, &size, '\0', file) < 0))
-		die("could not read \"%s\": %s", path, strerror(errno));
+		die("could not read \"%s\": %s", path,
+			file && feof(file) ? "it is empty" : strerror(errno));
 	if (file != NULL)
 		fclose(file);
 	return text;
@@ -288,9 +332,11 @@ start(char *certificate, char *key)
 		options.port, NULL, NULL, handle, NULL, MHD_OPTION_SOCK_ADDR,
 		address->ai_addr, MHD_OPTION_CONNECTION_LIMIT,
 		(unsigned int) MAX_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION,
-		clients_notify, NULL, MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL,
+		clients_notify, NULL, MHD_OPTION_URI_LOG_CALLBACK, begin_request, NULL,
+		MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL,
 		certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, certificate,
-		MHD_OPTION_HTTPS_MEM_KEY, key, MHD_OPTION_END);
+		MHD_OPTION_HTTPS_MEM_KEY, key, MHD_OPTION_HTTPS_PRIORITIES,
+		TLS_PRIORITIES, MHD_OPTION_END);
 	if (daemon == NULL)
 		die("cannot listen on %s, port %d: it may be in use%s", options.listen,
 			options.port,
@@ -303,18 +349,35 @@ start(char *certificate, char *key)
 	return daemon;
 }
 
+/* Whether every admitted request is answered within STOP_SECONDS. */
+static bool
+drain(bool cancel_all)
+{
+	for (int tick = 0; admitted > 0; tick++)
+	{
+		if (tick == STOP_SECONDS * 20)
+			return false;
+		clients_sweep(cancel_all);
+		usleep(1000000 / 20);
+	}
+	return true;
+}
+
 /* Calls that are running get a while to finish, and are then cancelled. */
 static void
 stop(struct MHD_Daemon *daemon)
 {
 	int listener = MHD_quiesce_daemon(daemon);
-	time_t deadline = time(NULL) + STOP_SECONDS;
 
+	is_stopping = true;
 	shutdown(listener, SHUT_RDWR);
-	do
-		usleep(100000);
-	while (clients_sweep(time(NULL) > deadline) > 0);
-	usleep(100000); /* for the last replies */
+	say("stopping");
+	if (!drain(false) && !drain(true))
+	{
+		/* Their threads cannot be joined, nor would they survive exit(). */
+		say("stopped with requests unfinished: the database or a client does not respond");
+		_exit(EXIT_FAILURE);
+	}
 	MHD_stop_daemon(daemon);
 	close(listener);
 	pool_sweep(true);

@@ -10,6 +10,7 @@
 #include "database.h"
 
 #define OPENAPI_PATH "/api/ai/openapi.json"
+#define HEALTH_PATH "/api/ai/health"
 #define SESSION_HEADER "X-AI-Session"
 #define SIGNATURE_HEADER "X-AI-Signature"
 
@@ -23,6 +24,8 @@ typedef struct HttpRequest
 	const char *path;
 	char *body;
 	size_t length;
+	bool has_nul; /* in its URL, where it would cut a name or value short */
+	bool is_admitted; /* so its reply is waited for when we stop */
 } HttpRequest;
 
 /* The server takes its texts. */
@@ -44,6 +47,7 @@ typedef struct Route
 	const char *query;	 /* the parameters to document, with blanks between */
 	const char *summary;
 	bool has_etag;
+	const char *body; /* the members to document, each as "name:type" */
 } Route;
 
 /* server.c */
@@ -60,7 +64,7 @@ extern void client_name_call(Client *client, char *name);
 extern bool client_has_cancelled(void *client);
 extern bool client_has_left(void *client);
 extern void clients_cancel(const char *name);
-extern int clients_sweep(bool cancel_all);
+extern void clients_sweep(bool cancel_all);
 
 /* pool.c */
 extern Link *pool_take(const char *token);
