@@ -9,10 +9,12 @@ import threading
 import time
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import psycopg2
 
-from harness import Database, side_by_side
+import mcp_servers
+from harness import Database, Figure, side_by_side
 from queries import (
     AGGREGATE,
     BY_KEY,
@@ -266,6 +268,51 @@ def measure_tools(_: Database, rounds: int) -> None:
         )
 
 
+def against_best_rival(rounds: list[list[list[float]]]) -> list[Figure]:
+    """From each round's times for each MCP server; the first two are the rivals."""
+    medians = [[median(times) for times in servers] for servers in rounds]
+    return [
+        Figure(
+            median(each[i] for each in medians),
+            median(each[i] / min(each[:2]) for each in medians),
+        )
+        for i in range(len(medians[0]))
+    ]
+
+
+def measure_mcp(db: Database, rounds: int) -> None:
+    names, measured = mcp_servers.drive(db, rounds)
+    table(
+        "MCP on stdio",
+        "ms a call by key",
+        "/ the faster rival",
+        "ms to the first result",
+        "/ the faster rival",
+        "MiB at first",
+        "MiB at last",
+    )
+    for name, call, start, first, last in zip(
+        names,
+        against_best_rival(measured["calls"]),
+        against_best_rival(measured["starts"]),
+        measured["mibAtFirst"],
+        measured["mibAtLast"],
+    ):
+        exempt = name != "ai-gateway"
+        row(
+            name,
+            ms(call.value),
+            f"{call.ratio:.2f}" + verdict(exempt or call.ratio <= 1),
+            ms(start.value),
+            f"{start.ratio:.2f}" + verdict(exempt or start.ratio <= 0.2),
+            f"{first:.1f}",
+            f"{last:.1f}" + verdict(exempt or last < 15),
+        )
+    print(
+        "\nThe targets for ai-gateway: 1.00 a call, 0.20 to the first result, 15 MiB."
+    )
+
+
 PARTS = {
     "queries": measure_queries,
     "clients": measure_clients,
@@ -273,6 +320,7 @@ PARTS = {
     "rules": measure_rules,
     "chain": measure_chain,
     "tools": measure_tools,
+    "mcp": measure_mcp,
 }
 
 
@@ -284,6 +332,8 @@ def main() -> None:
     options = parser.parse_args()
     if not set(options.parts) <= set(PARTS):
         parser.error(f"the parts are: {' '.join(PARTS)}")
+    if "mcp" in (options.parts or PARTS):
+        mcp_servers.require_node()
 
     db = Database("bench", options.orders)
     db.build()
