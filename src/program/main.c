@@ -43,7 +43,7 @@ static const char help[] =
 	"\n"
 	"report: a summary of the audit, for an auditor or an administrator\n"
 	"  --html FILE          as one page\n"
-	"  --csv FILE           every call\n"
+	"  --csv FILE           every call; a FILE of - is stdout\n"
 	"\n"
 	"  --help, --version\n"
 	"\n"
@@ -165,6 +165,7 @@ read_command_line(int argc, char **argv)
 		if (letter == 'h' || letter == 'V')
 		{
 			fputs(letter == 'h' ? help : PROGRAM " " VERSION "\n", stdout);
+			close_output(stdout, NULL);
 			exit(EXIT_SUCCESS);
 		}
 		if (letter == '?')
@@ -176,13 +177,15 @@ read_command_line(int argc, char **argv)
 	}
 
 	if (command == NULL)
-		wrong_usage(optind < argc ? "the first word must be a command, not "
-								  : "a command is missing",
-					optind < argc ? argv[optind] : "");
+		wrong_usage(argc > 1 ? "the first word must be a command, not "
+							 : "a command is missing",
+					argc > 1 ? argv[1] : "");
 	if (optind + 2 < argc)
 		wrong_usage("one argument too many: ", argv[optind + 2]);
 	if ((options.tls_cert == NULL) != (options.tls_key == NULL))
 		wrong_usage("--tls-cert and --tls-key go together", "");
+	if (is_equal(options.html, options.csv))
+		wrong_usage("--html and --csv cannot both write to ", options.csv);
 	options.database = argv[optind + 1];
 	return command;
 }

@@ -7,7 +7,7 @@
 int
 run_model(void)
 {
-	Link link = {0};
+	Link link = {.connection = connect_or_die()};
 	ToolCall call = {"ai_model_metadata",
 					 .more = one_argument("format", options.format),
 					 .wants_document = true};

@@ -6,39 +6,94 @@
 
 #define EXIT_BROKEN_CHAIN 3
 
-#define WHEN(column) "to_char(" column ", 'YYYY-MM-DD HH24:MI:SS')"
 #define COUNTS                                                                \
 	"calls, refusals, errors, rows, round(p50_ms, 1) AS \"median ms\", round(p95_ms, 1) AS \"95% ms\""
 
+/* Repeats share a row, so that one agent in a loop does not fill a list. */
+#define REPEATS                                                               \
+	"SELECT agent, coalesce(sql, concat_ws(' ', tool, params)) AS asked, max(created) AS last, sum(calls) AS calls"
+#define LAST_CALL "to_char(last, 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
+
+/* Blanks are squeezed first, or they could push a query past the cut. */
+#define REQUEST                                                                      \
+	"(SELECT left(line, 300) || CASE WHEN length(line) > 300 THEN '...' ELSE '' END" \
+	" FROM regexp_replace(asked, '[[:space:]]+', ' ', 'g') line) AS request"
+
+/* No row without the extension. */
+static const char reader_sql[] =
+	"SELECT pg_has_role('ai_gateway_admin', 'USAGE'), pg_has_role('ai_gateway_auditor', 'USAGE')"
+	" FROM pg_extension WHERE extname = 'ai_gateway'";
+
 static const char chain_sql[] =
 	"SELECT r ->> 'ok', CASE WHEN r ->> 'ok' = 'true' THEN format('The chain of %s rows is sound.', r ->> 'entries')"
-	" ELSE format('The chain is broken. First broken row: %s', r -> 'first_broken') END, r ->> 'head',"
-	" format('%s, %s', current_database(), to_char(now(), 'YYYY-MM-DD HH24:MI TZ')) FROM ai_gateway.verify_audit() r";
+	" ELSE concat('The chain is broken', ' at position ' || (b ->> 'position'), ' (audit_id ' || (b ->> 'audit_id') || ')', ': ', b ->> 'problem', '.') END,"
+	" r ->> 'head', format('Database %s, %s', current_database(), to_char(now(), 'YYYY-MM-DD HH24:MI TZ'))"
+	" FROM ai_gateway.verify_audit() r, json_extract_path(r, 'first_broken') b";
 
-/* The last 48 hours with activity, or 60 days once there are more; no gaps. */
+static const char totals_sql[] =
+	"SELECT coalesce(sum(calls), 0) AS calls, coalesce(sum(calls) FILTER (WHERE status = 'PermissionDenied'), 0) AS refusals,"
+	" coalesce(sum(calls) FILTER (WHERE status = 'Error'), 0) AS errors, coalesce(sum(rows), 0) AS \"rows returned\","
+	" count(DISTINCT agent) AS agents FROM ai_gateway.audit_calls";
+
+/* Up to the last call, without gaps: 24 to 48 hours, or else up to 60 days. */
 static const char periods_sql[] =
 	"WITH hours AS MATERIALIZED (SELECT * FROM ai_gateway.audit_by_hour),"
-	" span AS (SELECT max(hour) AS last, CASE WHEN max(hour) - min(hour) < interval '48 hours' THEN 'hour' ELSE 'day' END AS unit FROM hours)"
-	" SELECT to_char(start, CASE unit WHEN 'hour' THEN 'Mon DD HH24:MI' ELSE 'Mon DD' END), coalesce(sum(calls), 0), coalesce(sum(refusals), 0)"
-	" FROM span CROSS JOIN generate_series(CASE unit WHEN 'hour' THEN 47 ELSE 59 END, 0, -1) back"
+	" span AS (SELECT min(hour) AS first, max(hour) AS last, CASE WHEN max(hour) - min(hour) < interval '48 hours' THEN 'hour' ELSE 'day' END AS unit FROM hours)"
+	" SELECT to_char(start, CASE unit WHEN 'hour' THEN 'Mon DD HH24:MI' ELSE 'Mon DD' END), unit,"
+	" coalesce(sum(calls), 0), coalesce(sum(refusals), 0), coalesce(sum(errors), 0)"
+	" FROM span CROSS JOIN generate_series(0, 59) back"
 	" CROSS JOIN LATERAL (SELECT date_trunc(unit, last) - back * ('1 ' || unit)::interval) period(start)"
-	" LEFT JOIN hours ON date_trunc(unit, hour) = start WHERE last IS NOT NULL GROUP BY start, unit ORDER BY start";
+	" LEFT JOIN hours ON date_trunc(unit, hour) = start"
+	" WHERE start >= date_trunc(unit, least(first, last - interval '23 hours')) GROUP BY start, unit ORDER BY start";
 
 static Section sections[] = {
-	{"Check-up", "SELECT * FROM ai_gateway.checkup()", true},
-	{"Agents",
-	 "SELECT agent, " COUNTS ", " WHEN(
-		 "last_call") " AS \"last call\" FROM ai_gateway.audit_by_agent ORDER BY calls DESC, 1 LIMIT 50"},
-	{"Most read tables",
-	 "SELECT table_name AS table, " COUNTS
-	 " FROM ai_gateway.audit_by_table ORDER BY calls DESC, 1 LIMIT 15"},
+	{"Agents", "SELECT agent, " COUNTS
+			   ", to_char(last_call, 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
+			   " FROM ai_gateway.audit_by_agent ORDER BY calls DESC, 1"},
 	{"Latest refusals",
-	 "SELECT " WHEN(
-		 "created") " AS time, agent, calls, error, left(coalesce(sql, tool), 300) AS request FROM ai_gateway.audit_refusals LIMIT 15"},
-	{"Slowest calls",
-	 "SELECT round(ms, 1) AS ms, agent, status, rows, left(coalesce(sql, tool), 300) AS request FROM ai_gateway.audit_slowest LIMIT 10"},
+	 "SELECT " LAST_CALL ", agent, calls, left(error, 300) AS reason, " REQUEST
+	 " FROM (" REPEATS
+	 ", error FROM ai_gateway.audit_calls WHERE status = 'PermissionDenied'"
+	 " GROUP BY agent, asked, error ORDER BY last DESC LIMIT 10) latest ORDER BY last DESC",
+	 .ends_in_note = true},
+	{"Busiest tables",
+	 "SELECT table_name AS table, " COUNTS
+	 " FROM ai_gateway.audit_by_table ORDER BY calls DESC, 1 LIMIT 10"},
+	{"Slowest requests",
+	 "SELECT " LAST_CALL
+	 ", agent, calls, round(most, 1) AS \"slowest ms\", round(mean, 1) AS \"mean ms\", " REQUEST
+	 " FROM (" REPEATS
+	 ", max(ms) AS most, avg(ms) AS mean FROM ai_gateway.audit_calls"
+	 " GROUP BY agent, asked ORDER BY most DESC LIMIT 10) slowest ORDER BY most DESC",
+	 .ends_in_note = true},
+	{"Check-up", "SELECT * FROM ai_gateway.checkup()", .ends_in_note = true,
+	 .is_for_administrators = true},
 	{0},
 };
+
+static void
+execute(PGconn *connection, const char *sql)
+{
+	PQclear(query_or_die(connection, sql, 0, NULL));
+}
+
+/* Returns whether the login is an administrator, and not only an auditor. */
+static bool
+check_reader(PGconn *connection)
+{
+	PGresult *roles = query_or_die(connection, reader_sql, 0, NULL);
+	bool is_administrator;
+
+	if (PQntuples(roles) == 0)
+		die("the extension ai_gateway is not installed in the database \"%s\". Name the ERP's database.",
+			PQdb(connection));
+	is_administrator = is_equal(PQgetvalue(roles, 0, 0), "t");
+	if (!is_administrator && !is_equal(PQgetvalue(roles, 0, 1), "t"))
+		die("\"%s\" may not read the audit. Connect as a member of ai_gateway_auditor or ai_gateway_admin.",
+			PQuser(connection));
+	PQclear(roles);
+	return is_administrator;
+}
 
 /* Row by row, since there may be millions. */
 static void
@@ -47,8 +102,9 @@ write_csv(PGconn *connection, const char *path)
 	FILE *file = NULL;
 	PGresult *row;
 
-	PQsendQuery(connection,
-				"SELECT * FROM ai_gateway.audit_calls ORDER BY audit_id");
+	PQsendQuery(
+		connection,
+		"SELECT * FROM ai_gateway.audit_calls ORDER BY created, audit_id");
 	PQsetSingleRowMode(connection);
 	while ((row = PQgetResult(connection)) != NULL)
 	{
@@ -72,29 +128,31 @@ write_csv(PGconn *connection, const char *path)
 static void
 write_text(FILE *file, const Report *report)
 {
-	print_text(file, PQgetvalue(report->chain, 0, CHAIN_STATE));
-	fprintf(file, "\nHead: %s\n", PQgetvalue(report->chain, 0, CHAIN_HEAD));
+	fprintf(file, "%s\n%s\nHead: %s\n\nTotals\n",
+			PQgetvalue(report->chain, 0, CHAIN_SUBJECT),
+			PQgetvalue(report->chain, 0, CHAIN_STATE),
+			PQgetvalue(report->chain, 0, CHAIN_HEAD));
+	print_table(file, report->totals, false);
 	for (const Section *section = report->sections; section->title; section++)
 	{
 		fprintf(file, "\n%s\n", section->title);
-		if (section->rows != NULL)
-			print_table(file, section->rows);
+		if (section->rows != NULL && PQntuples(section->rows) > 0)
+			print_table(file, section->rows, section->ends_in_note);
 		else
-			fputs(NOT_FOR_AUDITORS "\n", file);
+			fprintf(file, "  %s\n",
+					section->rows ? "None." : NOT_FOR_AUDITORS);
 	}
 }
 
 static void
-write_summary(PGconn *connection, Report *report)
+write_summary(PGconn *connection, Report *report, bool is_administrator)
 {
-	PGresult *role = query_or_die(
-		connection, "SELECT WHERE pg_has_role('ai_gateway_admin', 'USAGE')", 0,
-		NULL);
 	FILE *file;
 
+	report->totals = query_or_die(connection, totals_sql, 0, NULL);
 	report->periods = query_or_die(connection, periods_sql, 0, NULL);
 	for (Section *section = sections; section->title; section++)
-		if (!section->is_for_administrators || PQntuples(role) > 0)
+		if (!section->is_for_administrators || is_administrator)
 			section->rows = query_or_die(connection, section->sql, 0, NULL);
 
 	file = open_output(options.html);
@@ -104,22 +162,31 @@ write_summary(PGconn *connection, Report *report)
 	for (Section *section = sections; section->title; section++)
 		PQclear(section->rows);
 	PQclear(report->periods);
-	PQclear(role);
+	PQclear(report->totals);
 }
 
 int
 run_report(void)
 {
 	PGconn *connection = connect_or_die();
-	Report report = {query_or_die(connection, chain_sql, 0, NULL),
-					 .sections = sections};
-	bool is_sound =
-		is_equal(PQgetvalue(report.chain, 0, CHAIN_IS_SOUND), "true");
+	Report report = {.sections = sections};
+	bool is_administrator;
+	bool is_sound;
 
+	/* A function in the ERP's schema must not run with the reader's rights. */
+	execute(connection, "SET search_path = pg_catalog, pg_temp");
+	is_administrator = check_reader(connection);
+	report.chain = query_or_die(connection, chain_sql, 0, NULL);
+	is_sound = is_equal(PQgetvalue(report.chain, 0, CHAIN_IS_SOUND), "true");
+
+	/* One snapshot, so that the figures agree while agents go on calling. */
+	execute(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ");
 	if (options.csv != NULL)
 		write_csv(connection, options.csv);
 	if (options.html != NULL || options.csv == NULL)
-		write_summary(connection, &report);
+		write_summary(connection, &report, is_administrator);
+	execute(connection, "COMMIT");
+
 	if (!is_sound)
 		say("%s", PQgetvalue(report.chain, 0, CHAIN_STATE));
 	PQclear(report.chain);

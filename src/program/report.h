@@ -11,6 +11,7 @@ typedef struct Section
 {
 	const char *title;
 	const char *sql;
+	bool ends_in_note; /* a terminal gets the last column on its own line */
 	bool is_for_administrators;
 	PGresult *rows; /* NULL if the login may not read it */
 } Section;
@@ -18,7 +19,8 @@ typedef struct Section
 typedef struct Report
 {
 	PGresult *chain;   /* one row, with these columns */
-	PGresult *periods; /* start, calls, refusals */
+	PGresult *totals;  /* one row of numbers */
+	PGresult *periods; /* oldest first, with these columns */
 	Section *sections; /* ends with an empty one */
 } Report;
 
@@ -30,12 +32,21 @@ enum
 	CHAIN_SUBJECT
 };
 
+enum
+{
+	PERIOD_START,
+	PERIOD_UNIT,
+	PERIOD_CALLS,
+	PERIOD_REFUSALS,
+	PERIOD_ERRORS
+};
+
 #define NOT_FOR_AUDITORS "Only a member of ai_gateway_admin can see this."
 
 /* table.c */
 extern bool is_number_column(const PGresult *rows, int column);
-extern void print_text(FILE *file, const char *text);
-extern void print_table(FILE *file, const PGresult *rows);
+extern char *visible_text(const char *text, int *width);
+extern void print_table(FILE *file, const PGresult *rows, bool ends_in_note);
 extern void print_csv_row(FILE *file, const PGresult *rows, bool names);
 
 /* html.c */

@@ -4,14 +4,13 @@
  *
  * An agent wrote some of the text, so none of it may act on its reader.
  */
-#include <limits.h>
 #include <sys/param.h>
 #include <wchar.h>
 #include <wctype.h>
 
 #include "report.h"
 
-#define MAX_WIDTH 100
+#define REPLACEMENT_CHARACTER "\uFFFD"
 
 #define INT8OID 20
 #define INT4OID 23
@@ -26,37 +25,41 @@ is_number_column(const PGresult *rows, int column)
 }
 
 /*
- * Returns the width.  Without a file it only measures.  What moves the cursor
- * or turns the text around becomes a blank.
+ * The text as one line, and its width if that is wanted.  What would move the
+ * cursor, turn the text around or go unseen is replaced by a mark.
  */
-static int
-print_up_to(FILE *file, const char *text, int max_width)
+char *
+visible_text(const char *text, int *width)
 {
-	mbstate_t state = {0};
-	const char *end = text + strlen(text);
-	int width = 0;
+	size_t left = strlen(text);
+	char *visible = allocate(left * strlen(REPLACEMENT_CHARACTER) + 1);
+	char *end = visible;
+	int columns = 0;
 
-	while (text < end && width < max_width)
+	while (left > 0)
 	{
-		wchar_t character;
-		size_t length = mbrtowc(&character, text, end - text, &state);
-		bool is_visible =
-			length <= 4 && iswprint(character) && wcwidth(character) > 0;
+		wchar_t character = 0;
+		size_t length = mbrtowc(&character, text, left, &(mbstate_t){0});
 
-		if (length > 4)
-			break;
-		if (file != NULL)
-			fwrite(is_visible ? text : " ", 1, is_visible ? length : 1, file);
-		width += is_visible ? wcwidth(character) : 1;
+		if (length > left)
+			length = 1;
+		if (wcwidth(character) > 0 || iswctype(character, wctype("combining")))
+		{
+			end = mempcpy(end, text, length);
+			columns += wcwidth(character);
+		}
+		else
+		{
+			end =
+				stpcpy(end, iswspace(character) ? " " : REPLACEMENT_CHARACTER);
+			columns++;
+		}
 		text += length;
+		left -= length;
 	}
-	return width;
-}
-
-void
-print_text(FILE *file, const char *text)
-{
-	print_up_to(file, text, INT_MAX);
+	if (width != NULL)
+		*width = columns;
+	return visible;
 }
 
 /* Row -1 has the names. */
@@ -66,42 +69,60 @@ cell(const PGresult *rows, int row, int column)
 	return row < 0 ? PQfname(rows, column) : PQgetvalue(rows, row, column);
 }
 
-void
-print_table(FILE *file, const PGresult *rows)
+static void
+print_row(FILE *file, const PGresult *rows, int row, const int *widths,
+		  int columns)
 {
-	int columns = PQnfields(rows);
+	for (int column = 0; column < columns; column++)
+	{
+		int width;
+		char *text = visible_text(cell(rows, row, column), &width);
+		int padding = widths[column] - width;
+
+		if (is_number_column(rows, column))
+			fprintf(file, "  %*s%s", padding, "", text);
+		else
+			fprintf(file, "  %s%*s", text, column < columns - 1 ? padding : 0,
+					"");
+		free(text);
+	}
+	fputc('\n', file);
+}
+
+void
+print_table(FILE *file, const PGresult *rows, bool ends_in_note)
+{
+	int columns = PQnfields(rows) - (ends_in_note ? 1 : 0);
 	int *widths = allocate(columns * sizeof(int));
 
 	for (int row = -1; row < PQntuples(rows); row++)
 		for (int column = 0; column < columns; column++)
-			widths[column] =
-				MAX(widths[column],
-					print_up_to(NULL, cell(rows, row, column), MAX_WIDTH));
-
-	for (int row = -1; row < PQntuples(rows) && PQntuples(rows) > 0; row++)
-	{
-		for (int column = 0; column < columns; column++)
 		{
-			int padding =
-				widths[column] -
-				print_up_to(NULL, cell(rows, row, column), MAX_WIDTH);
-			bool is_number = is_number_column(rows, column);
+			int width;
 
-			fprintf(file, "  %*s", is_number ? padding : 0, "");
-			print_up_to(file, cell(rows, row, column),
-						column < columns - 1 ? MAX_WIDTH : INT_MAX);
-			fprintf(file, "%*s",
-					is_number || column == columns - 1 ? 0 : padding, "");
+			free(visible_text(cell(rows, row, column), &width));
+			widths[column] = MAX(widths[column], width);
 		}
-		fputc('\n', file);
+
+	print_row(file, rows, -1, widths, columns);
+	for (int row = 0; row < PQntuples(rows); row++)
+	{
+		print_row(file, rows, row, widths, columns);
+		if (ends_in_note)
+		{
+			char *note = visible_text(cell(rows, row, columns), NULL);
+
+			fprintf(file, "      %s\n", note);
+			free(note);
+		}
 	}
-	if (PQntuples(rows) == 0)
-		fputs("  None.\n", file);
 	free(widths);
 }
 
-/* The first row, or the names.  A spreadsheet would run text that starts as a
- * formula. */
+/*
+ * The first row, or the names.  A spreadsheet would run text that starts as a
+ * formula, so an apostrophe goes before it.
+ */
 void
 print_csv_row(FILE *file, const PGresult *rows, bool names)
 {
