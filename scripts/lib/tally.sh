@@ -40,7 +40,7 @@ tally() {
 		grep -av -E '^ok( |$)|^test .* \.\.\. ok ' "$log" || true
 		echo "FAILED  $label: $bad of $((good + bad)), exit status $status"
 	else
-		grep -a '^#' "$log" || true
+		grep -a '^#' "$log" | grep -av -E '^# (Subtest:|[a-z_]+ [0-9.]+$)' || true
 		echo "ok      $label: $good in $((SECONDS - start)) s"
 	fi
 	passed=$((passed + good))

@@ -30,7 +30,7 @@ static const Tool special_tools[] = {
 	{"run_as", aig_run_as, .impersonates = true},
 	{"ai_whoami", .is_free = true},
 	{"ai_health", .is_free = true},
-	{"ai_list_tools", .is_free = true},
+	{"ai_list_tools", .is_free = true, .is_uncapped = true},
 	{"ai_validate_session", .is_free = true},
 	{"ai_close_session", .is_free = true},
 	{"ai_model_metadata", .is_uncapped = true},

@@ -115,7 +115,10 @@ match(const Route *route, const char *path)
 		return is_equal(path, route->path) ? format("%s", "") : NULL;
 	if (strncmp(path, route->path, before) != 0)
 		return NULL;
-	length = strcspn(path + before, "/");
+	/* A window's name may have a slash. */
+	length = is_equal(route->part_as, "window_name")
+				 ? strlen(path + before)
+				 : strcspn(path + before, "/");
 	return length > 0 && is_equal(path + before + length, after + 1)
 			   ? format("%.*s", (int) length, path + before)
 			   : NULL;
@@ -226,7 +229,8 @@ call_route(const HttpRequest *request, Caller *caller, const Route *route,
 		return reply;
 	}
 
-	if (call.wants_document && json_get(call.more, "format") == NULL)
+	if (call.wants_document && !cJSON_HasObjectItem(call.more, "format") &&
+		!cJSON_HasObjectItem(body, "format"))
 		cJSON_AddStringToObject(call.more, "format", "edmx");
 	if (call.more->child == NULL)
 	{

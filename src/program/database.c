@@ -12,9 +12,14 @@
 
 #define CANCEL_CHECK_MS 50
 
-/* It is not prepared, so that it works through a pooler. */
-#define CALL                                                                  \
-	"ai_gateway.ai_call_tool($1, coalesce(nullif($2::jsonb #> $3, 'null') || $4, nullif($2::jsonb #> $3, 'null'), $4), session => $5, signature => $6, max_bytes => $7)"
+/*
+ * They are not prepared, so that they work through a pooler.  A short call is
+ * a tenth faster with the first, for which there is less to parse.
+ */
+#define CALL "ai_gateway.ai_call_tool($1, $2::jsonb #> $3, NULL, $4, $5, $6)"
+#define CALL_WITH_MORE                                                        \
+	"ai_gateway.ai_call_tool($1, coalesce(nullif($2::jsonb #> $3, 'null') || $7, $7), NULL, $4, $5, $6)"
+#define AND_DOCUMENT "r, r ->> 'document', r ->> 'etag' FROM "
 
 /* Later keywords come before earlier ones, and all before the environment. */
 static const char *const keywords[] = {"fallback_application_name",
@@ -197,7 +202,8 @@ explain_error(PGconn *connection, const PGresult *result)
 
 	/* The cast to jsonb is stricter than cJSON. */
 	if (hint == NULL && (is_equal(code, "22P02") || is_equal(code, "22003")))
-		hint = "Send strict JSON, with numbers that fit PostgreSQL's numeric.";
+		hint =
+			"Send strict JSON: write a line break in a string as \\n, leave out any byte order mark, and use numbers that fit PostgreSQL's numeric.";
 	return failure(code, PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
 				   hint);
 }
@@ -216,21 +222,21 @@ call_tool(const Caller *caller, ToolCall *call)
 {
 	char *more = call->more ? json_print(call->more) : NULL;
 	char max_bytes[16];
-	const char *values[] = {call->name, call->text,		 call->path,
-							more,		caller->session, caller->signature,
-							max_bytes};
-	const char *sql =
-		call->wants_document
-			? "SELECT r, r ->> 'document', r ->> 'etag' FROM " CALL " r"
-			: "SELECT " CALL;
+	const char *values[] = {
+		call->name,		   call->text, call->path, caller->session,
+		caller->signature, max_bytes,  more};
+	const char *sql = call->wants_document
+						  ? "SELECT " AND_DOCUMENT CALL_WITH_MORE " r"
+					  : more ? "SELECT " CALL_WITH_MORE
+							 : "SELECT " CALL;
+	int count = lengthof(values) - (call->wants_document || more ? 0 : 1);
 	char *envelope = link_open(caller->link);
 	PGconn *connection = caller->link->connection;
 	PGresult *result = NULL;
 
 	snprintf(max_bytes, sizeof(max_bytes), "%d", call->max_bytes);
 	if (envelope == NULL &&
-		PQsendQueryParams(connection, sql, lengthof(values), NULL, values,
-						  NULL, NULL, 0))
+		PQsendQueryParams(connection, sql, count, NULL, values, NULL, NULL, 0))
 		result = await_result(caller, connection);
 
 	if (PQresultStatus(result) == PGRES_TUPLES_OK)

@@ -12,6 +12,7 @@
 #include "server.h"
 
 #define MCP_SESSION_HEADER "Mcp-Session-Id"
+#define MAX_CANCELLATION_BYTES 8192
 
 static bool
 is_base64_of(const char *encoded, const char *text)
@@ -72,14 +73,15 @@ headers_fit(const HttpRequest *request, const cJSON *message)
 											  : "name")));
 }
 
-/* It takes the id. */
+/* Only who holds the same token can name a call again.  It takes the id. */
 static char *
-call_name(const HttpRequest *request, const Caller *caller, char *id)
+call_name(const HttpRequest *request, char *id)
 {
 	const char *session = header(request, MCP_SESSION_HEADER);
-	char *name =
-		id ? format("%s:%s:%s", caller->link->user, session ? session : "", id)
-		   : NULL;
+	const char *token = header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+	char *name = id && token
+					 ? format("%s\n%s\n%s", session ? session : "", id, token)
+					 : NULL;
 
 	free(id);
 	return name;
@@ -104,11 +106,8 @@ answer(const HttpRequest *request, Caller *caller, const cJSON *message)
 						 .version = version ? mcp_known_version(version)
 											: MCP_WITH_BATCHES};
 	bool opens = is_equal(json_text(message, "method"), "initialize");
-	char *cancelled = call_name(request, caller, mcp_cancelled_id(message));
 	Reply reply = {0};
 
-	clients_cancel(cancelled);
-	free(cancelled);
 	if (!headers_fit(request, message))
 		return (Reply){
 			MHD_HTTP_BAD_REQUEST,
@@ -129,9 +128,8 @@ answer(const HttpRequest *request, Caller *caller, const cJSON *message)
 	if (mcp_meta_version(message) == NULL)
 	{
 		caller->has_cancelled = client_has_cancelled;
-		client_name_call(
-			request->client,
-			call_name(request, caller, mcp_id(json_get(message, "id"))));
+		client_name_call(request->client,
+						 call_name(request, mcp_id(json_get(message, "id"))));
 	}
 
 	reply.body = mcp_answer(&exchange, message);
@@ -142,6 +140,26 @@ answer(const HttpRequest *request, Caller *caller, const cJSON *message)
 		reply.header_value = new_session_id();
 	}
 	return reply;
+}
+
+/*
+ * It comes before the token is checked, because the call to cancel may hold
+ * the last connection.  A long body would take much memory to parse.
+ */
+static void
+note_cancellation(const HttpRequest *request)
+{
+	const char *problem;
+	cJSON *message;
+	char *name;
+
+	if (request->length > MAX_CANCELLATION_BYTES)
+		return;
+	message = json_parse(request->body, request->length, &problem);
+	name = call_name(request, mcp_cancelled_id(message));
+	clients_cancel(name);
+	free(name);
+	cJSON_Delete(message);
 }
 
 Reply
@@ -155,6 +173,7 @@ serve_mcp(const HttpRequest *request)
 	if (!is_equal(request->method, "POST"))
 		return (Reply){MHD_HTTP_METHOD_NOT_ALLOWED, NULL, NULL,
 					   MHD_HTTP_HEADER_ALLOW, format("POST")};
+	note_cancellation(request);
 	reply = begin_as_agent(request, &caller);
 	if (reply.status != 0)
 		return reply;

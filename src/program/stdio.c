@@ -2,23 +2,22 @@
  * stdio.c
  *		"ai-gateway mcp": MCP on stdin and stdout, as one agent.
  *
- * The main thread reads.  It answers at once what needs no database, and notes
- * cancellations, so both work during a query.  The rest waits its turn for a
- * second thread, which has the connection.
+ * What needs no database is answered as it is read; the rest waits its turn.
+ * While a call runs we go on reading now and then, so ping and cancellation
+ * work during a query.  A second thread would add a tenth to a short call.
  *
  * A script closes stdin and still wants its answers.  A client that leaves
  * also closes stdout or sends a signal, and that cancels what it has asked.
  */
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 #include "mcp.h"
 
 #define MAX_WAITING 256
+#define CHUNK_BYTES 65536
 
 /*
  * A line with its inner objects and arrays emptied.  It has the id of a
@@ -40,17 +39,17 @@ typedef struct Request
 	cJSON *message;
 	char *id;
 	const char *version;
-	atomic_bool cancelled;
+	bool cancelled;
 } Request;
 
 /* A request stays in the queue while it is being answered. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static Request *queue;
 static bool input_ended;
 
-static atomic_bool signalled;
+static volatile sig_atomic_t signalled;
 static Link agent_link;
+
+static void read_input(void);
 
 /* It takes the text, which may be NULL. */
 static void
@@ -58,11 +57,8 @@ send_line(char *text)
 {
 	if (text == NULL)
 		return;
-	flockfile(stdout);
-	fputs(text, stdout);
-	fputc('\n', stdout);
+	puts(text);
 	fflush(stdout);
-	funlockfile(stdout);
 	free(text);
 }
 
@@ -76,12 +72,32 @@ free_request(Request *request)
 }
 
 static bool
-has_cancelled(void *request)
+is_unwanted(const Request *request)
 {
 	struct pollfd output = {STDOUT_FILENO, 0, 0};
 
-	return ((Request *) request)->cancelled || signalled ||
-		   poll(&output, 1, 0) > 0;
+	return request->cancelled || signalled || poll(&output, 1, 0) > 0;
+}
+
+/* So much at most, that a flood does not keep us from the call. */
+static void
+read_what_has_come(void)
+{
+	struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+
+	for (int taken = 0; taken <= MAX_MESSAGE_BYTES; taken += CHUNK_BYTES)
+	{
+		if (input_ended || poll(&input, 1, 0) <= 0)
+			return;
+		read_input();
+	}
+}
+
+static bool
+has_cancelled(void *request)
+{
+	read_what_has_come();
+	return is_unwanted(request);
 }
 
 /* Returns the version, which "initialize" sets. */
@@ -93,39 +109,14 @@ answer(Request *request)
 					 has_cancelled, request};
 	Exchange exchange = {
 		.caller = &caller, .text = request->text, .version = request->version};
-	char *text = has_cancelled(request)
-					 ? NULL
-					 : mcp_answer(&exchange, request->message);
+	char *text =
+		is_unwanted(request) ? NULL : mcp_answer(&exchange, request->message);
 
-	if (has_cancelled(request))
+	if (is_unwanted(request))
 		free(text);
 	else
 		send_line(text);
 	return exchange.version;
-}
-
-static void *
-work(void *unused)
-{
-	pthread_mutex_lock(&lock);
-	while (queue != NULL || !input_ended)
-	{
-		Request *request = queue;
-
-		if (request == NULL)
-		{
-			pthread_cond_wait(&changed, &lock);
-			continue;
-		}
-		pthread_mutex_unlock(&lock);
-		answer(request);
-		pthread_mutex_lock(&lock);
-		queue = request->next;
-		free_request(request);
-	}
-	pthread_mutex_unlock(&lock);
-	link_close(&agent_link);
-	return NULL;
 }
 
 static bool
@@ -134,13 +125,10 @@ enqueue(Request *request)
 	Request **end = &queue;
 	int waiting = 0;
 
-	pthread_mutex_lock(&lock);
 	for (; *end != NULL; end = &(*end)->next)
 		waiting++;
 	if (waiting < MAX_WAITING)
 		*end = request;
-	pthread_mutex_unlock(&lock);
-	pthread_cond_broadcast(&changed);
 	return waiting < MAX_WAITING;
 }
 
@@ -149,11 +137,9 @@ note_cancellation(const cJSON *message)
 {
 	char *id = mcp_cancelled_id(message);
 
-	pthread_mutex_lock(&lock);
 	for (Request *request = queue; request && id; request = request->next)
 		if (is_equal(request->id, id))
 			request->cancelled = true;
-	pthread_mutex_unlock(&lock);
 	free(id);
 }
 
@@ -219,33 +205,40 @@ receive(const char *line, size_t length, const Outline *outline,
 }
 
 static void
+take_character(char c)
+{
+	static char line[MAX_MESSAGE_BYTES + 1];
+	static size_t length;
+	static Outline outline;
+	static const char *version;
+
+	if (c != '\n')
+	{
+		if (length < MAX_MESSAGE_BYTES)
+			line[length] = c;
+		length++;
+		add_to_outline(&outline, c);
+		return;
+	}
+	line[length < MAX_MESSAGE_BYTES ? length : MAX_MESSAGE_BYTES] = '\0';
+	if (length > strspn(line, " \t\r"))
+		version = receive(length <= MAX_MESSAGE_BYTES ? line : NULL, length,
+						  &outline, version);
+	outline = (Outline){0};
+	length = 0;
+}
+
+static void
 read_input(void)
 {
-	char *line = allocate(MAX_MESSAGE_BYTES + 1);
-	const char *version = NULL;
-	Outline outline = {0};
-	size_t length = 0;
-	int c;
+	static char chunk[CHUNK_BYTES];
+	ssize_t length = read(STDIN_FILENO, chunk, sizeof(chunk));
 
-	do
-	{
-		c = getchar_unlocked();
-		if (c != '\n' && c != EOF)
-		{
-			if (length < MAX_MESSAGE_BYTES)
-				line[length] = (char) c;
-			length++;
-			add_to_outline(&outline, (char) c);
-			continue;
-		}
-		line[length < MAX_MESSAGE_BYTES ? length : MAX_MESSAGE_BYTES] = '\0';
-		if (length > strspn(line, " \t\r"))
-			version = receive(length <= MAX_MESSAGE_BYTES ? line : NULL,
-							  length, &outline, version);
-		outline = (Outline){0};
-		length = 0;
-	} while (c != EOF);
-	free(line);
+	for (ssize_t i = 0; i < length; i++)
+		take_character(chunk[i]);
+	input_ended = length <= 0;
+	if (input_ended)
+		take_character('\n');
 }
 
 /* Ends the input, whether or not a read has begun.  A second signal kills. */
@@ -256,37 +249,29 @@ handle_signal(int number)
 	dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
 }
 
-/* Signals are left to this thread, whose read they must interrupt. */
-static pthread_t
-start_worker(void)
-{
-	struct sigaction action = {.sa_handler = handle_signal,
-							   .sa_flags = SA_RESTART | SA_RESETHAND};
-	sigset_t signals;
-	pthread_t worker;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	pthread_sigmask(SIG_BLOCK, &signals, NULL);
-	if (pthread_create(&worker, NULL, work, NULL) != 0)
-		die("could not start a thread");
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-	return worker;
-}
-
 int
 run_mcp(void)
 {
-	pthread_t worker = start_worker();
+	struct sigaction action = {.sa_handler = handle_signal,
+							   .sa_flags = SA_RESTART | SA_RESETHAND};
 
-	read_input();
-	pthread_mutex_lock(&lock);
-	input_ended = true;
-	pthread_cond_broadcast(&changed);
-	pthread_mutex_unlock(&lock);
-	pthread_join(worker, NULL);
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	while (queue != NULL || !input_ended)
+	{
+		Request *request = queue;
+
+		if (request == NULL)
+		{
+			read_input();
+			continue;
+		}
+		if (request->next != NULL)
+			read_what_has_come();
+		answer(request);
+		queue = request->next;
+		free_request(request);
+	}
+	link_close(&agent_link);
 	return EXIT_SUCCESS;
 }

@@ -57,6 +57,15 @@ test('health tells more to an agent than to a stranger', async () => {
   assert.deepEqual(await get('/health', { as: null }), { status: 'Success' });
 });
 
+test('a name may have a slash, and format may be in the body or in capitals', async (t) => {
+  sql(`UPDATE AD_Window SET Name = 'Goods/Services' WHERE AD_Window_ID = 2`);
+  t.after(() => sql(`UPDATE AD_Window SET Name = 'Product' WHERE AD_Window_ID = 2`));
+  assert.equal((await get('/metadata/window/Goods%2FServices')).name, 'Goods/Services');
+  assert.ok((await get('/$metadata?Format=etags')).etag);
+  const body = '{"format": "etags"}';
+  assert.ok(JSON.parse((await api('GET /$metadata', { as: north, body, headers: { 'Content-Length': body.length } })).text).etag);
+});
+
 test('a table and a window are described', async () => {
   const table = await get('/metadata/table/C_Order');
   assert.equal(table.columns.find(({ name }) => name === 'C_BPartner_ID').foreign_table, 'C_BPartner');

@@ -124,6 +124,25 @@ for (const library of Object.keys(libraries)) {
   }
 }
 
+test('a call that holds the last connection can be cancelled', async (t) => {
+  const small = await serve(['--pool-size', '1']);
+  t.after(() => small.stop());
+  const { query } = await open(t, overHttp(manager, small));
+  const controller = new AbortController();
+  const cancelled = assert.rejects(query(SLOW, {}, { signal: controller.signal }));
+  await new Promise(setImmediate);
+  await until(running(manager.name));
+
+  controller.abort();
+  await cancelled;
+  assert.deepEqual((await query('SELECT 2')).rows, [[2]]);
+});
+
+test('an agent with a small result limit still gets its tools', async (t) => {
+  const { client } = await open(t, overStdio(agent('mcp_small', 'North Sales', { max_bytes: 2000 })));
+  assert.ok((await client.listTools()).tools.length >= 10);
+});
+
 describe('the list of tools', () => {
   function lint(schema, where) {
     const plain = ['type', 'description', 'properties', 'required', 'items'];

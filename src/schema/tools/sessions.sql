@@ -84,7 +84,8 @@ DECLARE
 BEGIN
 	SELECT * INTO result FROM ai_gateway.session WHERE session_id = (ai_gateway.this_call()).session_id;
 	IF NOT FOUND THEN
-		PERFORM ai_gateway.fail('null_value_not_allowed', 'argument "session" is missing', 'Give the one that ai_open_session() returned.');
+		PERFORM ai_gateway.fail('null_value_not_allowed', 'argument "session" is missing',
+			'The application gives the one that ai_open_session() returned. Without it, nothing is known of the screen: ask the user.');
 	END IF;
 	RETURN result;
 END
