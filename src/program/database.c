@@ -13,8 +13,8 @@
 #define CANCEL_CHECK_MS 50
 
 /*
- * They are not prepared, so that they work through a pooler.  A short call is
- * a tenth faster with the first, for which there is less to parse.
+ * They are not prepared, so that they work through a pooler.  The first, which
+ * serves MCP, leaves the server less to parse.
  */
 #define CALL "ai_gateway.ai_call_tool($1, $2::jsonb #> $3, NULL, $4, $5, $6)"
 #define CALL_WITH_MORE                                                        \

@@ -4,7 +4,7 @@
  *
  * What needs no database is answered as it is read; the rest waits its turn.
  * While a call runs we go on reading now and then, so ping and cancellation
- * work during a query.  A second thread would add a tenth to a short call.
+ * work during a query.
  *
  * A script closes stdin and still wants its answers.  A client that leaves
  * also closes stdout or sends a signal, and that cancels what it has asked.

@@ -11,6 +11,7 @@ const WARM_UP_CALLS = 3000;
 const TURNS_A_ROUND = 10;
 const CALLS_A_TURN = 100;
 const STARTS_A_ROUND = 3;
+const EARLY_CALLS = 500;
 
 const { servers, questions, rounds } = await json(process.stdin);
 
@@ -72,6 +73,13 @@ async function timeFirstResult(server) {
   return elapsed;
 }
 
+async function timeEarlyCalls(server) {
+  const session = await Session.open(server);
+  const times = await session.timeCalls(EARLY_CALLS);
+  await session.client.close();
+  return times;
+}
+
 // For each rival, the times of all its turns.
 async function takeTurns(rivals, turns, measure) {
   const times = rivals.map(() => []);
@@ -88,6 +96,7 @@ const mibAtFirst = sessions.map((session) => session.residentMiB());
 await takeTurns(sessions, 1, (session) => session.timeCalls(WARM_UP_CALLS));
 
 const calls = [];
+const earlyCalls = [];
 const starts = [];
 for (let round = 0; round < rounds; round++) {
   calls.push(await takeTurns(sessions, TURNS_A_ROUND, (session) => session.timeCalls(CALLS_A_TURN)));
@@ -96,5 +105,6 @@ const mibAtLast = sessions.map((session) => session.residentMiB());
 for (const session of sessions) await session.client.close();
 for (let round = 0; round < rounds; round++) {
   starts.push(await takeTurns(servers, STARTS_A_ROUND, timeFirstResult));
+  earlyCalls.push(await takeTurns(servers, 1, timeEarlyCalls));
 }
-console.log(JSON.stringify({ calls, starts, mibAtFirst, mibAtLast }));
+console.log(JSON.stringify({ calls, earlyCalls, starts, mibAtFirst, mibAtLast }));

@@ -284,15 +284,18 @@ def measure_mcp(db: Database, rounds: int) -> None:
     names, measured = mcp_servers.drive(db, rounds)
     table(
         "MCP on stdio",
-        "ms a call by key",
+        "ms a call, first 500",
+        "/ the faster rival",
+        "ms a call, after 3,000",
         "/ the faster rival",
         "ms to the first result",
         "/ the faster rival",
         "MiB at first",
         "MiB at last",
     )
-    for name, call, start, first, last in zip(
+    for name, early, call, start, first, last in zip(
         names,
+        against_best_rival(measured["earlyCalls"]),
         against_best_rival(measured["calls"]),
         against_best_rival(measured["starts"]),
         measured["mibAtFirst"],
@@ -301,6 +304,8 @@ def measure_mcp(db: Database, rounds: int) -> None:
         exempt = name != "ai-gateway"
         row(
             name,
+            ms(early.value),
+            f"{early.ratio:.2f}" + verdict(exempt or early.ratio <= 1),
             ms(call.value),
             f"{call.ratio:.2f}" + verdict(exempt or call.ratio <= 1),
             ms(start.value),
