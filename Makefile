@@ -14,10 +14,11 @@ PG_CPPFLAGS = -Isrc
 TOOLS = secure_query sessions whoami vocabulary list_tables describe_table \
 	windows export export_formats search_records record_context \
 	window_context charts reports published catalogue
+DRAFTS = kinds draft grants check tools approve
 SCHEMA = roles costly internal errors installation agents rules audit \
 	audit_reports erp access model stored_sql $(TOOLS:%=tools/%) role_tables \
 	logins agent_settings manage_agents people amend_rules inspect checkup \
-	privileges
+	$(DRAFTS:%=drafts/%) privileges
 DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
 
 SCRIPTS_built = build/ai-gateway

@@ -56,6 +56,7 @@ SELECT call('south', 'ai_chart_context()');
 SELECT call('south', $$ai_chart_context('orders by status')$$);
 SELECT call('south', $$ai_chart_context('2')$$) -> 'series';
 SELECT call('south', $$ai_chart_context('3')$$) #>> '{error,message}', call('warehouse', $$ai_chart_context('2')$$) ->> 'status';
+SET LOCAL TimeZone = 'UTC';	-- the server's, whose day the gateway counts from
 UPDATE ad_chart SET timeunit = 'D', timescope = 2 WHERE ad_chart_id = 2;
 UPDATE ad_chartdatasource SET timeoffset = -1, whereclause = NULL WHERE ad_chart_id = 2;
 UPDATE c_invoice SET dateinvoiced = current_date - c_invoice_id::integer % 6 WHERE ad_client_id = 10;

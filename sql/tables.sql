@@ -66,7 +66,7 @@ END $$;
 -- Of these, only the last two are open.
 SELECT t FROM unnest('{AD_AccessLog,AD_Archive,AD_Attachment,AD_AttachmentNote,AD_AuthorizationAccount,
 	AD_AuthorizationCredential,AD_Issue,AD_Package_Imp_Backup,AD_PasswordResetToken,AD_PInstance,AD_PInstance_Para,
-	AD_Preference,AD_UserMail,AD_WF_EventAudit,C_OnlineTrxHistory,I_BPartner,MFA_RegisteredDevice,MFA_Registration,
+	AD_Preference,AD_UserMail,AD_WF_EventAudit,C_OnlineTrxHistory,I_Product,MFA_RegisteredDevice,MFA_Registration,
 	SSO_PrincipalConfig,T_Report,Test,IMP_Processor}'::text[]) t, access('manager', add_table(t)) answer
  WHERE answer NOT LIKE '%it is closed%';
 SELECT access('manager', add_table('X_NoClient', 'Name text'));

@@ -27,6 +27,9 @@ PG_FUNCTION_INFO_V1(aig_masked_columns);
 PG_FUNCTION_INFO_V1(aig_row_rules);
 PG_FUNCTION_INFO_V1(aig_can_open);
 PG_FUNCTION_INFO_V1(aig_can_report);
+PG_FUNCTION_INFO_V1(aig_can_write_column_sql);
+PG_FUNCTION_INFO_V1(aig_can_write_org_sql);
+PG_FUNCTION_INFO_V1(aig_can_write_in_window_sql);
 PG_FUNCTION_INFO_V1(aig_variable);
 PG_FUNCTION_INFO_V1(aig_visible_orgs);
 
@@ -176,6 +179,28 @@ Datum
 aig_can_report(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_BOOL(aig_role_can_report(policy(), PG_GETARG_INT32(0)));
+}
+
+/* can_write_column(table_id integer, column_id integer) */
+Datum
+aig_can_write_column_sql(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(aig_can_write_column(policy(), PG_GETARG_INT32(0),
+										PG_GETARG_INT32(1)));
+}
+
+/* can_write_org(org_id integer) */
+Datum
+aig_can_write_org_sql(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(aig_can_write_org(policy(), PG_GETARG_INT32(0)));
+}
+
+/* can_write_in_window(window_id integer) */
+Datum
+aig_can_write_in_window_sql(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(aig_can_write_in_window(policy(), PG_GETARG_INT32(0)));
 }
 
 /* login_variable(name text), as in "#AD_User_ID". */

@@ -59,6 +59,8 @@ write_error(Call *call, const char *field, const ErrorData *error)
 	write_field(out, "hint", error->hint);
 	if (error->cursorpos > 0)
 		appendStringInfo(out, ",\"position\":%d", error->cursorpos);
+	if (call->faults != NULL)
+		appendStringInfo(out, ",\"faults\":%s", call->faults);
 	if (call->ticket.retry_after > 0)
 		appendStringInfo(out, ",\"retry_after\":%d", call->ticket.retry_after);
 	appendStringInfoChar(out, '}');

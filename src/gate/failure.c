@@ -73,7 +73,8 @@ aig_explain_failure(ErrorData *error, Call *call, bool timed_out)
 			   psprintf("the call needed more than the memory limit of %d MiB",
 						agent->limits.memory_mb),
 			   do_less);
-	else if (agent != NULL && code == ERRCODE_CONFIGURATION_LIMIT_EXCEEDED)
+	else if (agent != NULL && code == ERRCODE_CONFIGURATION_LIMIT_EXCEEDED &&
+			 call->ticket.retry_after == 0)
 		reword(
 			error,
 			psprintf(

@@ -78,6 +78,7 @@ struct Call
 	const char *language;
 	Policy *policy;
 	bool wrote;
+	const char *faults; /* as JSON, to go with an error */
 
 	StringInfoData out;
 	QueryTrace trace;

@@ -28,6 +28,7 @@ PG_FUNCTION_INFO_V1(aig_is_one_select);
 static const Tool special_tools[] = {
 	{"ai_secure_query", aig_secure_query},
 	{"run_as", aig_run_as, .impersonates = true},
+	{"recheck_draft", .impersonates = true},
 	{"ai_whoami", .is_free = true},
 	{"ai_health", .is_free = true},
 	{"ai_list_tools", .is_free = true, .is_uncapped = true},

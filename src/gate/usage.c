@@ -143,9 +143,9 @@ what_is_left(const Ticket *ticket, const Usage *usage)
 					  Max(ticket->budget.time_us - usage->spent.time_us, 0)};
 }
 
-static ErrorData *
-refuse_until(Ticket *ticket, TimestampTz when, char *message,
-			 const char *advice)
+ErrorData *
+aig_refuse_until(Ticket *ticket, TimestampTz when, char *message,
+				 const char *advice)
 {
 	ticket->retry_after = (int) Max(
 		(when - GetCurrentTimestamp() + USECS_PER_SEC - 1) / USECS_PER_SEC, 1);
@@ -157,7 +157,7 @@ refuse_until(Ticket *ticket, TimestampTz when, char *message,
 static ErrorData *
 refuse_for_today(Ticket *ticket, int64 budget, const char *unit)
 {
-	return refuse_until(
+	return aig_refuse_until(
 		ticket, ticket->day + USECS_PER_DAY,
 		psprintf("the daily budget of " INT64_FORMAT " %s is spent", budget,
 				 unit),
@@ -170,7 +170,7 @@ refuse_for_time(Ticket *ticket, int64 left_us)
 	if (left_us <= 0)
 		return refuse_for_today(ticket, ticket->budget.time_us / 1000,
 								"ms of run time");
-	return refuse_until(
+	return aig_refuse_until(
 		ticket, 0,
 		"running calls hold the rest of the daily budget of run time", "");
 }
@@ -198,7 +198,7 @@ check_rate(Ticket *ticket, const Usage *usage, int limit, TimestampTz now)
 	}
 	if (ticket->calls_left >= 0)
 		return NULL;
-	return refuse_until(
+	return aig_refuse_until(
 		ticket, oldest + USECS_PER_MINUTE,
 		psprintf("the limit of %d calls a minute is reached", limit),
 		", and ask for more in each call");
@@ -290,7 +290,7 @@ aig_take_ticket(Ticket *ticket, const Agent *agent, Oid login,
 	if (usage != NULL)
 		refusal = claim(ticket, usage, agent, is_free);
 	else
-		refusal = refuse_until(
+		refusal = aig_refuse_until(
 			ticket, start + USECS_PER_MINUTE,
 			"too many logins are using the gateway",
 			", or ask the administrator to raise ai_gateway.max_logins");
@@ -302,12 +302,12 @@ aig_take_ticket(Ticket *ticket, const Agent *agent, Oid login,
 static ErrorData *
 refuse_result(Ticket *ticket, int64 cost, int64 left, const char *unit)
 {
-	return refuse_until(ticket, ticket->day + USECS_PER_DAY,
-						psprintf("the result has " INT64_FORMAT
-								 " %s, and the daily budget has " INT64_FORMAT
-								 " left",
-								 cost, unit, left),
-						", after midnight UTC, or ask for less now");
+	return aig_refuse_until(
+		ticket, ticket->day + USECS_PER_DAY,
+		psprintf("the result has " INT64_FORMAT
+				 " %s, and the daily budget has " INT64_FORMAT " left",
+				 cost, unit, left),
+		", after midnight UTC, or ask for less now");
 }
 
 /* Charge a call.  Returns a refusal if only its time was charged. */

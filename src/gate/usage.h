@@ -30,6 +30,8 @@ extern void aig_usage_attach_memory(void);
 extern void aig_take_ticket(Ticket *ticket, const Agent *agent, Oid login,
 							TimestampTz start, bool is_free);
 extern ErrorData *aig_settle(Ticket *ticket, Spending cost, bool may_refuse);
+extern ErrorData *aig_refuse_until(Ticket *ticket, TimestampTz when,
+								   char *message, const char *advice);
 extern ErrorData *aig_out_of_time(Ticket *ticket);
 extern bool aig_refusals_flood(Oid login);
 extern bool aig_failures_flood(Oid login, size_t bytes);

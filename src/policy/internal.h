@@ -30,9 +30,10 @@ typedef struct Role
 	List *included;			 /* Role, in order of precedence */
 	bool reaches_own_client; /* an org of the login's tenant is granted */
 	List *orgs;				 /* sorted ids */
-	List *table_rules;		 /* AccessRule */
-	List *column_rules;		 /* AccessRule */
-	List *record_rules;		 /* AccessRule */
+	List *read_only_orgs;
+	List *table_rules;	/* AccessRule */
+	List *column_rules; /* AccessRule */
+	List *record_rules; /* AccessRule */
 } Role;
 
 /* The record rules of one table. */
@@ -109,6 +110,7 @@ extern char *aig_sysconfig(Policy *policy, Evidence *evidence,
 
 /* roles.c */
 extern Role *aig_load_role(Policy *policy, Row *row);
+extern Row *aig_granting_row(const Role *role, List *rows);
 
 /* orgs.c */
 extern void aig_load_orgs(Policy *policy, Role *role);

@@ -14,7 +14,7 @@
 typedef struct TreeNode
 {
 	int32 org_id;
-	bool granted;
+	bool granted[2]; /* by whether the grant is read-only */
 	List *children;
 } TreeNode;
 
@@ -60,23 +60,27 @@ read_org(Policy *policy, int32 org_id)
 
 /* "row" is any row that carries the org's client and id. */
 static void
-grant_org(Policy *policy, Role *role, const Row *row)
+grant_org(Policy *policy, Role *role, const Row *row, bool read_only)
 {
+	if (read_only)
+		role->read_only_orgs =
+			lappend_int(role->read_only_orgs, aig_row_id(row, "ad_org_id"));
 	role->orgs = lappend_int(role->orgs, aig_row_id(row, "ad_org_id"));
 	if (aig_row_id(row, "ad_client_id") == policy->client_id)
 		role->reaches_own_client = true;
 }
 
 static void
-grant_descendants(Policy *policy, Role *role, HTAB *tree, const Row *org)
+grant_descendants(Policy *policy, Role *role, HTAB *tree, const Row *org,
+				  bool read_only)
 {
 	TreeNode *node = tree_node(tree, aig_row_id(org, "ad_org_id"));
 	ListCell *cell;
 
 	check_stack_depth();
-	if (node->granted || !aig_row_flag(org, "issummary"))
+	if (node->granted[read_only] || !aig_row_flag(org, "issummary"))
 		return;
-	node->granted = true;
+	node->granted[read_only] = true;
 
 	foreach(cell, node->children)
 	{
@@ -84,8 +88,8 @@ grant_descendants(Policy *policy, Role *role, HTAB *tree, const Row *org)
 
 		if (child != NULL && aig_row_flag(child, "isactive"))
 		{
-			grant_org(policy, role, child);
-			grant_descendants(policy, role, tree, child);
+			grant_org(policy, role, child, read_only);
+			grant_descendants(policy, role, tree, child, read_only);
 		}
 	}
 }
@@ -107,16 +111,17 @@ aig_load_orgs(Policy *policy, Role *role)
 	{
 		Row *row = lfirst(cell);
 		int32 org_id = aig_row_id(row, "ad_org_id");
+		bool read_only = aig_row_flag(row, "isreadonly");
 		Row *org;
 
 		if (aig_row_id(row, "ad_client_id") != client_id)
 			continue;
-		grant_org(policy, role, row);
+		grant_org(policy, role, row, read_only);
 
 		if (tree == NULL || tree_node(tree, org_id)->children == NIL)
 			continue;
 		org = read_org(policy, org_id);
 		if (org != NULL)
-			grant_descendants(policy, role, tree, org);
+			grant_descendants(policy, role, tree, org, read_only);
 	}
 }

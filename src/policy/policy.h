@@ -118,6 +118,12 @@ extern bool aig_role_can_open(Policy *policy, Evidence *evidence,
 							  int32 id);
 extern bool aig_role_can_report(const Policy *policy, int32 table_id);
 
+/* writes.c */
+extern bool aig_can_write_column(const Policy *policy, int32 table_id,
+								 int32 column_id);
+extern bool aig_can_write_org(const Policy *policy, int32 org_id);
+extern bool aig_can_write_in_window(Policy *policy, int32 window_id);
+
 /* tables.c */
 extern const TablePolicy *aig_table_policy(Policy *policy, Oid relid);
 extern TableAccess aig_table_access(Policy *policy, Oid relid);

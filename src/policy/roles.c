@@ -143,6 +143,8 @@ static void
 merge_role(Role *role, const Role *later, bool loosens)
 {
 	role->orgs = list_concat(role->orgs, later->orgs);
+	role->read_only_orgs =
+		list_concat(role->read_only_orgs, later->read_only_orgs);
 	role->reaches_own_client |= later->reaches_own_client;
 	role->table_rules =
 		merge_rules(role->table_rules, later->table_rules, loosens);
@@ -308,18 +310,20 @@ aig_load_role(Policy *policy, Row *row)
 }
 
 /* A role's own row decides, even an inactive one; else any inherited grant. */
-static bool
-role_has_row(const Role *role, List *rows)
+Row *
+aig_granting_row(const Role *role, List *rows)
 {
+	Row *grant = NULL;
 	ListCell *cell;
 
 	foreach(cell, rows)
 		if (aig_row_id(lfirst(cell), "ad_role_id") == role->id)
-			return aig_row_flag(lfirst(cell), "isactive");
+			return aig_row_flag(lfirst(cell), "isactive") ? lfirst(cell)
+														  : NULL;
 	foreach(cell, role->included)
-		if (role_has_row(lfirst(cell), rows))
-			return true;
-	return false;
+		if (grant == NULL)
+			grant = aig_granting_row(lfirst(cell), rows);
+	return grant;
 }
 
 /* May the role open this window, process or info window? */
@@ -329,7 +333,8 @@ aig_role_can_open(Policy *policy, Evidence *evidence, const char *access_table,
 {
 	Search search = ErpSearch(policy, access_table, key, id, .optional = true);
 
-	return role_has_row(policy->role, aig_read_rows(evidence, search));
+	return aig_granting_row(policy->role, aig_read_rows(evidence, search)) !=
+		   NULL;
 }
 
 /* A report needs this as well as the right to read its table. */

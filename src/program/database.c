@@ -275,7 +275,7 @@ describe_failure(const char *result)
 	return text;
 }
 
-/* These two are for the commands that a person runs. */
+/* The rest is for the commands that a person runs. */
 PGconn *
 connect_or_die(void)
 {
@@ -302,4 +302,29 @@ query_or_die(PGconn *connection, const char *sql, int count,
 		die("%s%s%s", message ? message : PQerrorMessage(connection),
 			hint ? "\n" : "", hint ? hint : "");
 	return result;
+}
+
+/* As a member of "role", or an administrator; else it cannot do "action". */
+PGconn *
+connect_as_person(const char *role, const char *action, bool *is_administrator)
+{
+	PGconn *connection = connect_or_die();
+	PGresult *roles;
+
+	/* A function in the ERP's schema must not run with the person's rights. */
+	PQclear(query_or_die(connection, "SET search_path = pg_catalog, pg_temp",
+						 0, NULL));
+	roles = query_or_die(
+		connection,
+		"SELECT pg_has_role('ai_gateway_admin', 'USAGE'), pg_has_role($1, 'USAGE') FROM pg_extension WHERE extname = 'ai_gateway'",
+		1, &role);
+	if (PQntuples(roles) == 0)
+		die("the extension ai_gateway is not installed in the database \"%s\". Name the ERP's database.",
+			PQdb(connection));
+	*is_administrator = is_equal(PQgetvalue(roles, 0, 0), "t");
+	if (!*is_administrator && !is_equal(PQgetvalue(roles, 0, 1), "t"))
+		die("\"%s\" may not %s. Connect as a member of %s or ai_gateway_admin.",
+			PQuser(connection), action, role);
+	PQclear(roles);
+	return connection;
 }

@@ -56,6 +56,8 @@ extern char *call_tool(const Caller *caller, ToolCall *call);
 extern cJSON *one_argument(const char *name, const char *value);
 extern char *describe_failure(const char *result);
 extern PGconn *connect_or_die(void);
+extern PGconn *connect_as_person(const char *role, const char *action,
+								 bool *is_administrator);
 extern PGresult *query_or_die(PGconn *connection, const char *sql, int count,
 							  const char *const *values);
 

@@ -3,6 +3,7 @@
  *		The command line.
  */
 #include <getopt.h>
+#include <limits.h>
 #include <locale.h>
 #include <signal.h>
 
@@ -45,6 +46,12 @@ static const char help[] =
 	"  --html FILE          as one page\n"
 	"  --csv FILE           every call; a FILE of - is stdout\n"
 	"\n"
+	"drafts: list the pending drafts, for an approver or an administrator\n"
+	"  --all                      and the others too\n"
+	"  --show ID                  one draft in full, with its digest\n"
+	"  --approve ID --digest HEX  write it to the ERP's import table\n"
+	"  --reject ID --reason TEXT\n"
+	"\n"
 	"  --help, --version\n"
 	"\n"
 	"Exit status: 0 on success, 1 on failure, 2 for wrong usage, 3 if the audit's\n"
@@ -68,6 +75,12 @@ static const struct option long_options[] = {
 	{"output", required_argument, NULL, 'o'},
 	{"html", required_argument, NULL, 'm'},
 	{"csv", required_argument, NULL, 'c'},
+	{"all", no_argument, NULL, 'A'},
+	{"show", required_argument, NULL, 'S'},
+	{"approve", required_argument, NULL, 'Y'},
+	{"digest", required_argument, NULL, 'd'},
+	{"reject", required_argument, NULL, 'N'},
+	{"reason", required_argument, NULL, 'r'},
 	{"help", no_argument, NULL, 'h'},
 	{"version", no_argument, NULL, 'V'},
 	{0},
@@ -79,10 +92,9 @@ static const struct Command
 	int (*run)(void);
 	const char *letters; /* of its options */
 } commands[] = {
-	{"mcp", run_mcp, "ba"},
-	{"serve", run_serve, "balpCKHOst"},
-	{"model", run_model, "fixo"},
-	{"report", run_report, "mc"},
+	{"mcp", run_mcp, "ba"},			  {"serve", run_serve, "balpCKHOst"},
+	{"model", run_model, "fixo"},	  {"report", run_report, "mc"},
+	{"drafts", run_drafts, "ASYdNr"},
 };
 
 /* getopt_long() has named the problem if "problem" is NULL. */
@@ -128,7 +140,9 @@ set_option(int letter)
 				 {'K', &options.tls_key}, {'f', &options.format},
 				 {'i', &options.include}, {'x', &options.exclude},
 				 {'o', &options.output},  {'m', &options.html},
-				 {'c', &options.csv}};
+				 {'c', &options.csv},	  {'S', &options.show},
+				 {'Y', &options.approve}, {'d', &options.digest},
+				 {'N', &options.reject},  {'r', &options.reason}};
 
 	for (size_t i = 0; i < lengthof(texts); i++)
 		if (texts[i].letter == letter)
@@ -136,6 +150,10 @@ set_option(int letter)
 
 	if (letter == 'a')
 		options.all_tools = true;
+	else if (letter == 'A')
+		options.all_drafts = true;
+	else if (strchr("SYN", letter))
+		number_between(1, INT_MAX);
 	else if (letter == 'b')
 		options.max_bytes = number_between(1024, 256 * 1024 * 1024);
 	else if (letter == 'p')
@@ -184,6 +202,15 @@ read_command_line(int argc, char **argv)
 		wrong_usage("one argument too many: ", argv[optind + 2]);
 	if ((options.tls_cert == NULL) != (options.tls_key == NULL))
 		wrong_usage("--tls-cert and --tls-key go together", "");
+	if ((options.approve == NULL) != (options.digest == NULL))
+		wrong_usage("--approve and --digest go together", "");
+	if ((options.reject == NULL) != (options.reason == NULL))
+		wrong_usage("--reject and --reason go together", "");
+	if (options.all_drafts + !!options.show + !!options.approve +
+			!!options.reject >
+		1)
+		wrong_usage("give only one of --all, --show, --approve and --reject",
+					"");
 	if (is_equal(options.html, options.csv))
 		wrong_usage("--html and --csv cannot both write to ", options.csv);
 	options.database = argv[optind + 1];

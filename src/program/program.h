@@ -13,6 +13,7 @@
  *	server.c	HTTP: clients.c, pool.c, mcp_http.c, api.c, openapi.c
  *	model.c		the model export
  *	report.c	the audit report; table.c and html.c write it
+ *	drafts.c	reading drafts, and deciding on them
  *
  * A function that returns a char * or a cJSON * gives it to its caller to
  * free.
@@ -66,6 +67,13 @@ typedef struct Options
 	const char *output;
 	const char *csv;
 	const char *html;
+
+	bool all_drafts;
+	const char *show;
+	const char *approve;
+	const char *digest;
+	const char *reject;
+	const char *reason;
 } Options;
 
 extern Options options;
@@ -75,6 +83,7 @@ extern int run_mcp(void);
 extern int run_serve(void);
 extern int run_model(void);
 extern int run_report(void);
+extern int run_drafts(void);
 
 /* support.c */
 extern void *allocate(size_t size);

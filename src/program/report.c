@@ -19,11 +19,6 @@
 	"(SELECT left(line, 300) || CASE WHEN length(line) > 300 THEN '...' ELSE '' END" \
 	" FROM regexp_replace(asked, '[[:space:]]+', ' ', 'g') line) AS request"
 
-/* No row without the extension. */
-static const char reader_sql[] =
-	"SELECT pg_has_role('ai_gateway_admin', 'USAGE'), pg_has_role('ai_gateway_auditor', 'USAGE')"
-	" FROM pg_extension WHERE extname = 'ai_gateway'";
-
 static const char chain_sql[] =
 	"SELECT r ->> 'ok', CASE WHEN r ->> 'ok' = 'true' THEN format('The chain of %s rows is sound.', r ->> 'entries')"
 	" ELSE concat('The chain is broken', ' at position ' || (b ->> 'position'), ' (audit_id ' || (b ->> 'audit_id') || ')', ': ', b ->> 'problem', '.') END,"
@@ -75,24 +70,6 @@ static void
 execute(PGconn *connection, const char *sql)
 {
 	PQclear(query_or_die(connection, sql, 0, NULL));
-}
-
-/* Returns whether the login is an administrator, and not only an auditor. */
-static bool
-check_reader(PGconn *connection)
-{
-	PGresult *roles = query_or_die(connection, reader_sql, 0, NULL);
-	bool is_administrator;
-
-	if (PQntuples(roles) == 0)
-		die("the extension ai_gateway is not installed in the database \"%s\". Name the ERP's database.",
-			PQdb(connection));
-	is_administrator = is_equal(PQgetvalue(roles, 0, 0), "t");
-	if (!is_administrator && !is_equal(PQgetvalue(roles, 0, 1), "t"))
-		die("\"%s\" may not read the audit. Connect as a member of ai_gateway_auditor or ai_gateway_admin.",
-			PQuser(connection));
-	PQclear(roles);
-	return is_administrator;
 }
 
 /* Row by row, since there may be millions. */
@@ -168,14 +145,12 @@ write_summary(PGconn *connection, Report *report, bool is_administrator)
 int
 run_report(void)
 {
-	PGconn *connection = connect_or_die();
-	Report report = {.sections = sections};
 	bool is_administrator;
+	PGconn *connection = connect_as_person(
+		"ai_gateway_auditor", "read the audit", &is_administrator);
+	Report report = {.sections = sections};
 	bool is_sound;
 
-	/* A function in the ERP's schema must not run with the reader's rights. */
-	execute(connection, "SET search_path = pg_catalog, pg_temp");
-	is_administrator = check_reader(connection);
 	report.chain = query_or_die(connection, chain_sql, 0, NULL);
 	is_sound = is_equal(PQgetvalue(report.chain, 0, CHAIN_IS_SOUND), "true");
 

@@ -24,6 +24,18 @@ CREATE FUNCTION can_report(table_id integer) RETURNS boolean
 LANGUAGE c STABLE STRICT
 AS 'MODULE_PATHNAME', 'aig_can_report';
 
+CREATE FUNCTION can_write_column(table_id integer, column_id integer) RETURNS boolean
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_can_write_column_sql';
+
+CREATE FUNCTION can_write_org(org_id integer) RETURNS boolean
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_can_write_org_sql';
+
+CREATE FUNCTION can_write_in_window(window_id integer) RETURNS boolean
+LANGUAGE c STABLE STRICT COST 100
+AS 'MODULE_PATHNAME', 'aig_can_write_in_window_sql';
+
 CREATE FUNCTION login_variable(name text) RETURNS text
 LANGUAGE c STABLE STRICT
 AS 'MODULE_PATHNAME', 'aig_variable';
@@ -32,7 +44,7 @@ CREATE FUNCTION visible_orgs() RETURNS numeric[]
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_visible_orgs';
 
--- The call that a tool is serving; see gate/tools.c.
+-- The call that a tool is serving; see gate/services.c.
 CREATE TYPE call AS (
 	agent_id		integer,
 	ad_client_id	integer,
@@ -45,10 +57,19 @@ CREATE TYPE call AS (
 	calls_left		integer,
 	rows_left		bigint,
 	bytes_left		bigint,
-	ms_left			bigint
+	ms_left			bigint,
+	audit_id		uuid
 );
 
 CREATE FUNCTION this_call() RETURNS call
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_this_call';
+
+CREATE FUNCTION attach_faults(faults json) RETURNS void
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_attach_faults';
+
+CREATE FUNCTION refuse_until(free_at timestamptz, message text) RETURNS void
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_refuse_until_sql';
 

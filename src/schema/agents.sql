@@ -16,6 +16,7 @@ CREATE TABLE agent (
 	revoked				timestamptz,
 
 	calls_per_minute	integer NOT NULL CONSTRAINT "calls_per_minute must be positive" CHECK (calls_per_minute > 0),
+	drafts_per_hour		integer NOT NULL CONSTRAINT "drafts_per_hour must be positive" CHECK (drafts_per_hour > 0),
 	rows_per_day		bigint CONSTRAINT "rows_per_day must be positive" CHECK (rows_per_day > 0),
 	bytes_per_day		bigint CONSTRAINT "bytes_per_day must be positive" CHECK (bytes_per_day > 0),
 	ms_per_day			bigint CONSTRAINT "time_per_day must be at least 1 ms" CHECK (ms_per_day > 0),

@@ -56,7 +56,8 @@ CREATE FUNCTION create_agent(
 	rows_per_day		bigint DEFAULT NULL,
 	bytes_per_day		bigint DEFAULT NULL,
 	time_per_day		interval DEFAULT NULL,
-	require_signature	boolean DEFAULT false
+	require_signature	boolean DEFAULT false,
+	drafts_per_hour		integer DEFAULT 50
 ) RETURNS json
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -78,12 +79,12 @@ BEGIN
 	INSERT INTO ai_gateway.agent (
 		name, ad_client_id, ad_user_id, own_user, role_ids, tables, tables_from_role, orgs, tools, require_signature,
 		expires, calls_per_minute, rows_per_day, bytes_per_day, ms_per_day, default_rows, max_rows, max_bytes,
-		max_value_chars, timeout_ms, memory_mb, temp_file_mb)
+		max_value_chars, timeout_ms, memory_mb, temp_file_mb, drafts_per_hour)
 	VALUES (
 		name, a.ad_client_id, a.ad_user_id, a.own_user, a.role_ids, ai_gateway.granted_tables(a, tables), tables IS NULL,
 		orgs, ai_gateway.tool_list(tools), require_signature, ai_gateway.expiry(expires), calls_per_minute, rows_per_day,
 		bytes_per_day, ai_gateway.milliseconds(time_per_day), default_rows, max_rows, max_bytes, max_value_chars,
-		ai_gateway.milliseconds(timeout), memory_mb, temp_file_mb)
+		ai_gateway.milliseconds(timeout), memory_mb, temp_file_mb, drafts_per_hour)
 	RETURNING * INTO a;
 
 	PERFORM ai_gateway.create_login(a, secret);
@@ -116,6 +117,7 @@ CREATE FUNCTION alter_agent(
 	bytes_per_day		bigint DEFAULT NULL,
 	time_per_day		interval DEFAULT NULL,
 	require_signature	boolean DEFAULT NULL,
+	drafts_per_hour		integer DEFAULT NULL,
 	clear				text[] DEFAULT NULL
 ) RETURNS json
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' AS $$
@@ -155,6 +157,7 @@ BEGIN
 		ms_per_day = coalesce(ai_gateway.milliseconds(time_per_day), CASE WHEN 'time_per_day' <> ALL (cleared) THEN t.ms_per_day END),
 		require_signature = coalesce(require_signature, t.require_signature),
 		calls_per_minute = coalesce(calls_per_minute, t.calls_per_minute),
+		drafts_per_hour = coalesce(drafts_per_hour, t.drafts_per_hour),
 		default_rows = coalesce(default_rows, t.default_rows),
 		max_rows = coalesce(max_rows, t.max_rows),
 		max_bytes = coalesce(max_bytes, t.max_bytes),

@@ -27,14 +27,16 @@ GRANT SELECT ON
 	TO ai_gateway_admin, ai_gateway_auditor;
 GRANT EXECUTE ON FUNCTION verify_audit, audited_tenants, audited_user_name TO ai_gateway_admin, ai_gateway_auditor;
 
+GRANT EXECUTE ON FUNCTION list_drafts, show_draft, approve_draft, reject_draft TO ai_gateway_admin, ai_gateway_approver;
+
 -- An administrator writes only through functions, so that each act is audited.
 GRANT SELECT ON
 	installation, agent, person, session, audit_chain, auditor_confinement, table_override, mask_override, function_override,
-	vocabulary, published_query
+	vocabulary, published_query, draft_kind, draft_field, draft_grant, draft
 	TO ai_gateway_admin;
 GRANT EXECUTE ON FUNCTION
 	create_agent, alter_agent, rotate_password, revoke_agent, drop_agent, set_enabled, add_person, remove_person,
 	open_table, close_table, add_mask, lift_mask, vet_function, refuse_function,
-	add_term, remove_term, publish_query, unpublish_query,
+	add_term, remove_term, publish_query, unpublish_query, grant_draft, revoke_draft,
 	run_as, agent_reach, checkup, journal_status, archive_audit, confine_auditor
 	TO ai_gateway_admin;

@@ -6,7 +6,7 @@ DO $$
 DECLARE
 	role_name text;
 BEGIN
-	FOREACH role_name IN ARRAY ARRAY['ai_gateway_admin', 'ai_gateway_auditor', 'ai_gateway_reader'] LOOP
+	FOREACH role_name IN ARRAY ARRAY['ai_gateway_admin', 'ai_gateway_approver', 'ai_gateway_auditor', 'ai_gateway_reader'] LOOP
 		IF to_regrole(role_name) IS NULL THEN
 			EXECUTE format('CREATE ROLE %I NOLOGIN', role_name);
 		END IF;

@@ -157,20 +157,21 @@ def older_release(copy):
         copy.run(f"ALTER TABLE {table} DROP IF EXISTS {column} CASCADE")
 
 
-def use_native_sequences(copy, native):
-    """Chooses where ids come from, and returns the next AD_User_ID."""
+def use_native_sequences(copy, native, table="AD_User"):
+    """Chooses where ids come from, and returns the table's next id."""
     copy.run(
         "UPDATE AD_SysConfig SET Value = %s WHERE Name = 'SYSTEM_NATIVE_SEQUENCE'",
         "Y" if native else "N",
     )
-    next_id = copy.value("SELECT greatest(max(AD_User_ID), 1e6) + 100 FROM AD_User")
+    next_id = copy.value(f"SELECT greatest(max({table}_ID), 1e6) + 100 FROM {table}")
     if native:
-        copy.run("CREATE SEQUENCE IF NOT EXISTS AD_User_SQ")
-        copy.run("SELECT setval('AD_User_SQ', %s, false)", int(next_id))
+        copy.run(f"CREATE SEQUENCE IF NOT EXISTS {table}_SQ")
+        copy.run(f"SELECT setval('{table}_SQ', %s, false)", int(next_id))
     else:
         copy.run(
             """UPDATE AD_Sequence SET CurrentNext = %s
-               WHERE Name = 'AD_User' AND IsTableID = 'Y'""",
+               WHERE Name = %s AND IsTableID = 'Y'""",
             next_id,
+            table,
         )
     return next_id

@@ -63,7 +63,10 @@ test('a name may have a slash, and format may be in the body or in capitals', as
   assert.equal((await get('/metadata/window/Goods%2FServices')).name, 'Goods/Services');
   assert.ok((await get('/$metadata?Format=etags')).etag);
   const body = '{"format": "etags"}';
-  assert.ok(JSON.parse((await api('GET /$metadata', { as: north, body, headers: { 'Content-Length': body.length } })).text).etag);
+  assert.ok(
+    JSON.parse((await api('GET /$metadata', { as: north, body, headers: { 'Content-Length': body.length } })).text)
+      .etag,
+  );
 });
 
 test('a table and a window are described', async () => {

@@ -18,6 +18,7 @@ SET search_path = adempiere, public;
 \ir tables/security.sql
 \ir tables/dictionary.sql
 \ir tables/business.sql
+\ir tables/import.sql
 \ir functions.sql
 \ir views.sql
 

@@ -43,17 +43,20 @@ RETURN CASE WHEN type = 'integer' THEN '{"type": "integer"}'
 
 CREATE FUNCTION tool_list_tools() RETURNS json
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	of_drafts jsonb := ai_gateway.draft_schemas();
 BEGIN
 	RETURN json_build_object('tools', ARRAY(
 		SELECT json_build_object(
 			'name', t.name, 'description', split_part(comment, E'\n', 1),
 			'audience', CASE WHEN comment ~ '\naudience: host' THEN 'host' ELSE 'model' END, 'read_only', NOT writes,
 			'input_schema', json_build_object('type', 'object', 'required', nullif(parameter_names[:required], '{}'), 'properties', (
-				SELECT json_object_agg(p.name, ai_gateway.argument_schema(p.name, p.type)
+				SELECT json_object_agg(p.name, coalesce(CASE t.name WHEN 'ai_draft' THEN of_drafts -> p.name END, ai_gateway.argument_schema(p.name, p.type))
 											   || jsonb_build_object('description', substring(comment FROM '\n' || p.name || ': ([^\n]*)')))
 				  FROM unnest(parameter_names, parameter_types) p(name, type))))
 		  FROM ai_gateway.all_tools() t
 		 WHERE ai_gateway.may_use_tool(t.name) AND ai_gateway.names_hidden_table(sql) IS NOT TRUE
+		   AND (of_drafts IS NOT NULL OR t.name NOT IN ('ai_draft', 'ai_draft_status'))
 		 ORDER BY t.name COLLATE "C"));
 END
 $$;

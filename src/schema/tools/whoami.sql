@@ -29,7 +29,7 @@ BEGIN
 		'limits', json_build_object(
 			'calls_per_minute', a.calls_per_minute, 'rows_per_day', a.rows_per_day, 'bytes_per_day', a.bytes_per_day,
 			'ms_per_day', a.ms_per_day, 'default_rows', a.default_rows, 'max_rows', a.max_rows, 'max_bytes', a.max_bytes,
-			'max_value_chars', a.max_value_chars, 'timeout_ms', a.timeout_ms),
+			'max_value_chars', a.max_value_chars, 'timeout_ms', a.timeout_ms, 'drafts_per_hour', a.drafts_per_hour),
 		'left', json_build_object('calls', call.calls_left, 'rows', call.rows_left, 'bytes', call.bytes_left, 'ms', call.ms_left))
 	  FROM ai_gateway.agent a WHERE a.agent_id = call.agent_id;
 END

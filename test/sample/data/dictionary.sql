@@ -24,7 +24,7 @@ INSERT INTO AD_Reference (AD_Reference_ID, Name, ValidationType) VALUES
 	(29, 'Quantity', 'D'), (30, 'Search', 'D'), (37, 'Costs+Prices', 'D'), (200202, 'Record ID', 'D'),
 	(200231, 'UUID', 'D'),
 	(501, 'Document Status', 'L'), (502, 'Document Base Type', 'L'), (503, 'Tender Type', 'L'),
-	(504, 'Product Type', 'L'), (505, 'Account Type', 'L'),
+	(504, 'Product Type', 'L'), (505, 'Account Type', 'L'), (506, 'Delivery Rule', 'L'),
 	(601, 'User', 'T'), (602, 'Business Partner', 'T'), (603, 'Account', 'T'), (604, 'Currency', 'T'),
 	(605, 'Role', 'T'), (606, 'Language', 'T'), (607, 'Tree', 'T'), (608, 'Accounting Schema', 'T');
 
@@ -37,12 +37,13 @@ SELECT row_number() OVER (), *
 			   (502, 'APP', 'Vendor Payment'),
 			   (503, 'C', 'Credit Card'), (503, 'A', 'Bank Transfer'),
 			   (504, 'I', 'Item'), (504, 'S', 'Service'),
-			   (505, 'A', 'Asset'), (505, 'L', 'Liability'), (505, 'R', 'Revenue'), (505, 'E', 'Expense')) v;
+			   (505, 'A', 'Asset'), (505, 'L', 'Liability'), (505, 'R', 'Revenue'), (505, 'E', 'Expense'),
+			   (506, 'A', 'Availability'), (506, 'O', 'Complete Order')) v;
 
 /* Columns whose name does not say what they refer to: List (17) or Table (18). */
 CREATE TABLE loader.named_reference (columnname, reference_id, value_id) AS VALUES
 	('DocStatus', 17, 501), ('DocBaseType', 17, 502), ('TenderType', 17, 503), ('ProductType', 17, 504),
-	('AccountType', 17, 505),
+	('AccountType', 17, 505), ('DeliveryRule', 17, 506),
 	('CreatedBy', 18, 601), ('UpdatedBy', 18, 601), ('SalesRep_ID', 18, 601), ('Supervisor_ID', 18, 601),
 	('Substitute_ID', 18, 601), ('Bill_BPartner_ID', 18, 602), ('Account_ID', 18, 603),
 	('C_Currency_ID_To', 18, 604), ('Included_Role_ID', 18, 605), ('AD_Language', 18, 606),

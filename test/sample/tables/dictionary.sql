@@ -49,7 +49,7 @@ CALL loader.create_table(106, 'AD_Tab', 'Tab', '4', $$
 	SeqNo numeric(10) NOT NULL, TabLevel numeric(10) NOT NULL,
 	IsInfoTab char(1) DEFAULT 'N', IsTranslationTab char(1) NOT NULL DEFAULT 'N',
 	IsAdvancedTab char(1) NOT NULL DEFAULT 'N', IsReadOnly char(1) NOT NULL DEFAULT 'N',
-	AD_Column_ID numeric(10), Parent_Column_ID numeric(10),
+	IsInsertRecord char(1) NOT NULL DEFAULT 'Y', AD_Column_ID numeric(10), Parent_Column_ID numeric(10),
 	WhereClause varchar(2000), OrderByClause varchar(2000), DisplayLogic varchar(2000),
 	MaxQueryRecords numeric(10) DEFAULT 0 $$);
 CREATE INDEX ON AD_Tab (AD_Table_ID);

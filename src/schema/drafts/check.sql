@@ -1,0 +1,234 @@
+-- From a document as a model writes it to entries: values in one spelling, and faults.
+--
+-- References are looked up down the query path, so a hidden row reads as missing.
+
+CREATE FUNCTION draft_fault(line integer, field text, fault text, is_denied boolean DEFAULT false) RETURNS draft_entry
+LANGUAGE sql IMMUTABLE
+RETURN ROW(line, field, NULL, NULL, NULL, fault, is_denied)::draft_entry;
+
+-- NULL if it is none, or could be read in two ways.  The year must have four digits.
+CREATE FUNCTION as_date(written text) RETURNS date
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	RETURN CASE WHEN written ~ '(^|\D)(19|20)\d\d(\D|$)|^(19|20)\d{6}$' THEN written::date END;
+EXCEPTION WHEN data_exception THEN
+	RETURN NULL;
+END
+$$;
+
+-- A number must be above 0: a negative one would undo a document, and the
+-- import takes a price of 0 for the list price.
+CREATE FUNCTION read_value(c draft_column, line integer, given jsonb) RETURNS draft_entry
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	written	text := CASE WHEN jsonb_typeof(given) NOT IN ('object', 'array') THEN btrim(given #>> '{}', E' \t\r\n') END;
+	e		ai_gateway.draft_entry := ROW(line, (c.field).name, c.label, NULL, NULL, NULL, false);
+	wanted	text;
+BEGIN
+	CASE (c.model).type
+		WHEN 'id', 'integer' THEN
+			e.value := CASE WHEN written ~ '^[0-9]{1,10}(\.0{1,12})?$' THEN to_jsonb(trim_scale(written::numeric)) END;
+			wanted := CASE (c.model).type WHEN 'id' THEN format('an id from %s', (c.model).foreign_table) ELSE 'a whole number' END;
+		WHEN 'amount', 'number' THEN
+			e.value := CASE WHEN written ~ '^\+?[0-9]{0,12}(\.[0-9]{0,12})?$' AND written ~ '[1-9]' THEN to_jsonb(trim_scale(written::numeric)) END;
+			wanted := 'a number above 0, written as 1234.5 with up to 12 digits on either side';
+		WHEN 'date', 'datetime' THEN
+			e.value := to_jsonb(ai_gateway.as_date(written));
+			wanted := 'a date, written as YYYY-MM-DD';
+		WHEN 'Y/N' THEN
+			e.value := CASE WHEN lower(written) IN ('y', 'yes', 'true') THEN '"Y"' WHEN lower(written) IN ('n', 'no', 'false') THEN '"N"' END;
+			wanted := 'Y or N';
+		WHEN 'list' THEN
+			SELECT to_jsonb(l.key), l.value INTO e.value, e.name FROM json_each_text(ai_gateway.list_values((c.model).value_id)) l
+			 WHERE lower(written) IN (lower(l.key), lower(l.value)) ORDER BY l.key <> written LIMIT 1;
+			wanted := format('one of %s', ai_gateway.list_values((c.model).value_id)::jsonb);
+		WHEN 'text' THEN
+			e.value := CASE WHEN length(written) <= coalesce(c.max_length, 2000) THEN to_jsonb(written) END;
+			wanted := format('text of up to %s characters', coalesce(c.max_length, 2000));
+		ELSE
+			wanted := 'left out, since a value of its type cannot be drafted';
+	END CASE;
+
+	IF e.value IS NULL THEN
+		e.fault := concat('it must be ', wanted, '. ' || (c.field).description);
+	END IF;
+	RETURN e;
+END
+$$;
+
+-- The header, or one line.  "columns" are those of that part.
+CREATE FUNCTION read_part(kind text, columns draft_column[], line integer, part jsonb) RETURNS SETOF draft_entry
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	known	text[] := ARRAY(SELECT (field).name FROM unnest(columns));
+	given	jsonb := '{}';
+	member	record;
+	c		ai_gateway.draft_column;
+	f		ai_gateway.draft_field;
+BEGIN
+	IF jsonb_typeof(part) <> 'object' THEN
+		RETURN NEXT ai_gateway.draft_fault(line, NULL, 'it must be a JSON object');
+		RETURN;
+	END IF;
+
+	-- Models fill in null or nothing for what they mean to leave out.
+	FOR member IN SELECT *, ai_gateway.field_named(kind, key, line IS NOT NULL) AS name FROM jsonb_each(part)
+				   WHERE btrim(value #>> '{}', E' \t\r\n') <> ''
+	LOOP
+		IF member.name = ANY (known) IS NOT TRUE THEN
+			RETURN NEXT ai_gateway.draft_fault(line, left(member.key, 60), 'no such field can be drafted here');
+		ELSIF given ? member.name THEN
+			RETURN NEXT ai_gateway.draft_fault(line, member.name, 'it is given twice');
+		ELSE
+			given := given || jsonb_build_object(member.name, member.value);
+		END IF;
+	END LOOP;
+
+	FOREACH c IN ARRAY columns LOOP
+		f := c.field;
+		IF NOT given ? f.name AND f.default_value IS NULL THEN
+			RETURN QUERY SELECT (ai_gateway.draft_fault(line, f.name, concat('it is missing', '. ' || f.description))).*
+						  WHERE f.is_mandatory AND (given ? f.excludes) IS NOT TRUE;
+		ELSIF c.obstacle IS NOT NULL THEN
+			RETURN NEXT ai_gateway.draft_fault(line, f.name, c.obstacle, is_denied => true);
+		ELSIF given ? f.excludes THEN
+			RETURN NEXT ai_gateway.draft_fault(line, f.name, format('it cannot be given with %s', f.excludes));
+		ELSIF NOT given ?& f.needs THEN
+			RETURN NEXT ai_gateway.draft_fault(line, f.name, format('it needs %s too', array_to_string(f.needs, ' and ')));
+		ELSE
+			RETURN NEXT ai_gateway.read_value(c, line, coalesce(given -> f.name, f.default_value));
+		END IF;
+	END LOOP;
+END
+$$;
+
+CREATE FUNCTION read_document(kind text, columns draft_column[], document jsonb) RETURNS SETOF draft_entry
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	of_header	ai_gateway.draft_column[] := ARRAY(SELECT c FROM unnest(columns) c WHERE NOT (c.field).is_line);
+	of_lines	ai_gateway.draft_column[] := ARRAY(SELECT c FROM unnest(columns) c WHERE (c.field).is_line);
+	lines_key	text;
+	lines		jsonb;
+BEGIN
+	IF jsonb_typeof(document) IS DISTINCT FROM 'object' THEN
+		PERFORM ai_gateway.fail('invalid_parameter_value', 'the document must be a JSON object', 'Write it as {"Field": value, ...}.');
+	ELSIF cardinality(of_lines) = 0 THEN
+		RETURN QUERY SELECT * FROM ai_gateway.read_part(kind, of_header, NULL, document);
+		RETURN;
+	END IF;
+
+	lines_key := coalesce((SELECT min(key) FROM jsonb_object_keys(document) key WHERE lower(btrim(key)) = 'lines'), 'lines');
+	lines := document -> lines_key;
+	RETURN QUERY SELECT * FROM ai_gateway.read_part(kind, of_header, NULL, document - lines_key);
+	IF (CASE jsonb_typeof(lines) WHEN 'array' THEN jsonb_array_length(lines) ELSE 0 END) NOT BETWEEN 1 AND 200 THEN
+		RETURN NEXT ai_gateway.draft_fault(NULL, 'lines', 'it must be an array of 1 to 200 lines');
+	ELSE
+		RETURN QUERY SELECT e.* FROM jsonb_array_elements(lines) WITH ORDINALITY l(part, n),
+									 ai_gateway.read_part(kind, of_lines, n::integer, part) e;
+	END IF;
+END
+$$;
+
+-- The values alone, shaped as they were given.
+CREATE FUNCTION as_document(entries draft_entry[]) RETURNS jsonb
+LANGUAGE sql IMMUTABLE AS $$
+	WITH parts AS (SELECT line, jsonb_object_agg(field, value) AS part FROM unnest(entries) WHERE value IS NOT NULL GROUP BY line)
+	SELECT coalesce((SELECT part FROM parts WHERE line IS NULL), '{}')
+		   || jsonb_strip_nulls(jsonb_build_object('lines', (SELECT jsonb_agg(part ORDER BY line) FROM parts WHERE line IS NOT NULL)))
+$$;
+
+-- Gives the name of the row $1, whether it can be used at all, and whether it fits the header $2.
+CREATE FUNCTION reference_sql(c draft_column) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	m			ai_gateway.model_column := c.model;
+	has_summary	boolean := EXISTS (SELECT FROM pg_attribute
+									WHERE attrelid = to_regclass(ai_gateway.sql_name(m.foreign_table)) AND attname = 'issummary');
+BEGIN
+	m.name := ai_gateway.referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table);
+	RETURN format($sql$SELECT %s, r.IsActive <> 'N' AND %s, (%s) IS TRUE FROM %s r, (SELECT $2::text::jsonb) d(header) WHERE r.%s = $1$sql$,
+				  coalesce(ai_gateway.display_sql(m, 'r'), 'NULL'), CASE WHEN has_summary THEN $sql$r.IsSummary <> 'Y'$sql$ ELSE 'true' END,
+				  coalesce((c.field).condition, 'true'), ai_gateway.sql_name(m.foreign_table), ai_gateway.sql_name(m.name));
+END
+$$;
+
+CREATE FUNCTION check_reference(e draft_entry, c draft_column, sql text, header jsonb) RETURNS draft_entry
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	found json := ai_gateway.query(sql, jsonb_build_array(e.value, header::text), 1) #> '{rows,0}';
+BEGIN
+	e.name := found ->> 0;
+	IF found IS NULL THEN
+		e.fault := format('there is no %s %s', (c.model).foreign_table, e.value);
+	ELSIF found ->> 1 <> 'true' THEN
+		e.fault := format('%s %s is inactive, or only groups others', (c.model).foreign_table, e.value);
+	ELSIF found ->> 2 <> 'true' THEN
+		e.fault := concat(format('%s %s does not fit', (c.model).foreign_table, e.value), '. ' || (c.field).description);
+	ELSIF e.field = 'AD_Org_ID' AND NOT ai_gateway.can_write_org(e.value::integer) THEN
+		e.fault := format('the agent may not write in org %s', e.value);
+		e.is_denied := true;
+	END IF;
+	RETURN e;
+END
+$$;
+
+-- Among the rows that the caller can see.  Approval looks at all.
+CREATE FUNCTION is_visibly_taken(lands_in text, value jsonb) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN CASE WHEN table_refusal(split_part(lands_in, '.', 1)) IS NOT NULL THEN false
+			ELSE query(format('SELECT FROM %s WHERE %s = $1', sql_name(split_part(lands_in, '.', 1)), sql_name(split_part(lands_in, '.', 2))),
+					   jsonb_build_array(value), 1) ->> 'row_count' <> '0' END;
+
+-- Every value and every fault of a document, in order.
+CREATE FUNCTION check_document(g draft_grant, document jsonb) RETURNS SETOF draft_entry
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	columns	ai_gateway.draft_column[] := ARRAY(SELECT c FROM ai_gateway.draft_columns(g) c);
+	entries	ai_gateway.draft_entry[] := ARRAY(SELECT e FROM ai_gateway.read_document(g.kind, columns, document) e);
+	header	jsonb := ai_gateway.as_document(entries) - 'lines';
+	lookups	jsonb := '{}';
+	e		ai_gateway.draft_entry;
+	c		ai_gateway.draft_column;
+BEGIN
+	FOREACH e IN ARRAY entries LOOP
+		SELECT * INTO c FROM unnest(columns) WHERE (field).name = e.field;
+		IF e.fault IS NOT NULL THEN
+			NULL;
+		ELSIF (c.model).type = 'id' THEN
+			IF NOT lookups ? e.field THEN
+				lookups := lookups || jsonb_build_object(e.field, ai_gateway.reference_sql(c));
+			END IF;
+			e := ai_gateway.check_reference(e, c, lookups ->> e.field, header);
+		ELSIF (c.field).is_unique AND ai_gateway.is_visibly_taken((c.field).lands_in, e.value) THEN
+			e.fault := format('a row of %s has this value already, and a draft only makes new ones', split_part((c.field).lands_in, '.', 1));
+		ELSIF (c.field).name = 'IsSOTrx' AND ai_gateway.draft_window(g.kind, e.value #>> '{}') IS NULL THEN
+			e.fault := format('the role may not write in a window for %s', CASE e.value WHEN '"Y"' THEN 'sales' ELSE 'purchases' END);
+			e.is_denied := true;
+		END IF;
+		RETURN NEXT e;
+	END LOOP;
+END
+$$;
+
+-- A message is cut short, so the faults come as a list too.
+CREATE FUNCTION refuse_faults(g draft_grant, entries draft_entry[]) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	faults ai_gateway.draft_entry[] := ARRAY(SELECT e FROM unnest(entries) e WHERE e.fault IS NOT NULL);
+BEGIN
+	IF cardinality(faults) = 0 THEN
+		RETURN;
+	END IF;
+	PERFORM ai_gateway.attach_faults(json_strip_nulls(json_agg(json_build_object('line', line, 'field', field, 'message', fault))))
+	   FROM unnest(faults[:200]);
+	PERFORM ai_gateway.fail(
+		CASE WHEN bool_or(is_denied) THEN 'insufficient_privilege' ELSE 'invalid_parameter_value' END,
+		format('the draft has %s fault%s: %s', count(*), CASE WHEN count(*) > 1 THEN 's' END,
+			   string_agg(concat_ws(', ', 'line ' || line::text, field) || ': ' || rtrim(fault, '.'), '; ')),
+		(SELECT concat('Nothing was stored. The fields are ', string_agg((field).name, ', ') FILTER (WHERE NOT (field).is_line),
+					   ', and in "lines" ' || string_agg((field).name, ', ') FILTER (WHERE (field).is_line), '.')
+		   FROM ai_gateway.draft_columns(g) WHERE obstacle IS NULL))
+	   FROM unnest(faults);
+END
+$$;
+
