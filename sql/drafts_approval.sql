@@ -60,7 +60,7 @@ SELECT draft_id, state FROM list_drafts(decided_too => true);
 RESET SESSION AUTHORIZATION;
 
 -- Two equal drafts have numbers of their own, so the import keeps them apart.
-SELECT I_Order_ID, DocumentNo, AD_Client_ID, AD_Org_ID, (SELECT Name FROM AD_User WHERE AD_User_ID = i.CreatedBy), IsSOTrx, C_BPartner_ID, Description,
+SELECT I_Order_ID, DocumentNo, AD_Client_ID, AD_Org_ID, (SELECT Name FROM AD_User WHERE AD_User_ID = i.CreatedBy), IsSOTrx, C_DocType_ID, C_BPartner_ID, Description,
 	   M_Product_ID, QtyOrdered, PriceActual, I_IsImported, Processed, C_Order_ID, I_Order_UU IS NOT NULL
   FROM I_Order i ORDER BY 1;
 SELECT CurrentNext FROM AD_Sequence WHERE Name = 'I_Order';
@@ -92,6 +92,9 @@ ROLLBACK TO drafted;
 UPDATE AD_Window_Access SET IsReadWrite = 'N' WHERE AD_Role_ID = 102 AND AD_Window_ID = 3;
 INSERT INTO AD_Record_Access (AD_Client_ID, AD_Role_ID, AD_Table_ID, Record_ID, IsExclude) VALUES (10, 102, 291, 1001, 'Y');
 UPDATE M_Product SET IsActive = 'N' WHERE M_Product_ID = 1001;
+SELECT approve(4);
+ROLLBACK TO drafted;
+UPDATE C_DocType SET DocBaseType = 'SOO', IsDefault = 'Y' WHERE C_DocType_ID = 107;
 SELECT approve(4);
 ROLLBACK TO drafted;
 SELECT drop_agent('regress_drafter');

@@ -28,7 +28,7 @@ HEADER = {
     "Description": "It's all here",
     "lines": [
         {"M_Product_ID": 134, "QtyOrdered": 2, "PriceActual": 60, "C_Tax_ID": 104},
-        {"C_Charge_ID": 100, "QtyOrdered": 1, "LineDescription": "A fee"},
+        {"C_Charge_ID": 100, "QtyOrdered": 1, "PriceActual": 5, "LineDescription": "A"},
     ],
 }
 FULL = {
@@ -40,7 +40,12 @@ FULL = {
         "M_Warehouse_ID": 103,
         "DeliveryRule": "O",
     },
-    "C_Invoice": {**HEADER, "C_DocType_ID": 116, "DateInvoiced": "2026-03-04"},
+    "C_Invoice": {
+        **HEADER,
+        "C_DocType_ID": 116,
+        "DateInvoiced": "2026-03-04",
+        "DateAcct": "2026-03-05",
+    },
     "C_BPartner": {
         "AD_Org_ID": 11,
         "Value": "Drafted",
@@ -137,6 +142,31 @@ class Drafts:
             require(name in summary, summary)
         require(self.db.value("SELECT count(*) FROM I_Order") == before, "it wrote")
 
+    def defaults(self):
+        """The import would find no document type, and ignore the partner's terms."""
+        purchase = {**ORDER, "C_BPartner_ID": 114, "IsSOTrx": "N"}
+        for document, expected in (
+            (ORDER, (132, 101, 106)),
+            (purchase, (126, 102, 106)),
+        ):
+            key = self.approve(self.stored("C_Order", document))["import_ids"][0]
+            chosen = self.db.rows(
+                """SELECT C_DocType_ID, M_PriceList_ID, C_PaymentTerm_ID FROM I_Order
+                   WHERE I_Order_ID = %s""",
+                key,
+            )
+            require(chosen == [expected], chosen)
+
+    def what_would_not_import(self):
+        lines = [{"M_Product_ID": 50000, "QtyOrdered": 1}]
+        lines.append({"C_Charge_ID": 100, "QtyOrdered": 1})
+        faults = self.faults("C_Order", {**ORDER, "C_DocType_ID": 131, "lines": lines})
+        require(set(faults) == {"C_DocType_ID", "M_Product_ID", "C_Charge_ID"}, faults)
+        partner = {"AD_Org_ID": 11, "Value": "T", "Name": "T", "Address1": "1 Road"}
+        partner.update(City="Austin", C_Country_ID=100)
+        faults = self.faults("C_BPartner", partner)
+        require(set(faults) == {"C_Country_ID"}, faults)
+
     def all_faults(self):
         wrong = {"C_BPartner_Location_ID": 108, "C_DocType_ID": 126}
         wrong.update(DeliveryRule="?", M_PriceList_ID=102, DocAction="CO")
@@ -219,6 +249,8 @@ def test_drafts(tap, copy, _questions):
         tap.check(f"every field of {kind}", drafts.every_field, kind)
     tap.check("fields land in real columns", drafts.lands_in_real_columns)
     tap.check("names in the summary", drafts.summary)
+    tap.check("defaults", drafts.defaults)
+    tap.check("what would not import", drafts.what_would_not_import)
     tap.check("all faults at once", drafts.all_faults)
     tap.check("no update of a partner", drafts.no_update)
     tap.check("followed to the order", drafts.followed)

@@ -57,7 +57,7 @@ BEGIN
 			('Role', d.ad_role_id::text, (SELECT name FROM ad_role WHERE ad_role_id = d.ad_role_id))) about WHERE column3 IS NOT NULL
 		UNION ALL
 		SELECT e.line, e.label, CASE WHEN e.name IS NOT NULL THEN e.value #>> '{}' END, coalesce(e.name, e.value #>> '{}')
-		  FROM jsonb_populate_recordset(NULL::ai_gateway.draft_entry, d.reading) e
+		  FROM unnest(ai_gateway.entries_of(d)) e
 		UNION ALL
 		VALUES (NULL::integer, 'Digest', NULL::text, d.digest), (NULL, 'Note', NULL, (ai_gateway.find_kind(d.kind)).note);
 END
@@ -69,9 +69,15 @@ RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
 
 CREATE FUNCTION tool_recheck_draft(draft_id integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	d		ai_gateway.draft := (SELECT own FROM ai_gateway.draft own WHERE own.draft_id = tool_recheck_draft.draft_id);
+	g		ai_gateway.draft_grant := ai_gateway.usable_grant(d.kind);
+	entries	ai_gateway.draft_entry[] := ARRAY(SELECT e FROM ai_gateway.check_document(g, d.document) e);
 BEGIN
-	PERFORM ai_gateway.refuse_faults(g, ARRAY(SELECT e FROM ai_gateway.check_document(g, d.document) e))
-	   FROM ai_gateway.draft d, ai_gateway.usable_grant(d.kind) g WHERE d.draft_id = tool_recheck_draft.draft_id;
+	PERFORM ai_gateway.refuse_faults(g, entries);
+	IF ai_gateway.as_document(entries) <> ai_gateway.as_document(ai_gateway.entries_of(d)) THEN
+		PERFORM ai_gateway.fail('object_not_in_prerequisite_state', 'a default that was chosen for it has changed', 'Have it drafted again.');
+	END IF;
 	RETURN '{}';
 END
 $$;
@@ -122,13 +128,14 @@ $$;
 CREATE FUNCTION write_import_rows(INOUT d draft, k draft_kind)
 LANGUAGE plpgsql AS $$
 DECLARE
-	lines jsonb := coalesce(d.document -> 'lines', '[{}]');
+	document	jsonb := ai_gateway.as_document(ai_gateway.entries_of(d));
+	lines		jsonb := coalesce(document -> 'lines', '[{}]');
 BEGIN
 	d.import_ids := ARRAY(SELECT ai_gateway.next_id(k.import_table) FROM jsonb_array_elements(lines));
 	d.found_as := coalesce(d.document ->> k.found_by, 'AI-' || d.import_ids[1]::text);
 	FOR i IN 1 .. cardinality(d.import_ids) LOOP
 		PERFORM ai_gateway.insert_erp_row(k.import_table, d.ad_client_id, d.ad_user_id, jsonb_object_agg(lower(key), value))
-		   FROM jsonb_each(d.document - 'lines' || (lines -> (i - 1)) || jsonb_build_object(
+		   FROM jsonb_each(document - 'lines' || (lines -> (i - 1)) || jsonb_build_object(
 					k.import_table || '_ID', d.import_ids[i], k.found_by, d.found_as, 'I_IsImported', 'N', 'Processed', 'N'));
 	END LOOP;
 END

@@ -4,7 +4,7 @@
 
 CREATE FUNCTION draft_fault(line integer, field text, fault text, is_denied boolean DEFAULT false) RETURNS draft_entry
 LANGUAGE sql IMMUTABLE
-RETURN ROW(line, field, NULL, NULL, NULL, fault, is_denied)::draft_entry;
+RETURN ROW(line, field, NULL, NULL, NULL, NULL, fault, is_denied)::draft_entry;
 
 -- NULL if it is none, or could be read in two ways.  The year must have four digits.
 CREATE FUNCTION as_date(written text) RETURNS date
@@ -22,7 +22,7 @@ CREATE FUNCTION read_value(c draft_column, line integer, given jsonb) RETURNS dr
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	written	text := CASE WHEN jsonb_typeof(given) NOT IN ('object', 'array') THEN btrim(given #>> '{}', E' \t\r\n') END;
-	e		ai_gateway.draft_entry := ROW(line, (c.field).name, c.label, NULL, NULL, NULL, false);
+	e		ai_gateway.draft_entry := ROW(line, (c.field).name, c.label, NULL, NULL, NULL, NULL, NULL);
 	wanted	text;
 BEGIN
 	CASE (c.model).type
@@ -137,39 +137,61 @@ LANGUAGE sql IMMUTABLE AS $$
 		   || jsonb_strip_nulls(jsonb_build_object('lines', (SELECT jsonb_agg(part ORDER BY line) FROM parts WHERE line IS NOT NULL)))
 $$;
 
--- Gives the name of the row $1, whether it can be used at all, and whether it fits the header $2.
-CREATE FUNCTION reference_sql(c draft_column) RETURNS text
+-- Gives a row's id and name, whether it can be used at all, and whether it fits
+-- the header $1: of the row $2, or with "chooses" of the default.
+CREATE FUNCTION reference_sql(c draft_column, chooses boolean) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	m			ai_gateway.model_column := c.model;
-	has_summary	boolean := EXISTS (SELECT FROM pg_attribute
-									WHERE attrelid = to_regclass(ai_gateway.sql_name(m.foreign_table)) AND attname = 'issummary');
+	m		ai_gateway.model_column := c.model;
+	usable	text := $sql$r.IsActive <> 'N'$sql$;
+	fits	text := 'true';
 BEGIN
 	m.name := ai_gateway.referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table);
-	RETURN format($sql$SELECT %s, r.IsActive <> 'N' AND %s, (%s) IS TRUE FROM %s r, (SELECT $2::text::jsonb) d(header) WHERE r.%s = $1$sql$,
-				  coalesce(ai_gateway.display_sql(m, 'r'), 'NULL'), CASE WHEN has_summary THEN $sql$r.IsSummary <> 'Y'$sql$ ELSE 'true' END,
-				  coalesce((c.field).condition, 'true'), ai_gateway.sql_name(m.foreign_table), ai_gateway.sql_name(m.name));
+	IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass(ai_gateway.sql_name(m.foreign_table)) AND attname = 'issummary') THEN
+		usable := usable || $sql$ AND r.IsSummary <> 'Y'$sql$;
+	END IF;
+	IF NOT EXISTS (SELECT FROM unnest((c.field).condition_reads) t WHERE ai_gateway.table_refusal(t) IS NOT NULL) THEN
+		fits := format('(%s) IS TRUE', coalesce((c.field).condition, 'true'));
+	END IF;
+	RETURN format('SELECT r.%1$s, %2$s, %3$s, %4$s FROM %5$s r, (SELECT $1::text::jsonb) d(header) '
+				  || CASE WHEN chooses THEN 'WHERE %3$s AND %4$s ORDER BY %6$s, 1' ELSE 'WHERE r.%1$s = $2' END,
+				  ai_gateway.sql_name(m.name), coalesce(ai_gateway.display_sql(m, 'r'), 'NULL'), usable, fits,
+				  ai_gateway.sql_name(m.foreign_table), (c.field).preference);
 END
 $$;
 
 CREATE FUNCTION check_reference(e draft_entry, c draft_column, sql text, header jsonb) RETURNS draft_entry
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	found json := ai_gateway.query(sql, jsonb_build_array(e.value, header::text), 1) #> '{rows,0}';
+	found json := ai_gateway.query(sql, jsonb_build_array(header::text, e.value), 1) #> '{rows,0}';
 BEGIN
-	e.name := found ->> 0;
+	e.name := found ->> 1;
 	IF found IS NULL THEN
 		e.fault := format('there is no %s %s', (c.model).foreign_table, e.value);
-	ELSIF found ->> 1 <> 'true' THEN
-		e.fault := format('%s %s is inactive, or only groups others', (c.model).foreign_table, e.value);
 	ELSIF found ->> 2 <> 'true' THEN
+		e.fault := format('%s %s is inactive, or only groups others', (c.model).foreign_table, e.value);
+	ELSIF found ->> 3 <> 'true' THEN
 		e.fault := concat(format('%s %s does not fit', (c.model).foreign_table, e.value), '. ' || (c.field).description);
 	ELSIF e.field = 'AD_Org_ID' AND NOT ai_gateway.can_write_org(e.value::integer) THEN
-		e.fault := format('the agent may not write in org %s', e.value);
+		e.fault := concat(format('the agent may not write in org %s', e.value), CASE WHEN e.value = '0' THEN '. Give another' END);
 		e.is_denied := true;
 	END IF;
 	RETURN e;
 END
+$$;
+
+-- The defaults for what the header leaves out.  They are ours, so they need no grant.
+CREATE FUNCTION chosen_entries(columns draft_column[], entries draft_entry[]) RETURNS draft_entry[]
+LANGUAGE sql STABLE AS $$
+	WITH open AS MATERIALIZED (
+		SELECT c FROM unnest(columns) c
+		 WHERE (c.field).preference IS NOT NULL AND ai_gateway.table_refusal((c.model).foreign_table) IS NULL
+		   AND NOT EXISTS (SELECT FROM unnest(entries) e WHERE e.field = (c.field).name))
+	SELECT ARRAY(
+		SELECT ROW(NULL, (c).field.name, (c).label || ' (default)', result #> '{rows,0,0}', NULL, true, NULL, NULL)::ai_gateway.draft_entry
+		  FROM open, ai_gateway.query(ai_gateway.reference_sql(c, chooses => true),
+									  jsonb_build_array((ai_gateway.as_document(entries) - 'lines')::text), 1) result
+		 WHERE result #> '{rows,0}' IS NOT NULL)
 $$;
 
 -- Among the rows that the caller can see.  Approval looks at all.
@@ -185,18 +207,22 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	columns	ai_gateway.draft_column[] := ARRAY(SELECT c FROM ai_gateway.draft_columns(g) c);
 	entries	ai_gateway.draft_entry[] := ARRAY(SELECT e FROM ai_gateway.read_document(g.kind, columns, document) e);
-	header	jsonb := ai_gateway.as_document(entries) - 'lines';
+	header	jsonb;
 	lookups	jsonb := '{}';
 	e		ai_gateway.draft_entry;
 	c		ai_gateway.draft_column;
 BEGIN
-	FOREACH e IN ARRAY entries LOOP
+	entries := entries || ai_gateway.chosen_entries(columns, entries);
+	header := ai_gateway.as_document(entries) - 'lines';
+	FOR e IN SELECT line, field, label, value, name, is_chosen, fault, is_denied
+			   FROM unnest(entries) WITH ORDINALITY ORDER BY line NULLS FIRST, ordinality
+	LOOP
 		SELECT * INTO c FROM unnest(columns) WHERE (field).name = e.field;
 		IF e.fault IS NOT NULL THEN
 			NULL;
 		ELSIF (c.model).type = 'id' THEN
 			IF NOT lookups ? e.field THEN
-				lookups := lookups || jsonb_build_object(e.field, ai_gateway.reference_sql(c));
+				lookups := lookups || jsonb_build_object(e.field, ai_gateway.reference_sql(c, chooses => false));
 			END IF;
 			e := ai_gateway.check_reference(e, c, lookups ->> e.field, header);
 		ELSIF (c.field).is_unique AND ai_gateway.is_visibly_taken((c.field).lands_in, e.value) THEN

@@ -12,8 +12,8 @@ CREATE TABLE draft (
 	person_id		integer,
 	kind			text NOT NULL REFERENCES draft_kind,
 	title			text NOT NULL,		-- the name of its window
-	document		jsonb NOT NULL,		-- in the one spelling that check.sql gives it
-	reading			jsonb NOT NULL,		-- its values, with the names that the agent could see
+	document		jsonb NOT NULL,		-- as asked for, in the one spelling that check.sql gives it
+	reading			jsonb NOT NULL,		-- its entries: what will be written, with the names that the agent could see
 	digest			text NOT NULL,
 	audit_id		uuid NOT NULL,		-- of the call that made it
 	created			timestamptz NOT NULL,
@@ -32,8 +32,12 @@ CREATE INDEX ON draft (lapses) WHERE decision IS NULL;
 SELECT pg_extension_config_dump('draft', '');
 SELECT pg_extension_config_dump('draft_draft_id_seq', '');
 
--- One value of a draft, or one fault.  "line" is NULL in the header.
-CREATE TYPE draft_entry AS (line integer, field text, label text, value jsonb, name text, fault text, is_denied boolean);
+-- One value of a draft, or one fault.  "line" is NULL in the header.  A chosen value is a default that was looked up.
+CREATE TYPE draft_entry AS (line integer, field text, label text, value jsonb, name text, is_chosen boolean, fault text, is_denied boolean);
+
+CREATE FUNCTION entries_of(d draft) RETURNS draft_entry[]
+LANGUAGE sql STABLE
+RETURN ARRAY(SELECT e FROM jsonb_populate_recordset(NULL::draft_entry, d.reading) e);
 
 -- It covers what the approver reads as well as what will be written.
 CREATE FUNCTION draft_digest(d draft) RETURNS text
@@ -51,5 +55,5 @@ LANGUAGE sql STABLE
 RETURN (SELECT d.title || '. ' || string_agg(concat('Line ' || line::text || ': ', fields, '.'), ' ' ORDER BY line NULLS FIRST) FILTER (WHERE coalesce(line, 0) <= 10)
 			   || CASE WHEN max(line) > 10 THEN format(' %s lines in all.', max(line)) ELSE '' END
 		  FROM (SELECT line, string_agg(label || ' ' || coalesce(to_jsonb(name), value)::text, ', ' ORDER BY ordinality)
-				  FROM jsonb_populate_recordset(NULL::draft_entry, d.reading) WITH ORDINALITY GROUP BY line) parts(line, fields));
+				  FROM unnest(entries_of(d)) WITH ORDINALITY GROUP BY line) parts(line, fields));
 

@@ -23,6 +23,8 @@ CREATE TABLE draft_field (
 	excludes		text,				-- a field that may be given in its place, and not with it
 	needs			text[] NOT NULL DEFAULT '{}',
 	condition		text,				-- SQL on the row "r" that it refers to, and the JSON "header"
+	condition_reads	text[],				-- further tables; it is skipped for a caller who may not read them
+	preference		text,				-- an ORDER BY; of the rows that fit, the first is the default
 	description		text,				-- for the model; says what the condition is
 	is_stock		boolean NOT NULL DEFAULT false,
 	PRIMARY KEY (kind, name)
@@ -49,18 +51,20 @@ SELECT kind, name, position, kind || CASE WHEN position >= 100 THEN 'Line.' ELSE
 	(5, 'BillTo_ID', 'C_Order', 'Bill_Location_ID', false, $$r.C_BPartner_ID::text = header ->> 'C_BPartner_ID'$$, 'One of the partner''s locations.'),
 	(6, 'AD_User_ID', NULL, NULL, false, $$r.C_BPartner_ID::text = header ->> 'C_BPartner_ID'$$, 'One of the partner''s contacts.'),
 	(7, 'C_DocType_ID', 'C_Order', 'C_DocTypeTarget_ID', false,
-		$$r.DocBaseType = CASE header ->> 'IsSOTrx' WHEN 'Y' THEN 'SOO' ELSE 'POO' END$$, 'An order type that fits IsSOTrx.'),
+		$$r.DocBaseType = CASE header ->> 'IsSOTrx' WHEN 'Y' THEN 'SOO' ELSE 'POO' END AND r.DocSubTypeSO IS DISTINCT FROM 'RM'$$,
+		'An order type that fits IsSOTrx; no return.'),
 	(7, 'C_DocType_ID', 'C_Invoice', 'C_DocTypeTarget_ID', false,
 		$$r.DocBaseType = CASE header ->> 'IsSOTrx' WHEN 'Y' THEN 'ARI' ELSE 'API' END$$, 'An invoice type that fits IsSOTrx; no credit memo.'),
 	(8, 'DateOrdered', 'C_Order', NULL, false, NULL, NULL),
 	(8, 'DateInvoiced', 'C_Invoice', NULL, false, NULL, NULL),
-	(9, 'SalesRep_ID', NULL, NULL, false, NULL, NULL),
-	(10, 'M_PriceList_ID', NULL, NULL, false, $$r.IsSOPriceList = header ->> 'IsSOTrx'$$, 'One that fits IsSOTrx; it sets the currency.'),
-	(11, 'C_PaymentTerm_ID', NULL, NULL, false, NULL, NULL),
-	(12, 'M_Warehouse_ID', 'C_Order', NULL, false, NULL, NULL),
-	(13, 'DeliveryRule', 'C_Order', NULL, false, NULL, NULL),
-	(14, 'C_Project_ID', NULL, NULL, false, NULL, NULL),
-	(15, 'Description', NULL, NULL, false, NULL, NULL),
+	(9, 'DateAcct', 'C_Invoice', NULL, false, NULL, 'The day of the import by default.'),
+	(10, 'SalesRep_ID', NULL, NULL, false, NULL, NULL),
+	(11, 'M_PriceList_ID', NULL, NULL, false, $$r.IsSOPriceList = header ->> 'IsSOTrx'$$, 'One that fits IsSOTrx; it sets the currency.'),
+	(12, 'C_PaymentTerm_ID', NULL, NULL, false, NULL, NULL),
+	(13, 'M_Warehouse_ID', 'C_Order', NULL, false, NULL, NULL),
+	(14, 'DeliveryRule', 'C_Order', NULL, false, NULL, NULL),
+	(15, 'C_Project_ID', NULL, NULL, false, NULL, NULL),
+	(16, 'Description', NULL, NULL, false, NULL, NULL),
 	(101, 'M_Product_ID', NULL, NULL, true, NULL, 'Or give C_Charge_ID.'),
 	(102, 'C_Charge_ID', NULL, NULL, false, NULL, NULL),
 	(103, 'QtyOrdered', 'C_Order', NULL, true, NULL, NULL),
@@ -71,18 +75,37 @@ SELECT kind, name, position, kind || CASE WHEN position >= 100 THEN 'Line.' ELSE
 	   ) f(position, name, only_in, lands_as, is_mandatory, condition, description)
   JOIN (VALUES ('C_Order'), ('C_Invoice')) k(kind) ON kind = coalesce(only_in, kind);
 
+-- The import would ignore the partner's price list and terms, and knows no
+-- document type unless one is marked as the default.  So we choose, and show.
+UPDATE draft_field SET preference = $$r.IsDefault DESC, r.DocSubTypeSO = 'SO' DESC NULLS LAST$$ WHERE name = 'C_DocType_ID';
+UPDATE draft_field
+   SET preference = format($$r.%s = (SELECT CASE header ->> 'IsSOTrx' WHEN 'Y' THEN p.%1$s ELSE p.%s END FROM C_BPartner p
+									  WHERE p.C_BPartner_ID = (header ->> 'C_BPartner_ID')::numeric) DESC NULLS LAST, r.IsDefault DESC$$, name, of_purchases)
+  FROM (VALUES ('M_PriceList_ID', 'PO_PriceList_ID'), ('C_PaymentTerm_ID', 'PO_PaymentTerm_ID')) v(of_sales, of_purchases)
+ WHERE name = of_sales;
+
+-- A product that is not on the price list would stop the tenant's whole import.
+UPDATE draft_field
+   SET condition = $$header ->> 'M_PriceList_ID' IS NULL OR EXISTS (
+			SELECT FROM M_PriceList l JOIN M_PriceList_Version v ON v.M_PriceList_ID IN (l.M_PriceList_ID, l.BasePriceList_ID)
+			  JOIN M_ProductPrice p USING (M_PriceList_Version_ID)
+			 WHERE l.M_PriceList_ID = (header ->> 'M_PriceList_ID')::numeric AND p.M_Product_ID = r.M_Product_ID)$$,
+	   condition_reads = '{M_PriceList,M_PriceList_Version,M_ProductPrice}', description = 'One on the order''s price list. Or give C_Charge_ID.'
+ WHERE kind = 'C_Order' AND name = 'M_Product_ID';
+UPDATE draft_field SET needs = '{PriceActual}' WHERE name = 'C_Charge_ID';
+
 -- The import drops an address that lacks its street, city or country.
 INSERT INTO draft_field (kind, name, position, lands_in, is_mandatory, is_unique, default_value, needs, description, is_stock)
 SELECT 'C_BPartner', name, position, coalesce(lands_in, 'C_BPartner.' || name), position <= 3, name IN ('Value', 'EMail'),
 	   CASE name WHEN 'AD_Org_ID' THEN jsonb '0' END, needs::text[], description, true
   FROM (VALUES
-	(1, 'AD_Org_ID', NULL, '{}', 'A partner has 0, for all orgs, by default.'),
+	(1, 'AD_Org_ID', NULL, '{}', 'A partner has 0, for all orgs, unless you give another.'),
 	(2, 'Value', NULL, '{}', 'A search key that no partner has.'),
 	(3, 'Name', NULL, '{}', NULL),
 	(4, 'Name2', NULL, '{}', NULL),
 	(5, 'Description', NULL, '{}', NULL),
 	(6, 'C_BP_Group_ID', NULL, '{}', NULL),
-	(7, 'IsCustomer', NULL, '{}', NULL),
+	(7, 'IsCustomer', NULL, '{}', 'Y or N. One that is no vendor is a customer in any case.'),
 	(8, 'IsVendor', NULL, '{}', NULL),
 	(9, 'TaxID', NULL, '{}', NULL),
 	(10, 'Address1', 'C_Location.Address1', '{City,C_Country_ID}', NULL),
@@ -98,6 +121,8 @@ SELECT 'C_BPartner', name, position, coalesce(lands_in, 'C_BPartner.' || name), 
 
 UPDATE draft_field SET condition = $$r.C_Country_ID::text = header ->> 'C_Country_ID'$$, description = 'One of the country''s.'
  WHERE name = 'C_Region_ID';
+UPDATE draft_field SET condition = $$r.HasRegion <> 'Y' OR header ->> 'C_Region_ID' IS NOT NULL$$, description = 'One that has regions needs C_Region_ID too.'
+ WHERE name = 'C_Country_ID';
 
 CREATE FUNCTION find_kind(wanted text) RETURNS draft_kind
 LANGUAGE plpgsql STABLE AS $$

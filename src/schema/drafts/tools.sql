@@ -89,14 +89,14 @@ BEGIN
 	END IF;
 	d.idempotency_key := nullif(btrim(idempotency_key), '');
 	d.kind := g.kind;
-	d.document := ai_gateway.as_document(entries);
+	d.document := ai_gateway.as_document(ARRAY(SELECT e FROM unnest(entries) e WHERE e.is_chosen IS NULL));
 	IF EXISTS (SELECT FROM unnest(entries) WHERE value IS NULL) OR (ai_gateway.earlier_draft(d)).draft_id IS NULL THEN
 		PERFORM ai_gateway.refuse_faults(g, entries), ai_gateway.next_draft_number(d.agent_id);
 	END IF;
 
 	d.agent := (SELECT name FROM ai_gateway.agent WHERE agent_id = d.agent_id);
 	d.title := ai_gateway.draft_window(g.kind, d.document ->> 'IsSOTrx');
-	d.reading := (SELECT jsonb_strip_nulls(jsonb_agg(to_jsonb(e) - 'is_denied')) FROM unnest(entries) e);
+	d.reading := jsonb_strip_nulls(to_jsonb(entries));
 	d.created := clock_timestamp();
 	d.lapses := d.created + g.lapses_after;
 	RETURN to_json(d);

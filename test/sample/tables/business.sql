@@ -16,7 +16,7 @@ CALL loader.create_table(265, 'C_AcctSchema', 'Accounting Schema', '2', $$
 	Name varchar(60) NOT NULL, C_Currency_ID numeric(10) NOT NULL, AD_OrgOnly_ID numeric(10) $$);
 
 CALL loader.create_table(170, 'C_Country', 'Country', '6', $$
-	Name varchar(60) NOT NULL, CountryCode char(2) NOT NULL $$);
+	Name varchar(60) NOT NULL, CountryCode char(2) NOT NULL, HasRegion char(1) NOT NULL DEFAULT 'N' $$);
 
 CALL loader.create_table(162, 'C_Location', 'Address', '7', $$
 	Address1 varchar(60), City varchar(60), Postal varchar(10), C_Country_ID numeric(10) NOT NULL $$);
@@ -57,7 +57,8 @@ CALL loader.create_table(312, 'M_Product_Trl', 'Product Translation', '3', $$
 	primary_key => 'M_Product_ID, AD_Language');
 
 CALL loader.create_table(217, 'C_DocType', 'Document Type', '6', $$
-	Name varchar(60) NOT NULL, DocBaseType char(3) NOT NULL, IsSOTrx char(1) NOT NULL $$);
+	Name varchar(60) NOT NULL, DocBaseType char(3) NOT NULL, IsSOTrx char(1) NOT NULL, DocSubTypeSO char(2),
+	IsDefault char(1) NOT NULL DEFAULT 'N' $$);
 
 CALL loader.create_table(259, 'C_Order', 'Order', '1', $$
 	IsSOTrx char(1) NOT NULL DEFAULT 'Y', DocumentNo varchar(30) NOT NULL, DocStatus char(2) NOT NULL,
