@@ -8,7 +8,10 @@ PROGRAM_SOURCES = $(wildcard src/program/*.c)
 MODULE_big = ai_gateway
 OBJS = $(patsubst %.c,%.o,$(filter-out $(PROGRAM_SOURCES),$(wildcard src/*.c src/*/*.c)))
 HEADER_FILES = $(filter-out src/program/%,$(wildcard src/*.h src/*/*.h))
-PG_CPPFLAGS = -Isrc
+PG_CPPFLAGS = -Isrc -I$(libpq_srcdir)
+
+# A standby sends its journal to the primary.
+SHLIB_LINK_INTERNAL = $(libpq)
 
 # The install script is these topics, joined in this order.
 TOOLS = secure_query sessions whoami vocabulary list_tables describe_table \
@@ -53,3 +56,5 @@ build/ai-gateway: $(PROGRAM_SOURCES) $(wildcard src/program/*.h) $(EXTENSION).co
 .PHONY: bench
 bench:
 	PG_CONFIG=$(PG_CONFIG) test/bench/run $(BENCH)
+
+include packaging/packages.mk
