@@ -43,6 +43,14 @@ make_private_directory() {
 	fi
 }
 
+copy_sources() {
+	mkdir "$1"
+	# tar's status 1 says that a file was saved while it was being read.
+	{ tar -C "$project" -c --exclude=./.git --exclude=./build --exclude='*.o' --exclude='*.so' \
+		--exclude='*.bc' --exclude=.deps --exclude=node_modules . || (($? == 1)); } | tar -C "$1" -x --no-same-owner --touch
+	chmod -R u+w,a+rX "$1"
+}
+
 # Sets $workspace to a new directory, and $tree to a copy of the sources in it.
 # Building there leaves the checkout as it is, and keeps parallel runs apart.
 open_workspace() {
@@ -60,11 +68,8 @@ open_workspace() {
 	trap 'exit 143' TERM
 
 	tree=$workspace/tree
-	mkdir "$tree"
-	# tar's status 1 says that a file was saved while it was being read.
-	{ tar -C "$project" -c --exclude=./.git --exclude=./build --exclude='*.o' --exclude='*.so' \
-		--exclude='*.bc' --exclude=.deps --exclude=node_modules . || (($? == 1)); } | tar -C "$tree" -x --no-same-owner --touch
-	chmod -R u+w,a+rX "$workspace"
+	chmod 755 "$workspace"
+	copy_sources "$tree"
 }
 
 # Stops every server below the workspace, those that a test left behind too.

@@ -104,6 +104,34 @@ conda_prefix() {
 	echo "$prefix"
 }
 
+# Prints the pg_config of a major version: Debian's if Debian has it, or else conda-forge's.
+pg_config_of() {
+	local debian=/usr/lib/postgresql/$1/bin
+
+	if [[ ! -x $debian/postgres ]]; then
+		require_packages postgresql-common
+		if ! /usr/share/postgresql-common/supported-versions | grep -qxF -e "$1"; then
+			debian=$(conda_prefix "postgresql=$1") && echo "$debian/bin/pg_config"
+			return
+		fi
+		install_server "$1"
+	fi
+	require_packages "postgresql-server-dev-$1"
+	echo "$debian/pg_config"
+}
+
+# Prints the directory of PostgreSQL's Perl test modules. conda-forge has none,
+# and those of any major will do.
+tap_modules() {
+	local modules
+
+	modules=$(dirname "$("$PG_CONFIG" --pgxs)")/../test/perl
+	if [[ ! -d $modules ]]; then
+		modules=$(unset PG_CONFIG && require_postgresql && dirname "$("$PG_CONFIG" --pgxs)")/../test/perl
+	fi
+	echo "$modules"
+}
+
 # Prints the path of a Node.js of version 22 or later; nothing if there is no way to get one.
 node_22() {
 	if (($(node -p 'parseInt(process.versions.node)') >= 22)); then

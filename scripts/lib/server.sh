@@ -3,19 +3,46 @@
 # else, which is why it can trust every login.
 # shellcheck shell=bash
 
+is_from_conda() {
+	[[ $("$PG_CONFIG" --cc) == *-conda-* ]]
+}
+
 run_make() {
-	make -C "${tree:?}" --no-print-directory PG_CONFIG="$PG_CONFIG" "$@"
+	local compiler=()
+
+	if is_from_conda; then
+		compiler=(CC="$tree/scripts/lib/conda/cc")
+	fi
+	make -C "${tree:?}" --no-print-directory PG_CONFIG="$PG_CONFIG" "${compiler[@]}" "$@"
+}
+
+# Builds $tree, and installs it below a directory.
+install_extension() {
+	say "Building for $("$PG_CONFIG" --version)"
+	quietly run_make clean || die "the build failed"
+	quietly run_make -s -j2 || die "the build failed"
+	quietly run_make install DESTDIR="$1" || die "the installation failed"
+}
+
+# stage_postgresql PG_CONFIG
+# For a test that needs a second PostgreSQL. Builds the extension for it, and
+# prints a directory of its programs, whose servers find the extension unaided.
+stage_postgresql() {
+	local PG_CONFIG=$1 bindir stage
+
+	bindir=$("$PG_CONFIG" --bindir) || die "cannot run $PG_CONFIG"
+	stage=$(mktemp -d "${workspace:?}/stage.XXXXXX")
+	chmod 755 "$stage"
+	copy_sources "$stage/tree"
+	relocate_postgresql "$stage"
+	tree=$stage/tree install_extension "$stage"
+	echo "$bindir"
 }
 
 # Installs below $workspace/stage, and writes the settings that let a server
 # find the extension there to $workspace/stage.conf.
 build_extension() {
 	local stage=${workspace:?}/stage
-
-	say "Building for $("$PG_CONFIG" --version)"
-	quietly run_make clean || die "the build failed"
-	quietly run_make -s -j2 || die "the build failed"
-	quietly run_make install DESTDIR="$stage" || die "the installation failed"
 
 	if grep -qa extension_destdir "$bindir/postgres"; then
 		cat >"$workspace/stage.conf" <<-EOF
@@ -26,20 +53,27 @@ build_extension() {
 		touch "$workspace/stage.conf"
 		relocate_postgresql "$stage"
 	fi
+	install_extension "$stage"
 	export PATH=$tree/build:$bindir:$PATH
 }
 
-# Only Debian's PostgreSQL has extension_destdir. But every one looks for its
-# files relative to its programs, so copies of those in the stage do as well.
+# Only Debian's PostgreSQL has extension_destdir. Others look for their files
+# relative to their programs, so copies of those in the stage do as well.
+# conda-forge's has its place written into it, which only micromamba can change.
 relocate_postgresql() {
 	local stage=$1 directory
 
-	mkdir -p "$stage$bindir"
-	cp "$bindir"/{postgres,initdb,pg_ctl} "$stage$bindir"
-	for directory in "$bindir" "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --libdir)"; do
-		mkdir -p "$stage$directory"
-		cp -R --symbolic-link --no-clobber "$directory/." "$stage$directory" 2>/dev/null || true
-	done
+	if is_from_conda; then
+		MAMBA_REGISTER_ENVS=false quietly micromamba create -y -p "$stage${bindir%/*}" --clone "${bindir%/*}" ||
+			die "could not copy ${bindir%/*}"
+	else
+		mkdir -p "$stage$bindir"
+		cp "$bindir"/{postgres,initdb,pg_ctl} "$stage$bindir"
+		for directory in "$bindir" "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --libdir)"; do
+			mkdir -p "$stage$directory"
+			cp -R --symbolic-link --no-clobber "$directory/." "$stage$directory" 2>/dev/null || true
+		done
+	fi
 	bindir=$stage$bindir
 }
 

@@ -13,6 +13,7 @@
 #include "storage/lwlock.h"
 
 #include "audit/audit.h"
+#include "compat.h"
 #include "policy/evidence.h"
 
 /* In the data directory. */

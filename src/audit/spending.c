@@ -55,7 +55,7 @@ aig_audited_spending(const char *login, int32 agent_id, TimestampTz since,
 	audit = aig_open_audit(AccessShareLock);
 	index = index_open(aig_own_relation("aig_queryaudit_by_uuid"),
 					   AccessShareLock);
-	scan = index_beginscan(audit->rel, index, GetActiveSnapshot(), 1, 0);
+	scan = compat_index_beginscan(audit->rel, index, GetActiveSnapshot(), 1);
 	ScanKeyInit(&key, 1, BTGreaterEqualStrategyNumber, F_UUID_GE,
 				UUIDPGetDatum(&first));
 	index_rescan(scan, &key, 1, NULL, 0);

@@ -67,9 +67,9 @@ aig_find_by_uuid(OwnTable *table, Datum uuid)
 			index_open(aig_own_relation(psprintf(
 						   "%s_by_uuid", RelationGetRelationName(table->rel))),
 					   AccessShareLock);
-		table->uuid_scan = index_beginscan(
+		table->uuid_scan = compat_index_beginscan(
 			table->rel, table->uuid_index,
-			table->target ? SnapshotSelf : GetActiveSnapshot(), 1, 0);
+			table->target ? SnapshotSelf : GetActiveSnapshot(), 1);
 	}
 	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_UUID_EQ, uuid);
 	index_rescan(table->uuid_scan, &key, 1, NULL, 0);

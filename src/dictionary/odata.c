@@ -26,6 +26,8 @@
 #include "utils/builtins.h"
 #include "utils/json.h"
 
+#include "compat.h"
+
 #define MAX_DEPTH 32
 #define DIGITS "0123456789"
 
@@ -99,10 +101,8 @@ PG_FUNCTION_INFO_V1(aig_odata_split);
 
 static char *parse_disjunction(Parser *parser);
 static Operand parse_operand(Parser *parser);
-static void fail(const Parser *parser, const char *problem)
-	pg_attribute_noreturn();
 
-static void
+pg_noreturn static void
 fail(const Parser *parser, const char *problem)
 {
 	int position = pg_mbstrlen_with_len(parser->start,

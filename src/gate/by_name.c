@@ -74,8 +74,7 @@ shape_of(Oid type)
 	}
 }
 
-static void pg_attribute_noreturn()
-	refuse(const Tool *tool, const char *message);
+pg_noreturn static void refuse(const Tool *tool, const char *message);
 
 static void
 refuse(const Tool *tool, const char *message)
@@ -329,7 +328,7 @@ unpack(Call *call)
 	aig_require_bounded_arguments(call);
 }
 
-static void pg_attribute_noreturn() refuse_name(const Call *call);
+pg_noreturn static void refuse_name(const Call *call);
 
 static void
 refuse_name(const Call *call)

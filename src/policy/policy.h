@@ -10,6 +10,7 @@
 #include "access/attnum.h"
 #include "nodes/pg_list.h"
 
+#include "compat.h"
 #include "policy/evidence.h"
 
 typedef struct TableGrant
@@ -140,8 +141,8 @@ extern MaskedColumn *aig_find_mask(List *masks, const char *name);
 
 /* variables.c */
 extern char *aig_login_variable(Policy *policy, const char *name);
-extern void aig_refuse_rule(const TablePolicy *table, const char *code,
-							const char *problem) pg_attribute_noreturn();
+pg_noreturn extern void aig_refuse_rule(const TablePolicy *table,
+										const char *code, const char *problem);
 
 /* functions.c */
 extern VettedFunction *aig_vetted_function(Policy *policy, Oid funcid);

@@ -24,7 +24,7 @@
 
 static bool check_node(Node *node, Pipeline *pipeline);
 
-static NORETURN void
+pg_noreturn static void
 refuse(const char *what, const char *hint)
 {
 	ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -105,6 +105,9 @@ check_range_entry(Pipeline *pipeline, RangeTblEntry *rte)
 		case RTE_VALUES:
 		case RTE_CTE:
 		case RTE_RESULT:
+#if PG_VERSION_NUM >= 180000
+		case RTE_GROUP:
+#endif
 			break;
 		default:
 			refuse("this kind of FROM item",

@@ -125,10 +125,7 @@ copy_comparisons(Node *clause, int rtindex, Wrapper *wrapper)
 		return;
 
 	inside->quals = make_and_qual(
-		inside->quals,
-		ReplaceVarsFromTargetList(clause, rtindex, 0, wrapper->outer,
-								  wrapper->query->targetList,
-								  REPLACEVARS_REPORT_ERROR, 0, NULL));
+		inside->quals, compat_replace_vars(clause, rtindex, wrapper->outer));
 }
 
 /* "rtindex" is the view's place in the range table of "outer". */

@@ -44,7 +44,7 @@ position_of(const NameCheck *check, int location)
 			   : pg_mbstrlen_with_len(check->pipeline->sql, location) + 1;
 }
 
-static NORETURN void
+pg_noreturn static void
 refuse(const NameCheck *check, int location, const char *message,
 	   const char *hint)
 {

@@ -19,7 +19,7 @@
 
 static void order_plans(PlannedStmt *statement, List *plans);
 
-static NORETURN void
+pg_noreturn static void
 refuse_plan(const char *reason)
 {
 	ereport(

@@ -12,9 +12,6 @@
 
 #include "query/query.h"
 
-/* For a static function, which has no prototype to carry the attribute. */
-#define NORETURN pg_attribute_noreturn()
-
 /* A mask put in place of a column. */
 typedef struct Mask
 {
@@ -117,17 +114,17 @@ extern Query *aig_parse(Pipeline *pipeline);
 extern void aig_check_names(Pipeline *pipeline, Node *statement);
 
 /* hints.c */
-extern void aig_unknown_table(Pipeline *pipeline, const char *name,
-							  int position) pg_attribute_noreturn();
-extern void aig_unknown_column(Pipeline *pipeline, ParseState *pstate,
-							   ParseNamespaceItem *qualifier,
-							   const ColumnRef *ref) pg_attribute_noreturn();
+pg_noreturn extern void aig_unknown_table(Pipeline *pipeline, const char *name,
+										  int position);
+pg_noreturn extern void aig_unknown_column(Pipeline *pipeline,
+										   ParseState *pstate,
+										   ParseNamespaceItem *qualifier,
+										   const ColumnRef *ref);
 extern const char *aig_syntax_hint(const char *sql, int position);
 
 /* check.c */
 extern void aig_check(Pipeline *pipeline, Query *query);
-extern void aig_refuse_function(const char *name, int position)
-	pg_attribute_noreturn();
+pg_noreturn extern void aig_refuse_function(const char *name, int position);
 
 /* constants.c */
 extern ParamListInfo aig_lift_constants(Pipeline *pipeline, Query *query);

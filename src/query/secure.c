@@ -139,7 +139,7 @@ become_subquery(RangeTblEntry *rte, Query *subquery)
 	rte->relkind = 0;
 	rte->rellockmode = NoLock;
 	rte->inh = false;
-	rte->requiredPerms = 0;
+	compat_forget_permissions(rte);
 	if (rte->alias == NULL)
 		rte->alias = makeAlias(rte->eref->aliasname, NIL);
 }
@@ -219,7 +219,7 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 	wrapper->query->jointree = makeFromExpr(list_make1(from), NULL);
 
 	rel = relation_open(rte->relid, NoLock);
-	inner = compat_move_relation(query, rte, wrapper->query);
+	inner = compat_copy_relation(query, rte, wrapper->query);
 	inner->alias = NULL;
 	inner->eref = real_names(rel);
 	inner->inFromCl = true;
