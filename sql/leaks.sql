@@ -82,7 +82,7 @@ SET SESSION AUTHORIZATION regress_north;
 SELECT q('SELECT count(*) FROM c_bpartner');
 SELECT q('SELECT count(*) FROM c_order');
 RESET SESSION AUTHORIZATION;
-SET LOCAL force_parallel_mode = on;
+SELECT set_config(name, 'on', true) FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query');
 SET SESSION AUTHORIZATION regress_north;
 SELECT q('SELECT count(*) FROM c_bpartner');
 RESET SESSION AUTHORIZATION;

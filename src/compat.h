@@ -12,13 +12,16 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_database.h"
 #include "catalog/pg_namespace.h"
+#include "catalog/pg_type.h"
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "nodes/parsenodes.h"
 #include "parser/parse_relation.h"
 #include "rewrite/rewriteManip.h"
 #include "storage/proc.h"
 #include "utils/acl.h"
 #include "utils/guc_tables.h"
+#include "utils/ruleutils.h"
 
 #if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
 #error "ai_gateway supports PostgreSQL 15 to 18"
@@ -102,6 +105,161 @@ compat_replace_vars(Node *node, int rtindex, RangeTblEntry *rte)
 									 rte->subquery->targetList,
 									 REPLACEVARS_REPORT_ERROR, 0, NULL);
 #endif
+}
+
+/*
+ * From 18 a query's grouping expressions are in a range table entry, and Vars
+ * stand for them.  NIL for any other entry.
+ */
+static inline List *
+compat_grouping_expressions(const RangeTblEntry *rte)
+{
+#if PG_VERSION_NUM >= 180000
+	return rte->groupexprs;
+#else
+	return NIL;
+#endif
+}
+
+static inline bool
+compat_is_grouping_entry(const RangeTblEntry *rte)
+{
+#if PG_VERSION_NUM >= 180000
+	return rte->rtekind == RTE_GROUP;
+#else
+	return false;
+#endif
+}
+
+/* 18 puts the grouping expressions back, in the very tree that it is given. */
+static inline char *
+compat_deparse(Query *query)
+{
+#if PG_VERSION_NUM >= 180000
+	query = copyObject(query);
+#endif
+	return pg_get_querydef(query, true);
+}
+
+/* The expression nodes of SQL/JSON: the constructors of 16, the paths of 17. */
+static inline bool
+compat_is_json_expression(const Node *node)
+{
+	switch (nodeTag(node))
+	{
+#if PG_VERSION_NUM >= 170000
+		case T_JsonExpr:
+#endif
+#if PG_VERSION_NUM >= 160000
+		case T_JsonConstructorExpr:
+		case T_JsonIsPredicate:
+		case T_JsonValueExpr:
+			return true;
+#endif
+		default:
+			return false;
+	}
+}
+
+/* Its nodes that have no value: ON EMPTY or ON ERROR, and JSON_TABLE. */
+static inline bool
+compat_is_json_clause(const Node *node)
+{
+#if PG_VERSION_NUM >= 170000
+	return IsA(node, JsonBehavior) ||
+		   (IsA(node, TableFunc) &&
+			((const TableFunc *) node)->functype == TFT_JSON_TABLE);
+#else
+	return false;
+#endif
+}
+
+/*
+ * Can this raw node become a JsonValueExpr?  That holds its operand twice: as
+ * written, and converted to JSON.
+ */
+static inline bool
+compat_is_json_conversion(const Node *node)
+{
+#if PG_VERSION_NUM >= 160000
+	return IsA(node, JsonValueExpr) || IsA(node, JsonIsPredicate);
+#else
+	return false;
+#endif
+}
+
+/* The converted operand of a JsonValueExpr; any other node as it is. */
+static inline Node *
+compat_json_operand(Node *node)
+{
+#if PG_VERSION_NUM >= 160000
+	if (IsA(node, JsonValueExpr))
+		return (Node *) ((JsonValueExpr *) node)->formatted_expr;
+#endif
+	return node;
+}
+
+/* The column names that a raw JSON_TABLE or one of its columns makes up. */
+static inline List *
+compat_json_column_names(const Node *node)
+{
+#if PG_VERSION_NUM >= 170000
+	const JsonTableColumn *column = (const JsonTableColumn *) node;
+	const JsonTable *table = (const JsonTable *) node;
+
+	if (IsA(node, JsonTableColumn) && column->name != NULL)
+		return list_make1(makeString(column->name));
+	if (IsA(node, JsonTable) && table->alias != NULL)
+		return table->alias->colnames;
+#endif
+	return NIL;
+}
+
+/* From 17, a node can run JSON paths without calling a function. */
+typedef struct JsonPathUse
+{
+	Node **document; /* NULL if the node runs none */
+	List *paths;
+	List *variables; /* the node's own list */
+	Oid result_type;
+} JsonPathUse;
+
+#if PG_VERSION_NUM >= 170000
+static inline List *
+compat_json_table_paths(const JsonTablePlan *plan)
+{
+	const JsonTableSiblingJoin *join = (const JsonTableSiblingJoin *) plan;
+	const JsonTablePathScan *scan = (const JsonTablePathScan *) plan;
+
+	check_stack_depth();
+	if (plan == NULL)
+		return NIL;
+	if (IsA(plan, JsonTableSiblingJoin))
+		return list_concat(compat_json_table_paths(join->lplan),
+						   compat_json_table_paths(join->rplan));
+	return lappend(compat_json_table_paths(scan->child), scan->path->value);
+}
+#endif
+
+/* A JSON_TABLE runs the paths of its rows; each column is a JsonExpr. */
+static inline JsonPathUse
+compat_json_path_use(Node *node)
+{
+#if PG_VERSION_NUM >= 170000
+	JsonExpr *expr = (JsonExpr *) node;
+	TableFunc *table = (TableFunc *) node;
+
+	if (IsA(node, JsonExpr) && expr->op != JSON_TABLE_OP)
+		return (JsonPathUse){&expr->formatted_expr,
+							 list_make1(expr->path_spec), expr->passing_values,
+							 expr->returning->typid};
+	if (IsA(node, TableFunc) && table->functype == TFT_JSON_TABLE)
+		return (JsonPathUse){
+			&castNode(JsonExpr, table->docexpr)->formatted_expr,
+			compat_json_table_paths((JsonTablePlan *) table->plan),
+			table->passingvalexprs, RECORDOID};
+#endif
+	return (JsonPathUse){NULL};
 }
 
 /* 16 folds the per-catalog checks into object_aclcheck(). */

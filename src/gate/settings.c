@@ -52,6 +52,7 @@ static const char *const harmless[] = {
 	"tcp_keepalives_interval",
 	"tcp_user_timeout",
 	"temp_buffers",
+	"transaction_timeout",
 };
 
 /* A NULL value means the setting's reset value. */

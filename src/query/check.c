@@ -18,6 +18,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "compat.h"
 #include "query/builtins.h"
 #include "query/costly.h"
 #include "query/pipeline.h"
@@ -105,11 +106,12 @@ check_range_entry(Pipeline *pipeline, RangeTblEntry *rte)
 		case RTE_VALUES:
 		case RTE_CTE:
 		case RTE_RESULT:
-#if PG_VERSION_NUM >= 180000
-		case RTE_GROUP:
-#endif
 			break;
 		default:
+			if (compat_is_grouping_entry(rte) ||
+				(rte->rtekind == RTE_TABLEFUNC &&
+				 compat_is_json_clause((Node *) rte->tablefunc)))
+				break;
 			refuse("this kind of FROM item",
 				   "Use tables, subqueries, VALUES and functions.");
 	}
@@ -176,7 +178,7 @@ check_expression(Node *node, Pipeline *pipeline)
 		case T_SubscriptingRef:
 			return true;
 		default:
-			return false;
+			return compat_is_json_expression(node);
 	}
 }
 
@@ -228,6 +230,8 @@ check_node(Node *node, Pipeline *pipeline)
 		case T_WindowClause:
 			break;
 		default:
+			if (compat_is_json_clause(node))
+				break;
 			if (!check_expression(node, pipeline))
 				refuse(
 					"this kind of expression",
@@ -252,6 +256,7 @@ guard_calls(Node *node, Pipeline *pipeline)
 	if (IsA(node, FuncExpr))
 		aig_guard_erp_call(pipeline, (FuncExpr *) node);
 	aig_bound_costly_call(node);
+	aig_bound_json_paths(node);
 	return false;
 }
 

@@ -14,4 +14,7 @@
  */
 extern void aig_bound_costly_call(Node *node);
 
+/* costly_json.c: likewise. */
+extern void aig_bound_json_paths(Node *node);
+
 #endif /* AIG_COSTLY_H */

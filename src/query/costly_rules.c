@@ -320,21 +320,26 @@ walk_path(const JsonPathItem *path, PathWalk *walk)
 	return values;
 }
 
+/* "document" and "variables" are sizes in bytes. */
 static double
-estimate_json_path(FunctionCallInfo fcinfo)
+weigh_json_path(Datum jsonpath, double document, double variables)
 {
-	double document = bytes(PG_GETARG_DATUM(0));
-	double variables = PG_NARGS() > 2 ? bytes(PG_GETARG_DATUM(2)) : 0;
 	PathWalk walk = {document / sizeof(JEntry), variables / sizeof(JEntry), 0};
 	JsonPathItem path;
 
-	jspInit(&path, PG_GETARG_JSONPATH_P(1));
+	jspInit(&path, DatumGetJsonPathP(jsonpath));
 	walk_path(&path, &walk);
 
 	/* The second term is for .datetime(), which works as to_timestamp does. */
 	return 8 * walk.pairs +
-		   0.07 * (document + variables + bytes(PG_GETARG_DATUM(1))) *
-			   bytes(PG_GETARG_DATUM(1));
+		   0.07 * (document + variables + bytes(jsonpath)) * bytes(jsonpath);
+}
+
+static double
+estimate_json_path(FunctionCallInfo fcinfo)
+{
+	return weigh_json_path(PG_GETARG_DATUM(1), bytes(PG_GETARG_DATUM(0)),
+						   PG_NARGS() > 2 ? bytes(PG_GETARG_DATUM(2)) : 0);
 }
 
 static const CostModel translation = {6, bytes, bytes};
@@ -502,6 +507,19 @@ aig_pattern_is_cheap(const CostRule *rule, Node *pattern)
 				CHEAP_RATE);
 }
 
+static void
+require_affordable(double cost, const char *name)
+{
+	if (cost > CALL_BUDGET)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			 errmsg("input is too large for \"%s\"", name),
+			 errdetail(
+				 "The call could run past the time limit, and cannot be interrupted."),
+			 errhint("Pass smaller values, or work on them in pieces.")));
+}
+
 /*
  * Raise an error if the call that "fcinfo" describes could take too long.
  */
@@ -521,14 +539,7 @@ aig_check_cost(const CostRule *rule, FunctionCallInfo fcinfo)
 			   model->subject_size(PG_GETARG_DATUM(rule->subject)) *
 			   model->pattern_size(PG_GETARG_DATUM(rule->pattern));
 
-	if (cost > CALL_BUDGET)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			 errmsg("input is too large for \"%s\"", rule->name),
-			 errdetail(
-				 "The call could run past the time limit, and cannot be interrupted."),
-			 errhint("Pass smaller values, or work on them in pieces.")));
+	require_affordable(cost, rule->name);
 }
 
 /*
@@ -540,4 +551,15 @@ aig_check_tsquery_input(FunctionCallInfo fcinfo)
 	static const CostRule rule = {F_TSQUERYIN, "tsquery", &tsquery_parsing};
 
 	aig_check_cost(&rule, fcinfo);
+}
+
+/*
+ * Likewise for a path that SQL/JSON is about to run on a document, with
+ * variables of up to the given number of bytes.
+ */
+void
+aig_check_json_path(Datum path, Datum document, int variables)
+{
+	require_affordable(weigh_json_path(path, bytes(document), variables),
+					   "SQL/JSON path");
 }

@@ -40,5 +40,6 @@ extern const CostRule *aig_cost_rule(Oid funcid);
 extern bool aig_pattern_is_cheap(const CostRule *rule, Node *pattern);
 extern void aig_check_cost(const CostRule *rule, FunctionCallInfo fcinfo);
 extern void aig_check_tsquery_input(FunctionCallInfo fcinfo);
+extern void aig_check_json_path(Datum path, Datum document, int variables);
 
 #endif /* AIG_COSTLY_RULES_H */

@@ -14,6 +14,7 @@
 #include "parser/parsetree.h"
 #include "utils/hsearch.h"
 
+#include "compat.h"
 #include "query/pipeline.h"
 
 typedef struct Scope
@@ -94,8 +95,13 @@ trace_range_entry(Tracing tracing, RangeTblEntry *rte, int column)
 				trace_node(list_nth(rte->joinaliasvars, column - 1), &tracing);
 			break;
 		default:
-			if (first_visit(&tracing, rte, tracing.in_logic))
+			if (compat_is_grouping_entry(rte) && column > 0)
+				trace_node(
+					list_nth(compat_grouping_expressions(rte), column - 1),
+					&tracing);
+			else if (first_visit(&tracing, rte, tracing.in_logic))
 			{
+				trace_node((Node *) rte->tablefunc, &tracing);
 				trace_node((Node *) rte->functions, &tracing);
 				trace_node((Node *) rte->values_lists, &tracing);
 			}

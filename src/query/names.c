@@ -22,8 +22,11 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "compat.h"
 #include "query/builtins.h"
 #include "query/pipeline.h"
+
+#define MAX_JSON_DEPTH 10
 
 typedef struct NameCheck
 {
@@ -32,6 +35,7 @@ typedef struct NameCheck
 	char *erp_name;
 	List *ctes;	   /* CommonTableExpr in scope */
 	List *aliases; /* String: the column names that the text has made up */
+	int json_depth;
 } NameCheck;
 
 static bool check_node(Node *node, NameCheck *check);
@@ -203,6 +207,23 @@ check_join(NameCheck *check, JoinExpr *join)
 			lfirst(cell) = makeString(fold(strVal(lfirst(cell))));
 }
 
+/*
+ * Each level doubles the work of every walk over the analysed tree, and the
+ * analyser's own walks cannot be interrupted.
+ */
+static void
+check_json_conversion(NameCheck *check, Node *node)
+{
+	if (++check->json_depth > MAX_JSON_DEPTH)
+		ereport(
+			ERROR, errcode(ERRCODE_STATEMENT_TOO_COMPLEX),
+			errmsg("SQL/JSON is nested more than %d deep", MAX_JSON_DEPTH),
+			errhint(
+				"Compute the inner values in a subquery of FROM, or use the jsonb functions."));
+	raw_expression_tree_walker(node, check_node, check);
+	check->json_depth--;
+}
+
 static void
 require_select(const NameCheck *check, Node *statement)
 {
@@ -327,7 +348,13 @@ check_node(Node *node, NameCheck *check)
 			refuse(check, exprLocation(node), "TABLESAMPLE is not allowed",
 				   "Use ORDER BY random() with LIMIT.");
 		default:
-			break;
+			if (compat_is_json_conversion(node))
+			{
+				check_json_conversion(check, node);
+				return false;
+			}
+			check->aliases =
+				list_concat(check->aliases, compat_json_column_names(node));
 	}
 	return raw_expression_tree_walker(node, check_node, check);
 }

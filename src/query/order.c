@@ -65,12 +65,16 @@ order_scan(PlannedStmt *statement, Scan *scan, List **recheck)
 	List *policy = NIL;
 	ListCell *cell;
 
-	if (strcmp(rte->eref->aliasname, UNFILTERED_ALIAS) == 0)
-		return;
-
 	foreach(cell, scan->plan.qual)
 		if (aig_is_mark(lfirst(cell)))
 			policy = list_concat(policy, aig_marked_policy(lfirst(cell)));
+
+	/*
+	 * The alias excuses a scan only if it has no mark: when the planner removes
+	 * a self-join, one scan stands for both, under either name.
+	 */
+	if (policy == NIL && strcmp(rte->eref->aliasname, UNFILTERED_ALIAS) == 0)
+		return;
 	if (policy == NIL)
 		refuse_plan("a table is read without its policy");
 

@@ -3,7 +3,7 @@
  *		The query path: from a caller's text to rows in JSON.
  *
  *	parse	source.c, params.c, names.c, parse.c, hints.c
- *	check	check.c, builtins.c; calls are guarded by vetted.c and costly.c
+ *	check	check.c, builtins.c; calls are guarded by vetted.c and costly*.c
  *	reuse	constants.c, cache.c: a kept plan skips the next three stages
  *	secure	secure.c, filter.c, fence.c, lineage.c
  *	plan	mark.c, plan.c

@@ -26,7 +26,6 @@
 #include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
 #include "utils/rel.h"
-#include "utils/ruleutils.h"
 
 #include "compat.h"
 #include "query/pipeline.h"
@@ -329,7 +328,7 @@ aig_deparse(Pipeline *pipeline, Query *query)
 	char *sql;
 
 	hide_placeholders(pipeline, true);
-	sql = pg_get_querydef(query, true);
+	sql = compat_deparse(query);
 	hide_placeholders(pipeline, false);
 	return sql + strspn(sql, " ");
 }

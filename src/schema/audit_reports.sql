@@ -12,7 +12,7 @@ CREATE FUNCTION audited_tenants() RETURNS integer[]
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN (SELECT array_agg(ad_client_id) FROM ai_gateway.auditor_confinement
 		 WHERE pg_has_role(session_user, auditor, 'MEMBER')
-		   AND NOT pg_has_role(session_user, 'ai_gateway_admin', 'MEMBER'));
+		   AND NOT pg_has_role(session_user, 'ai_gateway_admin', 'USAGE'));
 
 ALTER TABLE AIG_QueryAudit ENABLE ROW LEVEL SECURITY;
 CREATE POLICY by_tenant ON AIG_QueryAudit FOR SELECT

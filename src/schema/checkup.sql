@@ -68,12 +68,14 @@ $$;
 CREATE FUNCTION login_findings(a agent) RETURNS SETOF finding
 LANGUAGE sql AS $$
 	WITH login AS (SELECT * FROM pg_roles WHERE rolname = a.name),
+	-- All that this major has, such as MAINTAIN, which can lock a table.
+	known AS (SELECT string_agg(privilege_type, ', ') AS privileges FROM login, aclexplode(acldefault('r', login.oid))),
 	privileged AS (
 		SELECT array_agg(c.relname::text ORDER BY c.relname) AS tables
-		  FROM login, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		  FROM login, known, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		 WHERE n.nspname = (SELECT ai_gateway.erp_schema()) AND c.relkind IN ('r', 'p', 'v', 'm')
 		   AND (has_any_column_privilege(login.oid, c.oid, 'SELECT, INSERT, UPDATE')
-				OR has_table_privilege(login.oid, c.oid, 'DELETE, TRUNCATE')))
+				OR has_table_privilege(login.oid, c.oid, known.privileges)))
 	SELECT 'high', 'agent ' || a.name, 'its login can go around the gateway, to ' || ai_gateway.some_of(tables),
 		   'Revoke those privileges from the login, from its roles and from PUBLIC.'
 	  FROM privileged WHERE tables IS NOT NULL

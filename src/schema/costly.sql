@@ -12,6 +12,15 @@ CREATE FUNCTION bounded_tsquery_input(anyelement) RETURNS anyelement
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
 AS 'MODULE_PATHNAME', 'aig_bounded_tsquery_input';
 
+-- For query/costly_json.c.  Every major has them, since pg_upgrade adds none.
+CREATE FUNCTION bounded_json_document(document jsonb, paths jsonpath[], variable_bytes integer) RETURNS jsonb
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_bounded_json_document';
+
+CREATE FUNCTION bounded_json_variable(anyelement) RETURNS anyelement
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_bounded_json_variable';
+
 -- A guard takes its signature and properties from its built-in.  Only missing
 -- guards are made, so an upgrade step can repeat this block.
 DO $$

@@ -18,6 +18,12 @@ BEGIN
 		GRANT pg_read_all_data TO ai_gateway_reader;
 	END IF;
 
+	IF NOT pg_has_role('ai_gateway_reader', 'pg_read_all_data', 'USAGE') THEN
+		RAISE EXCEPTION 'role "ai_gateway_reader" exists and does not inherit from pg_read_all_data'
+			USING ERRCODE = 'object_not_in_prerequisite_state',
+				  HINT = 'Run ALTER ROLE ai_gateway_reader INHERIT and REVOKE pg_read_all_data FROM ai_gateway_reader.';
+	END IF;
+
 	IF EXISTS (SELECT FROM pg_roles
 				WHERE rolname = 'ai_gateway_reader'
 				  AND (rolcanlogin OR rolsuper OR rolcreaterole OR rolbypassrls)) THEN

@@ -23,6 +23,7 @@ like($usual, qr/"status": "Success"/, 'the probe is answered');
 my %text_values = (
 	application_name => 'postgres',
 	client_encoding => 'SQL_ASCII',
+	createrole_self_grant => 'set, inherit',
 	DateStyle => 'SQL, DMY',
 	default_table_access_method => 'heap',
 	default_tablespace => 'pg_default',

@@ -104,12 +104,12 @@ DECLARE
 	result	json;
 BEGIN
 	SELECT ai_gateway.query(concat(
-		'SELECT ', concat_ws(', ', key_sql, string_agg(coalesce('coalesce(' || display_sql || ', ' || value_sql || '::text)', value_sql), ', ')),
+		'SELECT ', concat_ws(', ', key_sql, string_agg(coalesce('coalesce(' || display_sql || ', ' || value_sql || '::text)', value_sql), ', ' ORDER BY ordinality)),
 		' FROM ', ai_gateway.sql_name(tab.table_name), ai_gateway.where_clause(ai_gateway.runnable_sql(tab.filter, variables), condition),
 		' ORDER BY ' || nullif(concat_ws(', ', coalesce(ai_gateway.runnable_sql(tab.order_by, variables),
 														string_agg(substr(ordering, 2), ', ' ORDER BY ordering)), key_sql), '')),
 		params, ai_gateway.page_size(top, 20))
-	  INTO result FROM unnest(fields);
+	  INTO result FROM unnest(fields) WITH ORDINALITY;
 
 	RETURN json_build_object(
 		'tab', tab.name, 'table', tab.table_name,
