@@ -12,6 +12,39 @@
 
 #include "audit/internal.h"
 
+#define ID_SEQUENCE "aig_queryaudit_id_seq"
+
+/*
+ * The first row is an administrator's, or comes from a dump.  A call during a
+ * restore would take a number that the dump needs, and the whole table would
+ * fail to load; it could also be answered before the masks are back.  A dump
+ * sets its sequences after it has loaded all tables.
+ */
+void
+aig_require_first_row(void)
+{
+	static Oid used_sequence;
+	Oid relid = aig_own_relation(ID_SEQUENCE);
+	OwnTable *sequence;
+	bool is_called;
+	bool isnull;
+
+	if (relid == used_sequence)
+		return;
+	sequence = aig_open_table(ID_SEQUENCE, AccessShareLock);
+	is_called =
+		aig_find_any(sequence) &&
+		DatumGetBool(slot_getattr(sequence->slot, SEQ_COL_CALLED, &isnull));
+	aig_close_table(sequence);
+	if (!is_called)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("the gateway has no agents yet, or is being restored"),
+			errhint(
+				"Retry later, or ask the administrator to run ai_gateway.create_agent()."));
+	used_sequence = relid;
+}
+
 OwnTable *
 aig_open_audit(LOCKMODE mode)
 {
@@ -25,8 +58,7 @@ aig_open_audit(LOCKMODE mode)
 void
 aig_append_row(OwnTable *audit, AuditRow *row, StringInfo encoded)
 {
-	int64 id =
-		nextval_internal(aig_own_relation("aig_queryaudit_id_seq"), false);
+	int64 id = nextval_internal(aig_own_relation(ID_SEQUENCE), false);
 
 	aig_set_column(row, AUDIT_ID, Int64GetDatum(id));
 	aig_encode_row(row, encoded);

@@ -21,12 +21,13 @@ aig_audit_init(void)
 {
 	aig_keys_init();
 	aig_journal_init();
+	aig_drop_guard_init();
 	aig_register_launcher();
 }
 
 /* Sequence values and transaction ids are issued again after a crash. */
-AuditEntry
-aig_new_entry(const char *login, const char *tool)
+static AuditEntry
+new_entry(const char *login, const char *tool)
 {
 	static const uint8 random_bits[UUID_LEN] = {
 		0,	  0,	0,	  0,	0,	  0,	0x0F, 0xFF,
@@ -51,6 +52,14 @@ aig_new_entry(const char *login, const char *tool)
 	for (int i = 0; i < UUID_LEN; i++)
 		entry.uuid.data[i] |= random[i] & random_bits[i];
 	return entry;
+}
+
+/* For a call.  Raises an error if the trail cannot take one yet. */
+AuditEntry
+aig_new_entry(const char *login, const char *tool)
+{
+	aig_require_first_row();
+	return new_entry(login, tool);
 }
 
 static void
@@ -172,9 +181,8 @@ aig_audit_without_journal(const AuditEntry *entry)
 Datum
 aig_record(PG_FUNCTION_ARGS)
 {
-	AuditEntry entry =
-		aig_new_entry(GetUserNameFromId(GetSessionUserId(), false),
-					  text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	AuditEntry entry = new_entry(GetUserNameFromId(GetSessionUserId(), false),
+								 text_to_cstring(PG_GETARG_TEXT_PP(0)));
 
 	entry.params = PG_GETARG_JSONB_P(1);
 	entry.agent_id = PG_ARGISNULL(2) ? NO_ID : PG_GETARG_INT32(2);

@@ -104,6 +104,7 @@ typedef struct OwnTable
 
 extern Oid aig_own_relation(const char *name);
 extern OwnTable *aig_open_table(const char *name, LOCKMODE mode);
+extern bool aig_find_any(OwnTable *table);
 extern bool aig_find_by_uuid(OwnTable *table, Datum uuid);
 extern bool aig_find_next(OwnTable *table);
 extern void aig_insert(OwnTable *table, const Datum *values,
@@ -111,6 +112,7 @@ extern void aig_insert(OwnTable *table, const Datum *values,
 extern void aig_close_table(OwnTable *table);
 
 /* append.c */
+extern void aig_require_first_row(void);
 extern OwnTable *aig_open_audit(LOCKMODE mode);
 extern void aig_append_row(OwnTable *audit, AuditRow *row, StringInfo encoded);
 extern MacCheck aig_check_row(const AuditRow *row);
@@ -191,6 +193,9 @@ extern void aig_each_audit_row(const char *condition,
 extern bool aig_replay_file(const char *path, bool raises_alerts);
 extern bool aig_file_is_pending(const char *path);
 extern void aig_seal_strays(void);
+
+/* drop_guard.c */
+extern void aig_drop_guard_init(void);
 
 /* once.c */
 extern void aig_forget_old_uses(void);

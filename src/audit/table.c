@@ -51,6 +51,20 @@ aig_open_table(const char *name, LOCKMODE mode)
 	return table;
 }
 
+/* Leaves in the slot a row that is committed, or our own, if there is one. */
+bool
+aig_find_any(OwnTable *table)
+{
+	TableScanDesc scan = table_beginscan(table->rel, SnapshotSelf, 0, NULL);
+	bool found =
+		table_scan_getnextslot(scan, ForwardScanDirection, table->slot);
+
+	if (found)
+		ExecMaterializeSlot(table->slot);
+	table_endscan(scan);
+	return found;
+}
+
 /*
  * Leaves the row in the table's slot.  A reader sees the active snapshot; the
  * worker, which also writes, sees all that is committed, and its own rows.

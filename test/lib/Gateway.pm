@@ -49,13 +49,34 @@ sub start_empty
 sub start_erp
 {
 	my ($class, @arguments) = @_;
-	my $node = $class->start_empty(@arguments);
 
-	$node->sql('\i test/sample/load.sql');
-	$node->sql('CREATE EXTENSION ai_gateway');
-	$node->sql(
-		'ALTER DATABASE postgres SET search_path = ai_gateway, adempiere');
-	return $node;
+	return $class->start_empty(@arguments)->load_erp;
+}
+
+# Installs the current version, unless another is given.
+sub load_erp
+{
+	my ($self, $version) = @_;
+
+	$self->sql('\i test/sample/load.sql');
+	$self->sql('CREATE EXTENSION ai_gateway'
+		  . ($version ? " VERSION '$version'" : ''));
+	$self->sql(
+		'ALTER DATABASE :"DBNAME" SET search_path = ai_gateway, adempiere');
+	return $self;
+}
+
+# The same cluster, with the methods below leading to another database.
+sub in_database
+{
+	my ($self, $name) = @_;
+	return bless { %$self, database => $name }, ref $self;
+}
+
+sub database
+{
+	my ($self) = @_;
+	return $self->{database} // 'postgres';
 }
 
 # An agent that may read all that its role may, as often as it likes.
@@ -73,7 +94,14 @@ sub add_agent
 sub sql
 {
 	my ($self, $sql) = @_;
-	return $self->safe_psql('postgres', $sql);
+	return $self->safe_psql($self->database, $sql);
+}
+
+# What the superuser is told on stderr.
+sub complaint
+{
+	my ($self, $sql) = @_;
+	return ($self->psql($self->database, $sql))[2];
 }
 
 sub json
@@ -87,7 +115,7 @@ sub as
 {
 	my ($self, $login, $script) = @_;
 	my (undef, $out, $err) = $self->psql(
-		'postgres', $script,
+		$self->database, $script,
 		on_error_stop => 0,
 		extra_params => [ '-U', $login ]
 	);
@@ -116,7 +144,7 @@ sub connect_as
 {
 	my ($self, $login) = @_;
 	return $self->background_psql(
-		'postgres',
+		$self->database,
 		on_error_stop => 0,
 		extra_params => [ '-U', $login ]
 	);
@@ -127,7 +155,7 @@ sub await
 {
 	my ($self, $sql) = @_;
 
-	$self->poll_query_until('postgres', $sql) or die "never true: $sql";
+	$self->poll_query_until($self->database, $sql) or die "never true: $sql";
 	return;
 }
 
