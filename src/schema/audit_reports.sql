@@ -1,17 +1,29 @@
 -- The auditor's reports.  They run with the reader's own privileges, so a
 -- confinement binds them as it binds the table.
 
+-- The name outlasts a restore on a server that has yet to get the role, where a
+-- regrole would fail to load.  The OID outlasts a change of name.
 CREATE TABLE auditor_confinement (
-	auditor			regrole PRIMARY KEY,
+	auditor			text PRIMARY KEY,
+	role_id			oid,
 	ad_client_id	integer NOT NULL
 );
-SELECT pg_extension_config_dump('auditor_confinement', 'WHERE auditor::oid IN (SELECT oid FROM pg_roles)');
+SELECT pg_extension_config_dump('auditor_confinement', '');
+
+CREATE FUNCTION find_auditor() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	NEW.role_id := to_regrole(quote_ident(NEW.auditor));
+	RETURN NEW;
+END
+$$;
+CREATE TRIGGER find_auditor BEFORE INSERT ON auditor_confinement FOR EACH ROW EXECUTE FUNCTION find_auditor();
 
 -- NULL for all.  It goes by the login, so that SET ROLE lifts nothing.
 CREATE FUNCTION audited_tenants() RETURNS integer[]
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN (SELECT array_agg(ad_client_id) FROM ai_gateway.auditor_confinement
-		 WHERE pg_has_role(session_user, auditor, 'MEMBER')
+		 WHERE (pg_has_role(session_user, role_id, 'MEMBER') OR pg_has_role(session_user, to_regrole(quote_ident(auditor)), 'MEMBER'))
 		   AND NOT pg_has_role(session_user, 'ai_gateway_admin', 'USAGE'));
 
 ALTER TABLE AIG_QueryAudit ENABLE ROW LEVEL SECURITY;
@@ -27,15 +39,16 @@ DECLARE
 	tenant_id	integer;
 BEGIN
 	PERFORM ai_gateway.enter_erp();
-	IF role IS NULL OR NOT pg_has_role(role, 'ai_gateway_auditor', 'MEMBER') OR pg_has_role(role, 'ai_gateway_admin', 'MEMBER') THEN
+	DELETE FROM ai_gateway.auditor_confinement c WHERE c.auditor = confine_auditor.auditor OR c.role_id = role;
+	IF (tenant IS NOT NULL OR NOT FOUND)
+	   AND (role IS NULL OR NOT pg_has_role(role, 'ai_gateway_auditor', 'MEMBER') OR pg_has_role(role, 'ai_gateway_admin', 'MEMBER')) THEN
 		PERFORM ai_gateway.fail('invalid_parameter_value', format('"%s" is not an auditor that can be confined', auditor),
 			'Name a member of ai_gateway_auditor that is neither a superuser nor a member of ai_gateway_admin.');
 	END IF;
 
-	DELETE FROM ai_gateway.auditor_confinement c WHERE c.auditor = role;
 	IF tenant IS NOT NULL THEN
 		tenant_id := ai_gateway.find_id('client', tenant);
-		INSERT INTO ai_gateway.auditor_confinement VALUES (role, tenant_id);
+		INSERT INTO ai_gateway.auditor_confinement VALUES (auditor, role, tenant_id);
 	END IF;
 	PERFORM ai_gateway.record('confine_auditor', jsonb_build_object('auditor', auditor, 'ad_client_id', tenant_id));
 END

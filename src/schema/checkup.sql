@@ -115,6 +115,13 @@ LANGUAGE sql AS $$
 	SELECT 'medium', 'fsync', 'it is off, so a power cut can lose audit rows', 'Turn it on.' WHERE current_setting('fsync') = 'off'
 $$;
 
+CREATE FUNCTION auditor_findings() RETURNS SETOF finding
+LANGUAGE sql AS $$
+	SELECT 'medium', 'auditor ' || auditor, 'it is confined, and its role is missing',
+		   format('Create the role. If it was renamed, confine it under its new name; if dropped, use confine_auditor(%L, NULL).', auditor)
+	  FROM ai_gateway.auditor_confinement WHERE to_regrole(quote_ident(auditor)) IS NULL
+$$;
+
 CREATE FUNCTION checkup(stalled_after interval DEFAULT '1 minute') RETURNS SETOF finding
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -124,6 +131,8 @@ BEGIN
 			SELECT * FROM ai_gateway.server_findings(stalled_after)
 			UNION ALL
 			SELECT * FROM ai_gateway.password_findings()
+			UNION ALL
+			SELECT * FROM ai_gateway.auditor_findings()
 			UNION ALL
 			SELECT f.* FROM ai_gateway.agent a, ai_gateway.login_findings(a) f
 			UNION ALL

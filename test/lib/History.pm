@@ -1,0 +1,122 @@
+# Has all that history.sql did come through a restore or an upgrade?
+package History;
+
+use strict;
+use warnings;
+
+use Digest::SHA qw(hmac_sha256_hex);
+use Exporter 'import';
+use PostgreSQL::Test::Utils qw(run_command);
+use Test::More;
+use Time::HiRes qw(time);
+
+our @EXPORT_OK = qw(check_history definitions make_history stored_rows);
+
+sub make_history
+{
+	my ($node) = @_;
+	return $node->json('\i test/lib/history.sql');
+}
+
+# A digest of each table, and the state of each sequence.
+sub stored_rows
+{
+	my ($node) = @_;
+
+	return $node->json(<<'SQL');
+SET TimeZone = 'UTC';
+SELECT json_object_agg(relname, (xpath('//rows/text()', query_to_xml(
+		CASE relkind WHEN 'S' THEN format('SELECT last_value AS rows FROM %s', oid::regclass)
+		ELSE format('SELECT md5(string_agg(r, '''' ORDER BY r)) AS rows FROM %s t, textin(jsonb_out(to_jsonb(t) - ''role_id'')) r', oid::regclass) END,
+		false, false, '')))[1])
+  FROM pg_class WHERE relnamespace = 'ai_gateway'::regnamespace AND relkind IN ('r', 'S')
+SQL
+}
+
+# The lines that define the extension's objects, with their privileges and
+# stock rows.  Only for pg_upgrade does pg_dump spell those objects out.
+sub definitions
+{
+	my ($node) = @_;
+	local %ENV = $node->_get_env;
+	my ($dump, $error) = run_command(
+		[
+			$node->installed_command('pg_dump'),
+			qw(--binary-upgrade --schema-only --schema=ai_gateway --extension=ai_gateway),
+			$node->connstr($node->database)
+		]
+	);
+
+	die $error if $error ne '';
+	return [
+		grep {
+			!/^--|^\\|^$|binary_upgrade_(set_next|create_empty)|^SET relfrozenxid/
+		} split /\n/,
+		$dump . $node->sql(<<'SQL')
+SELECT c::regclass::text, condition FROM pg_extension, unnest(extconfig, extcondition) u(c, condition) ORDER BY 1;
+SELECT * FROM ai_gateway.draft_kind WHERE is_stock ORDER BY kind;
+SELECT * FROM ai_gateway.draft_field WHERE is_stock ORDER BY kind, name;
+SQL
+	];
+}
+
+sub signed_count
+{
+	my ($node, $key) = @_;
+	my ($now, $sql) = (sprintf('%.6f', time), 'SELECT count(*) FROM C_Order');
+	my $mac = hmac_sha256_hex(
+		"seller\n102\n$now\nai_secure_query\nsql:" . length($sql) . ":$sql\n",
+		$key
+	);
+
+	return $node->call('seller',
+		"ai_secure_query('$sql', signature => '102:$now:$mac')");
+}
+
+# It makes five calls, and approves the draft, which is two acts.
+sub check_history
+{
+	my ($node, $facts, $when) = @_;
+	my $verify = "SELECT verify_audit('$facts->{head}')";
+	my $before = $node->json($verify);
+
+	is_deeply(
+		[ @$before{qw(first_broken archived unsealed waiting_files)} ],
+		[ undef, 3, 0, 0 ],
+		"$when: the chain verifies against its saved head"
+	);
+	is_deeply(
+		$node->query('clerk',
+			"SELECT Name FROM C_BPartner WHERE C_BPartner_ID = 1001")->{rows},
+		[ ['[REDACTED]'] ],
+		"$when: an agent is answered, with the administrator's mask"
+	);
+	is($node->query('clerk', 'TABLE C_Payment')->{status},
+		'PermissionDenied', "$when: a closed table stays closed");
+	like($node->query('retired', 'SELECT 1')->{error}{message},
+		qr/revoked/, "$when: a revoked agent stays revoked");
+	is_deeply(
+		$node->call('seller', "ai_call_tool('ai_query_orders')")->{rows},
+		[
+			[
+				$node->sql(
+					<<'SQL') ] ], "$when: a published query runs, under the role's rules");
+SELECT count(*) FROM c_order WHERE ad_org_id BETWEEN 110 AND 113 AND c_order_id NOT IN (10007, 10020)
+SQL
+	is(signed_count($node, $facts->{person_key})->{status},
+		'Success', "$when: a person's key signs");
+	is($node->as('alpine_auditor', 'SELECT count(*) FROM aig_queryaudit'),
+		0, "$when: an auditor stays confined");
+
+	$node->sql("SELECT approve_draft(1, '$facts->{digest}')");
+	is($node->sql('SELECT name FROM i_bpartner'),
+		'Elm Yard', "$when: a draft is approved by its old digest");
+	is_deeply(
+		[ @{ $node->json($verify) }{qw(first_broken entries)} ],
+		[ undef, $before->{entries} + 7 ],
+		"$when: the chain grows"
+	);
+	return;
+}
+
+1;

@@ -1,0 +1,41 @@
+-- Some use of the gateway on the sample ERP, which leaves a row in each of its
+-- tables and adds no user to the ERP.  Prints, as JSON, what History.pm needs
+-- to know about it later.
+\set ON_ERROR_STOP on
+\set QUIET on
+\o /dev/null
+SET search_path = ai_gateway, adempiere;
+SET client_min_messages = error;
+
+SELECT create_agent('clerk', 'Harbor Manager', ad_user => '102', tables => '{*}', expires => NULL, rows_per_day => 100000);
+SELECT create_agent('seller', 'North Sales', ad_user => '103', expires => NULL);
+SELECT create_agent('retired', 'South Sales', ad_user => '104');
+SELECT archive_audit(now()) ->> 'table' AS archive \gset
+DROP TABLE :archive;
+
+SELECT revoke_agent('retired');
+SELECT add_person('seller', 'General Manager') ->> 'key' AS person_key \gset
+SELECT add_mask('C_BPartner', 'Name'), close_table('C_Payment'), refuse_function('invoiceOpen');
+SELECT add_term('regulars', 'C_BPartner', filter => $$IsCustomer = 'Y'$$);
+SELECT publish_query('orders', 'How many orders there are.', 'SELECT count(*) FROM C_Order');
+CREATE ROLE alpine_auditor LOGIN IN ROLE ai_gateway_auditor;
+SELECT confine_auditor('alpine_auditor', 'Alpine Cycles');
+
+INSERT INTO draft_kind VALUES ('M_Product', 'I_Product', 'Value', 'A kind of our own.');
+INSERT INTO draft_field (kind, name, position, lands_in) VALUES ('M_Product', 'Name', 1, 'M_Product.Name');
+SELECT grant_draft('clerk', 'C_BPartner');
+
+SET SESSION AUTHORIZATION clerk;
+SELECT ai_secure_query('SELECT ?, ?', E'["\u00e9\\t\\\\", 1.50]', purpose => E'two\nlines');
+SELECT ai_secure_query('TABLE C_Payment');
+SELECT ai_set_window_context(1, 'Sales Order', record_id => 10001, session => ai_open_session() ->> 'session');
+SELECT ai_draft('C_BPartner', '{"Value": "elm", "Name": "Elm Yard"}') ->> 'digest' AS digest \gset
+RESET SESSION AUTHORIZATION;
+
+-- A release's data is read for years.
+UPDATE draft SET lapses = '2999-01-01';
+
+\o
+\pset format unaligned
+\pset tuples_only on
+SELECT json_build_object('head', verify_audit() ->> 'head', 'person_key', :'person_key', 'digest', :'digest');
