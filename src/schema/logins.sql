@@ -46,22 +46,32 @@ CREATE FUNCTION create_login(a agent, password text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
 	EXECUTE format('CREATE ROLE %I LOGIN CONNECTION LIMIT 50 PASSWORD %L', a.name, ai_gateway.scram_verifier(password));
-	EXECUTE format('COMMENT ON ROLE %I IS ''ai_gateway agent''', a.name);
+	EXECUTE format('COMMENT ON ROLE %I IS %L', a.name, 'ai_gateway agent of ' || current_database());
 	EXECUTE format('GRANT CONNECT ON DATABASE %I TO %I', current_database(), a.name);
 	EXECUTE format('ALTER ROLE %I SET search_path = ai_gateway', a.name);
 	PERFORM ai_gateway.limit_login(a);
 END
 $$;
 
--- An agent's login, or NULL if it is gone, as after a restore on another server.
+-- The database for which create_login() made a role; NULL for any other role.
+CREATE FUNCTION login_made_for(login text) RETURNS text
+LANGUAGE sql STABLE
+RETURN substring(shobj_description(to_regrole(quote_ident(login)), 'pg_authid') FROM '^ai_gateway agent of (.*)');
+
+-- A copy of a database has its agents, and must leave the original's logins alone.
+CREATE FUNCTION is_borrowed(a agent) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM pg_database WHERE datname = login_made_for(a.name) AND datname <> current_database());
+
+-- An agent's login; NULL if it is borrowed, or gone as after a restore on another server.
 -- An administrator must not get to change some other role by its name.
 CREATE FUNCTION own_login(a agent) RETURNS regrole
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	login pg_roles;
 BEGIN
-	SELECT * INTO login FROM pg_roles WHERE rolname = a.name;
-	IF FOUND AND (shobj_description(login.oid, 'pg_authid') IS DISTINCT FROM 'ai_gateway agent'
+	SELECT * INTO login FROM pg_roles WHERE rolname = a.name AND NOT ai_gateway.is_borrowed(a);
+	IF FOUND AND (ai_gateway.login_made_for(a.name) IS NULL
 				  OR login.rolsuper OR login.rolcreaterole OR login.rolcreatedb OR login.rolreplication
 				  OR EXISTS (SELECT FROM pg_auth_members WHERE member = login.oid)) THEN
 		PERFORM ai_gateway.fail('insufficient_privilege',

@@ -185,7 +185,11 @@ DECLARE
 	a		ai_gateway.agent := ai_gateway.find_agent(name);
 	login	regrole := ai_gateway.own_login(a);
 BEGIN
-	IF login IS NULL THEN
+	IF ai_gateway.is_borrowed(a) THEN
+		PERFORM ai_gateway.fail('object_in_use',
+			format('login "%s" belongs to database "%s", of which this is a copy', name, ai_gateway.login_made_for(name)),
+			'Change the password there, or make an agent of another name here.');
+	ELSIF login IS NULL THEN
 		PERFORM ai_gateway.create_login(a, secret);
 	ELSE
 		PERFORM ai_gateway.disconnect(login);

@@ -5,7 +5,7 @@ CREATE FUNCTION require_person() RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	IF EXISTS (SELECT FROM ai_gateway.agent WHERE name = session_user)
-	   OR shobj_description((SELECT oid FROM pg_roles WHERE rolname = session_user), 'pg_authid') = 'ai_gateway agent' THEN
+	   OR ai_gateway.login_made_for(session_user) IS NOT NULL THEN
 		PERFORM ai_gateway.fail('insufficient_privilege', format('"%s" is an agent, and only a person decides on drafts', session_user),
 			'Connect with a login of your own that is a member of ai_gateway_approver.');
 	END IF;
