@@ -1,0 +1,112 @@
+# The ERP changes its schema under a connected agent.  To change a column's type,
+# iDempiere drops the views that depend on it, and then creates them again.
+use strict;
+use warnings;
+
+use Gateway qw(literal);
+use History qw(make_history);
+use JSON::PP qw(decode_json);
+use Test::More;
+
+my $node = Gateway->start_erp('migration');
+make_history($node);
+$node->add_agent('bot', 'North Sales');
+my $bot = $node->connect_as('bot');
+
+sub ask
+{
+	my ($sql) = @_;
+	my $result =
+	  decode_json(
+		$bot->query_safe('SELECT ai_secure_query(' . literal($sql) . ')'));
+
+	return $result->{rows} // $result->{error}{message};
+}
+
+# Without CASCADE, so that it would fail on any object of ours.
+sub retype
+{
+	my (@changes) = @_;
+	my @views = split /\n/,
+	  $node->sql(
+		"SELECT oid::regclass FROM pg_class WHERE relnamespace = 'adempiere'::regnamespace AND relkind = 'v' ORDER BY oid"
+	  );
+
+	return join ";\n", 'SET search_path = adempiere',
+	  'DROP VIEW ' . join(', ', @views),
+	  (map { "ALTER TABLE $_" } @changes), (
+		map {
+			"CREATE VIEW $_ AS " . $node->sql("SELECT pg_get_viewdef('$_')")
+		} @views
+	  );
+}
+
+my @queries = (
+	'SELECT Value, Name, TaxID, BPTaxID FROM RV_BPartner ORDER BY C_BPartner_ID, AD_User_ID',
+	'SELECT DocumentNo, GrandTotal FROM C_Invoice_v ORDER BY 1, 2',
+	'SELECT DocumentNo FROM C_Invoice WHERE C_Invoice_ID < 10020 ORDER BY 1'
+);
+my @usual = map { ask($_) } @queries;
+is_deeply(
+	[ @{ $usual[0][0] }[ 1 .. 3 ] ],
+	[ ('[REDACTED]') x 3 ],
+	'a view is masked'
+);
+cmp_ok(scalar @{ $usual[1] }, '>', 0, 'another has rows');
+
+sub answers_hold
+{
+	my ($what) = @_;
+	return is_deeply([ map { ask($_) } @queries ], \@usual, $what);
+}
+
+$node->sql(
+	retype(
+		'c_bpartner ALTER taxid TYPE varchar(200), ALTER name TYPE text',
+		'c_invoice ALTER documentno TYPE varchar(255)'
+	)
+);
+answers_hold('wider columns, secret ones too');
+
+$node->sql(
+	retype(
+		'c_invoice ALTER ad_org_id TYPE numeric(12), ALTER c_invoice_id TYPE numeric(12)',
+		'ad_role ALTER name TYPE varchar(255)',
+		'ad_role_orgaccess ALTER ad_org_id TYPE numeric(12)',
+		'ad_column ALTER columnname TYPE varchar(255)'
+	)
+);
+answers_hold('columns that the rules filter on, or are read from');
+
+# The call has begun, and waits for a view that will be another.
+my $migration = $node->background_psql('postgres');
+my $script = retype('c_bpartner ALTER taxid TYPE text');
+$migration->query_safe("BEGIN; $script");
+$bot->query_until(qr/sent/,
+	"\\echo sent\nSELECT ai_secure_query('$queries[0]') AS result \\gset\n");
+$node->await('SELECT count(*) > 0 FROM pg_locks WHERE NOT granted');
+$migration->query_safe('COMMIT');
+$migration->quit;
+is_deeply(decode_json($bot->query_safe("SELECT :'result'"))->{rows},
+	$usual[0], 'a call during a migration waits, and is answered');
+
+$node->sql('DROP VIEW rv_bpartner');
+like(ask($queries[0]), qr/rv_bpartner/i, 'a view that is gone is an error');
+$node->sql(<<'SQL');
+CREATE VIEW adempiere.rv_bpartner AS
+SELECT ad_client_id, ad_org_id, c_bpartner_id, NULL::numeric AS ad_user_id, taxid AS value, name, taxid, taxid AS bptaxid FROM c_bpartner
+SQL
+is_deeply(
+	ask($queries[0])->[0],
+	[ ('[REDACTED]') x 4 ],
+	'its new definition is masked by what it reads now'
+);
+
+is($node->sql(<<'SQL'), '', 'no object of ours depends on one of the ERP');
+SELECT pg_describe_object(classid, objid, objsubid) FROM pg_depend
+ WHERE (pg_identify_object(refclassid, refobjid, 0)).schema = 'adempiere'
+   AND (pg_identify_object(classid, objid, 0)).identity ~ 'ai_gateway\.'
+SQL
+
+$bot->quit;
+done_testing();
