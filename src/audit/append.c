@@ -15,13 +15,13 @@
 #define ID_SEQUENCE "aig_queryaudit_id_seq"
 
 /*
- * The first row is an administrator's, or comes from a dump.  A call during a
- * restore would take a number that the dump needs, and the whole table would
- * fail to load; it could also be answered before the masks are back.  A dump
- * sets its sequences after it has loaded all tables.
+ * A call during a restore would take a number that the dump needs, and the
+ * whole table would fail to load; it could also be answered before the masks
+ * are back.  So calls wait for the sequence, which a dump sets after it has
+ * loaded all tables.
  */
 void
-aig_require_first_row(void)
+aig_require_sequence_set(void)
 {
 	static Oid used_sequence;
 	Oid relid = aig_own_relation(ID_SEQUENCE);
@@ -39,7 +39,7 @@ aig_require_first_row(void)
 	if (!is_called)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("the gateway has no agents yet, or is being restored"),
+			errmsg("the gateway is being restored, or has no agents yet"),
 			errhint(
 				"Retry later, or ask the administrator to run ai_gateway.create_agent()."));
 	used_sequence = relid;

@@ -58,7 +58,7 @@ new_entry(const char *login, const char *tool)
 AuditEntry
 aig_new_entry(const char *login, const char *tool)
 {
-	aig_require_first_row();
+	aig_require_sequence_set();
 	return new_entry(login, tool);
 }
 

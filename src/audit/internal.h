@@ -112,7 +112,7 @@ extern void aig_insert(OwnTable *table, const Datum *values,
 extern void aig_close_table(OwnTable *table);
 
 /* append.c */
-extern void aig_require_first_row(void);
+extern void aig_require_sequence_set(void);
 extern OwnTable *aig_open_audit(LOCKMODE mode);
 extern void aig_append_row(OwnTable *audit, AuditRow *row, StringInfo encoded);
 extern MacCheck aig_check_row(const AuditRow *row);

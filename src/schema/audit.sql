@@ -1,6 +1,10 @@
 -- The audit trail.  audit/internal.h knows the order of the columns.
 
-CREATE SEQUENCE aig_queryaudit_id_seq;
+-- No call is taken until the sequence has been set; see audit/append.c.  Where
+-- the ERP's tables are yet to come, that is left to the restore.
+CREATE SEQUENCE aig_queryaudit_id_seq MINVALUE 0 START 1;
+SELECT setval('aig_queryaudit_id_seq', 0) WHERE erp_candidates() <> '{}';
+
 CREATE TABLE AIG_QueryAudit (
 	AIG_QueryAudit_ID	bigint PRIMARY KEY,
 	AIG_QueryAudit_UU	uuid NOT NULL CONSTRAINT aig_queryaudit_by_uuid UNIQUE,	-- the result's audit_id

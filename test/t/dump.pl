@@ -66,7 +66,7 @@ my $call =
 }
 like(
 	slurp_file($answers),
-	qr/\A(ERROR:  the gateway has no agents yet, or is being restored\nHINT: .*\n)+\z/,
+	qr/\A(ERROR:  the gateway is being restored, or has no agents yet\nHINT: .*\n)+\z/,
 	'the agent is told to wait'
 );
 is_deeply(stored_rows($erp), $rows, 'every table and sequence is as it was');
