@@ -24,6 +24,9 @@ SCHEMA = roles costly internal errors installation agents rules audit \
 	$(DRAFTS:%=drafts/%) privileges
 DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
 
+# Earlier releases, and the steps from each to the next.
+DATA = $(filter-out releases/$(EXTVERSION)/%,$(wildcard releases/$(EXTENSION)--*.sql releases/*/$(EXTENSION)--*.sql))
+
 SCRIPTS_built = build/ai-gateway
 
 REGRESS = setup $(filter-out setup,$(basename $(notdir $(sort $(wildcard sql/*.sql)))))

@@ -23,25 +23,34 @@ sub literal
 	return "'" . ($text =~ s/'/''/gr) . "'";
 }
 
+# The arguments are for initdb.
+sub init_gateway
+{
+	my ($self, @options) = @_;
+
+	$self->init(
+		allows_streaming => 1,
+		extra => [ '--encoding=UTF8', '--locale=C.UTF-8', @options ]
+	);
+	$self->append_conf(
+		'postgresql.conf',
+		join "\n",
+		"shared_preload_libraries = 'ai_gateway'",
+		'log_statement = none',
+		'max_connections = 100',
+		'shared_buffers = 32MB'
+	);
+	return;
+}
+
 # Further arguments are lines for postgresql.conf.
 sub start_empty
 {
 	my ($class, $name, @settings) = @_;
 	my $node = $class->new($name);
 
-	$node->init(
-		allows_streaming => 1,
-		extra => [ '--encoding=UTF8', '--locale=C.UTF-8' ]
-	);
-	$node->append_conf(
-		'postgresql.conf',
-		join "\n",
-		"shared_preload_libraries = 'ai_gateway'",
-		'log_statement = none',
-		'max_connections = 100',
-		'shared_buffers = 32MB',
-		@settings
-	);
+	$node->init_gateway;
+	$node->append_conf('postgresql.conf', $_) for @settings;
 	$node->start;
 	return $node;
 }

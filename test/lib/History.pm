@@ -10,7 +10,8 @@ use PostgreSQL::Test::Utils qw(run_command);
 use Test::More;
 use Time::HiRes qw(time);
 
-our @EXPORT_OK = qw(check_history definitions make_history stored_rows);
+our @EXPORT_OK =
+  qw(check_history check_journal definitions make_history stored_rows);
 
 sub make_history
 {
@@ -38,6 +39,8 @@ SQL
 sub definitions
 {
 	my ($node) = @_;
+	my $of_this_database =
+	  qr/^(--|\\|\z|SET relfrozenxid|WHERE oid =)|_set_next_|create_empty_extension|pg_catalog\.setval/;
 	local %ENV = $node->_get_env;
 	my ($dump, $error) = run_command(
 		[
@@ -49,15 +52,29 @@ sub definitions
 
 	die $error if $error ne '';
 	return [
-		grep {
-			!/^--|^\\|^$|binary_upgrade_(set_next|create_empty)|^SET relfrozenxid/
-		} split /\n/,
+		grep { !/$of_this_database/ } split /\n/,
 		$dump . $node->sql(<<'SQL')
 SELECT c::regclass::text, condition FROM pg_extension, unnest(extconfig, extcondition) u(c, condition) ORDER BY 1;
 SELECT * FROM ai_gateway.draft_kind WHERE is_stock ORDER BY kind;
 SELECT * FROM ai_gateway.draft_field WHERE is_stock ORDER BY kind, name;
 SQL
 	];
+}
+
+# Of two calls that the worker had not seen, one was rolled back.
+sub check_journal
+{
+	my ($node, $when) = @_;
+
+	$node->sql('SELECT verify_audit()');
+	is(
+		$node->sql(
+			<<'SQL'), "unsealed||f\njournaled|[2]|t", "$when: the journal is replayed");
+SELECT aig_querypurpose, aig_params, aig_rolledback
+  FROM aig_queryaudit JOIN audit_chain ON audit_uu = aig_queryaudit_uu
+ WHERE aig_querypurpose IN ('unsealed', 'journaled') ORDER BY created
+SQL
+	return;
 }
 
 sub signed_count
