@@ -17,11 +17,21 @@ is_installed() {
 	[[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
 }
 
+# Scripts that run side by side take turns to install. A daemon that a package
+# starts must not inherit the lock.
+in_turn() {
+	{ flock 9 && "$@" 9<&-; } 9<"${project:?}/scripts/lib/packages.sh"
+}
+
 # Where there is no dpkg, the tools are the user's to provide.
 require_packages() {
+	command -v dpkg-query >/dev/null || return 0
+	in_turn install_missing "$@"
+}
+
+install_missing() {
 	local package missing=()
 
-	command -v dpkg-query >/dev/null || return 0
 	for package; do
 		is_installed "$package" || missing+=("$package")
 	done
@@ -95,13 +105,16 @@ conda_prefix() {
 
 	mkdir -p "${prefix%/*}"
 	[[ -O ${prefix%/*} ]] || die "${prefix%/*} belongs to another user; set AI_GATEWAY_CACHE"
-	if [[ ! -d $prefix/bin ]]; then
-		command -v micromamba >/dev/null || die "$1 comes from conda-forge: install micromamba"
-		say "Installing $1 in $prefix"
-		(umask 022 && quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "$1") ||
-			die "could not install $1"
-	fi
+	in_turn install_from_conda "$1" "$prefix"
 	echo "$prefix"
+}
+
+install_from_conda() {
+	[[ ! -d $2/bin ]] || return 0
+	command -v micromamba >/dev/null || die "$1 comes from conda-forge: install micromamba"
+	say "Installing $1 in $2"
+	(umask 022 && quietly micromamba create -y -p "$2" --override-channels -c conda-forge "$1") ||
+		die "could not install $1"
 }
 
 # Prints the pg_config of a major version: Debian's if Debian has it, or else conda-forge's.

@@ -340,14 +340,18 @@ subtest 'the policy stays first when a self-join is removed' => sub {
 		'[[46]]'
 	);
 
-	# The rule's unfiltered scan is merged with the view's.
-	$node->sql(<<'SQL');
-CREATE VIEW adempiere.X_Ratio AS SELECT C_Order_ID FROM C_Order WHERE 1 / (AD_Client_ID - 20) < 0;
+	# A rule's unfiltered scan is merged with the view's, which must not divide by 0.
+	my $hidden =
+	  $node->sql('SELECT min(C_Order_ID) FROM C_Order WHERE AD_Org_ID = 111');
+	$node->sql(<<"SQL");
+CREATE VIEW adempiere.X_Ratio AS SELECT C_Order_ID FROM C_Order WHERE 1 / (C_Order_ID - $hidden) <> 0;
 INSERT INTO AD_Table (AD_Table_ID, Name, TableName, AccessLevel, IsView) VALUES (9000, 'X_Ratio', 'X_Ratio', 3, 'Y');
-INSERT INTO AD_TableValRule (AD_Table_ID, Code) VALUES (9000, 'C_Order_ID IN (SELECT C_Order_ID FROM C_Order WHERE GrandTotal IS NOT NULL)');
-ALTER FUNCTION ai_gateway.policy COST 10000;
+INSERT INTO AD_TableValRule (AD_Table_ID, Description, Code)
+VALUES (259, 'merged', 'C_Order_ID <> $hidden'),
+       (9000, 'merged', 'EXISTS (SELECT FROM C_Order o WHERE o.C_Order_ID = X_Ratio.C_Order_ID)');
 SQL
-	gives(15, 'SELECT count(*) FROM X_Ratio', '[[46]]');
+	gives(15, 'SELECT count(*) FROM X_Ratio', '[[45]]');
+	$node->sql("DELETE FROM AD_TableValRule WHERE Description = 'merged'");
 };
 
 SKIP:
