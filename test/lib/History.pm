@@ -54,6 +54,7 @@ sub definitions
 	return [
 		grep { !/$of_this_database/ } split /\n/,
 		$dump . $node->sql(<<'SQL')
+SET search_path = ai_gateway;
 SELECT c::regclass::text, condition FROM pg_extension, unnest(extconfig, extcondition) u(c, condition) ORDER BY 1;
 SELECT * FROM ai_gateway.draft_kind WHERE is_stock ORDER BY kind;
 SELECT * FROM ai_gateway.draft_field WHERE is_stock ORDER BY kind, name;
