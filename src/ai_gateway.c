@@ -15,6 +15,7 @@
 #include "gate/sandbox.h"
 #include "policy/evidence.h"
 #include "query/query.h"
+#include "standby/lag.h"
 
 PG_MODULE_MAGIC;
 
@@ -31,6 +32,7 @@ request_memory(void)
 	aig_journal_request_memory();
 	aig_usage_request_memory();
 	aig_running_request_memory();
+	aig_lag_request_memory();
 }
 
 static void
@@ -42,6 +44,7 @@ attach_memory(void)
 	aig_journal_attach_memory();
 	aig_usage_attach_memory();
 	aig_running_attach_memory();
+	aig_lag_attach_memory();
 	LWLockRelease(AddinShmemInitLock);
 }
 
@@ -60,6 +63,7 @@ _PG_init(void)
 	aig_limits_init();
 	aig_audit_init();
 	aig_usage_init();
+	aig_lag_init();
 	aig_password_init();
 	MarkGUCPrefixReserved("ai_gateway");
 

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "access/xlog.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
@@ -22,18 +23,35 @@ aig_audit_init(void)
 	aig_keys_init();
 	aig_journal_init();
 	aig_drop_guard_init();
+	aig_ship_init();
 	aig_register_launcher();
 }
 
 /* Sequence values and transaction ids are issued again after a crash. */
-static AuditEntry
-new_entry(const char *login, const char *tool)
+pg_uuid_t
+aig_new_uuid(TimestampTz when)
 {
 	static const uint8 random_bits[UUID_LEN] = {
 		0,	  0,	0,	  0,	0,	  0,	0x0F, 0xFF,
 		0x3F, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF};
-	AuditEntry entry = {
-		.created = GetCurrentTimestamp(),
+	pg_uuid_t uuid = aig_first_uuid_at(when);
+	uint8 random[UUID_LEN];
+
+	if (!pg_strong_random(random, UUID_LEN))
+		elog(ERROR, "could not generate random bytes");
+	for (int i = 0; i < UUID_LEN; i++)
+		uuid.data[i] |= random[i] & random_bits[i];
+	return uuid;
+}
+
+static AuditEntry
+new_entry(const char *login, const char *tool)
+{
+	TimestampTz now = GetCurrentTimestamp();
+
+	return (AuditEntry){
+		.uuid = aig_new_uuid(now),
+		.created = now,
 		.client_id = NO_ID,
 		.user_id = NO_ID,
 		.created_by = NO_ID,
@@ -44,14 +62,6 @@ new_entry(const char *login, const char *tool)
 		.tool = tool,
 		.status = "Success",
 	};
-	uint8 random[UUID_LEN];
-
-	if (!pg_strong_random(random, UUID_LEN))
-		elog(ERROR, "could not generate random bytes");
-	entry.uuid = aig_first_uuid_at(entry.created);
-	for (int i = 0; i < UUID_LEN; i++)
-		entry.uuid.data[i] |= random[i] & random_bits[i];
-	return entry;
 }
 
 /* For a call.  Raises an error if the trail cannot take one yet. */
@@ -66,8 +76,11 @@ static void
 journal_without_row(const AuditEntry *entry, bool flush)
 {
 	JournalRecord record = {InvalidFullTransactionId};
+	AuditRow *row = aig_entry_to_row(entry);
 
-	aig_encode_row(aig_entry_to_row(entry), &record.encoded);
+	/* Tells replay.c that there was no row for the caller to roll back. */
+	row->isnull[AUDIT_ROLLED_BACK] = RecoveryInProgress();
+	aig_encode_row(row, &record.encoded);
 	aig_journal_write(&entry->uuid, &record, flush);
 }
 

@@ -8,6 +8,7 @@
  * inserts the rows that are missing once their transactions have ended
  * (replay.c), and links every row into a hash chain (chain.c), which verify.c
  * checks.  Rows and links are signed with a key that is in no table (keys.c).
+ * A standby has only the journal, and sends it to the primary (ship.c).
  */
 #ifndef AIG_AUDIT_H
 #define AIG_AUDIT_H

@@ -58,6 +58,9 @@ typedef struct AuditRow
 	bool isnull[AUDIT_COLUMNS];
 } AuditRow;
 
+/* audit.c */
+extern pg_uuid_t aig_new_uuid(TimestampTz when);
+
 /* row.c */
 extern AuditRow *aig_entry_to_row(const AuditEntry *entry);
 extern void aig_row_from_slot(AuditRow *row, TupleTableSlot *slot);
@@ -74,6 +77,7 @@ typedef enum MacPurpose
 {
 	MAC_ROW = 'R',
 	MAC_LINK = 'L',
+	MAC_SHIPMENT = 'S',
 	MAC_SIGNING_KEY = 'K'
 } MacPurpose;
 
@@ -126,6 +130,10 @@ typedef struct JournalRecord
 	StringInfoData encoded;
 } JournalRecord;
 
+/* Returns whether to go on. */
+typedef bool (*CallVisitor)(const JournalRecord *record, AuditRow *row,
+							void *arg);
+
 extern char *aig_journal_root;
 extern void aig_journal_init(void);
 extern char *aig_journal_path(Oid database, const char *name);
@@ -136,6 +144,7 @@ extern void aig_journal_amend(const AuditRow *row);
 extern void aig_journal_release(void);
 extern bool aig_write_record(int fd, const JournalRecord *record);
 extern bool aig_read_record(FILE *file, JournalRecord *record);
+extern bool aig_each_call(const char *path, CallVisitor visit, void *arg);
 extern void aig_set_aside(const char *path, const char *reason);
 extern List *aig_list_directory(const char *path);
 extern List *aig_journal_files(Oid database);
@@ -145,6 +154,7 @@ extern LWLock *aig_tally_lock(void);
 /* tally.c */
 extern bool aig_is_tally(const char *name);
 extern void aig_close_tallies(bool all);
+extern bool aig_has_journal_file(const char *name);
 
 /* requests.c */
 extern void aig_requests_request_memory(void);
@@ -197,10 +207,17 @@ extern void aig_seal_strays(void);
 /* drop_guard.c */
 extern void aig_drop_guard_init(void);
 
+/* ship.c */
+extern void aig_ship_init(void);
+extern bool aig_send_file(const char *path);
+extern bool aig_file_has_arrived(const char *path);
+extern void aig_leave_primary(void);
+
 /* once.c */
 extern void aig_forget_old_uses(void);
 
 /* launcher.c */
 extern void aig_register_launcher(void);
+extern void aig_reload_if_asked(void);
 
 #endif /* AIG_AUDIT_INTERNAL_H */

@@ -88,6 +88,56 @@ aig_read_record(FILE *file, JournalRecord *record)
 		   header.crc == checksum(&header, &record->encoded);
 }
 
+static bool
+is_same_call(const AuditRow *a, const AuditRow *b)
+{
+	return memcmp(DatumGetUUIDP(a->values[AUDIT_UUID]),
+				  DatumGetUUIDP(b->values[AUDIT_UUID]), UUID_LEN) == 0;
+}
+
+/*
+ * Visits a file's calls, and returns whether it got through them all.  Of a
+ * call's records, which are neighbours, the last counts.  So each waits for
+ * the next to be read, and two memory contexts take turns.
+ */
+bool
+aig_each_call(const char *path, CallVisitor visit, void *arg)
+{
+	FILE *file = AllocateFile(path, PG_BINARY_R);
+	MemoryContext caller = CurrentMemoryContext;
+	MemoryContext turns[2];
+	JournalRecord records[2];
+	AuditRow *waiting = NULL;
+	bool more = true;
+
+	if (file == NULL)
+		ereport(ERROR, errcode_for_file_access(),
+				errmsg("could not open file \"%s\": %m", path));
+	for (int i = 0; i < 2; i++)
+		turns[i] = AllocSetContextCreate(caller, "ai_gateway journal",
+										 ALLOCSET_DEFAULT_SIZES);
+
+	for (int turn = 0; more; turn = 1 - turn)
+	{
+		AuditRow *row = NULL;
+
+		CHECK_FOR_INTERRUPTS();
+		MemoryContextReset(turns[turn]);
+		MemoryContextSwitchTo(turns[turn]);
+		if (aig_read_record(file, &records[turn]))
+			row = aig_decode_row(&records[turn].encoded);
+
+		if (waiting != NULL && (row == NULL || !is_same_call(waiting, row)))
+			more = visit(&records[1 - turn], waiting, arg);
+		if (row == NULL)
+			break;
+		waiting = row;
+	}
+	MemoryContextSwitchTo(caller);
+	FreeFile(file);
+	return more;
+}
+
 static int
 compare_names(const ListCell *a, const ListCell *b)
 {

@@ -11,16 +11,20 @@
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
+#include "access/xlog.h"
 #include "catalog/pg_database.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
+#include "postmaster/interrupt.h"
 #include "tcop/tcopprot.h"
+#include "utils/guc.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 #include "utils/wait_event.h"
 
 #include "audit/internal.h"
+#include "standby/lag.h"
 
 #define NAP_MS 1000
 
@@ -43,7 +47,7 @@ describe(const char *name, const char *function)
 	BackgroundWorker worker = {
 		.bgw_flags =
 			BGWORKER_SHMEM_ACCESS | BGWORKER_BACKEND_DATABASE_CONNECTION,
-		.bgw_start_time = BgWorkerStart_RecoveryFinished,
+		.bgw_start_time = BgWorkerStart_ConsistentState,
 		.bgw_library_name = "ai_gateway",
 	};
 
@@ -62,6 +66,15 @@ aig_register_launcher(void)
 
 	launcher.bgw_restart_time = 5;
 	RegisterBackgroundWorker(&launcher);
+}
+
+void
+aig_reload_if_asked(void)
+{
+	if (!ConfigReloadPending)
+		return;
+	ConfigReloadPending = false;
+	ProcessConfigFile(PGC_SIGHUP);
 }
 
 /* Returns whether any had stopped. */
@@ -172,6 +185,7 @@ aig_launcher_main(Datum unused)
 	TimestampTz cleaning_due = 0;
 
 	pqsignal(SIGTERM, die);
+	pqsignal(SIGHUP, SignalHandlerForConfigReload);
 	BackgroundWorkerUnblockSignals();
 	BackgroundWorkerInitializeConnection(NULL, NULL, 0);
 	aig_become_launcher();
@@ -182,10 +196,13 @@ aig_launcher_main(Datum unused)
 		CHECK_FOR_INTERRUPTS();
 		MemoryContextReset(scratch);
 		MemoryContextSwitchTo(scratch);
+		aig_reload_if_asked();
 
 		if (forget_stopped_workers())
 			pg_usleep(RESTART_MS * 1000L);
 		start_needed_workers();
+		if (RecoveryInProgress())
+			aig_observe_replay();
 
 		if (GetCurrentTimestamp() >= cleaning_due)
 		{

@@ -10,12 +10,9 @@
 #include "postgres.h"
 
 #include "commands/async.h"
-#include "miscadmin.h"
-#include "storage/fd.h"
 #include "storage/procarray.h"
 #include "utils/builtins.h"
 #include "utils/json.h"
-#include "utils/memutils.h"
 
 #include "audit/internal.h"
 
@@ -26,6 +23,7 @@ typedef struct Replay
 	OwnTable *audit;
 	Chain *chain;
 	bool raises_alerts;
+	bool is_pending; /* a transaction of the file is still open */
 } Replay;
 
 /* After a crash, a record can hold an id that has not been issued yet. */
@@ -62,20 +60,23 @@ raise_alert(const AuditRow *row)
 	Async_Notify(ALERT_CHANNEL, payload.data);
 }
 
-static void
-replay_row(Replay *replay, AuditRow *journaled, bool is_open)
+static bool
+replay_call(const JournalRecord *record, AuditRow *journaled, void *arg)
 {
+	Replay *replay = arg;
+	bool is_open = is_running(record->xid);
 	AuditRow stored;
 	StringInfoData encoded;
 
+	replay->is_pending |= is_open;
 	if (aig_find_by_uuid(replay->chain->table, journaled->values[AUDIT_UUID]))
-		return;
+		return true;
 
 	/* A caller cannot hold back an alert by staying in its transaction. */
 	if (replay->raises_alerts && DatumGetBool(journaled->values[AUDIT_ALERT]))
 		raise_alert(journaled);
 	if (is_open)
-		return;
+		return true;
 
 	if (aig_find_by_uuid(replay->audit, journaled->values[AUDIT_UUID]))
 	{
@@ -84,81 +85,33 @@ replay_row(Replay *replay, AuditRow *journaled, bool is_open)
 	}
 	else
 	{
-		/* A tally, which stands for several calls, was in no transaction. */
+		/* NULL for a tally or a standby's call: no transaction had it. */
 		aig_set_column(journaled, AUDIT_ROLLED_BACK,
 					   BoolGetDatum(!journaled->isnull[AUDIT_ROLLED_BACK]));
 		aig_append_row(replay->audit, journaled, &encoded);
 		aig_extend_chain(replay->chain, journaled);
 	}
-}
-
-static bool
-is_same_call(const AuditRow *a, const AuditRow *b)
-{
-	return memcmp(DatumGetUUIDP(a->values[AUDIT_UUID]),
-				  DatumGetUUIDP(b->values[AUDIT_UUID]), UUID_LEN) == 0;
-}
-
-/*
- * Of a call's records, which are neighbours, the last counts.  So each waits
- * for the next to be read, and two memory contexts take turns.
- */
-static bool
-replay_records(Replay *replay, FILE *file)
-{
-	MemoryContext caller = CurrentMemoryContext;
-	MemoryContext turns[2];
-	AuditRow *waiting = NULL;
-	bool is_open = false; /* the transaction of the waiting call */
-	bool running = false;
-
-	for (int i = 0; i < 2; i++)
-		turns[i] = AllocSetContextCreate(caller, "ai_gateway replay",
-										 ALLOCSET_DEFAULT_SIZES);
-
-	for (int turn = 0;; turn = 1 - turn)
-	{
-		JournalRecord record;
-		AuditRow *row;
-
-		CHECK_FOR_INTERRUPTS();
-		MemoryContextReset(turns[turn]);
-		MemoryContextSwitchTo(turns[turn]);
-		row = aig_read_record(file, &record) ? aig_decode_row(&record.encoded)
-											 : NULL;
-
-		if (waiting != NULL && (row == NULL || !is_same_call(waiting, row)))
-			replay_row(replay, waiting, is_open);
-		if (row == NULL)
-			break;
-
-		waiting = row;
-		is_open = is_running(record.xid);
-		running |= is_open;
-	}
-	MemoryContextSwitchTo(caller);
-	return !running;
+	return true;
 }
 
 /* False if some of the file's transactions are still open. */
 bool
 aig_replay_file(const char *path, bool raises_alerts)
 {
-	FILE *file = AllocateFile(path, PG_BINARY_R);
 	Replay replay = {.raises_alerts = raises_alerts};
-	bool complete;
-
-	if (file == NULL)
-		ereport(ERROR, errcode_for_file_access(),
-				errmsg("could not open file \"%s\": %m", path));
 
 	replay.audit = aig_open_audit(RowExclusiveLock);
 	replay.chain = aig_open_chain();
-	complete = replay_records(&replay, file);
+	aig_each_call(path, replay_call, &replay);
 	aig_close_table(replay.chain->table);
 	aig_close_table(replay.audit);
-	FreeFile(file);
-	return complete;
+	return !replay.is_pending;
+}
+
+static bool
+has_ended(const JournalRecord *record, AuditRow *row, void *unused)
+{
+	return !is_running(record->xid);
 }
 
 /*
@@ -167,15 +120,7 @@ aig_replay_file(const char *path, bool raises_alerts)
 bool
 aig_file_is_pending(const char *path)
 {
-	FILE *file = AllocateFile(path, PG_BINARY_R);
-	JournalRecord record;
-	bool pending = false;
-
-	while (file != NULL && !pending && aig_read_record(file, &record))
-		pending = is_running(record.xid);
-	if (file != NULL)
-		FreeFile(file);
-	return pending;
+	return !aig_each_call(path, has_ended, NULL);
 }
 
 static bool

@@ -93,11 +93,20 @@ aig_is_tally(const char *name)
 	return strncmp(name, TALLY_PREFIX, strlen(TALLY_PREFIX)) == 0;
 }
 
+/* The name that a tally takes when it is closed. */
+static char *
+closed_name(const AuditRow *row)
+{
+	char *name = palloc0(JOURNAL_NAME_LENGTH + 1);
+
+	hex_encode(DatumGetPointer(row->values[AUDIT_UUID]), UUID_LEN, name);
+	return name;
+}
+
 static void
 close_tally(const char *path, bool whatever_its_age)
 {
 	AuditRow *row = read_tally(path);
-	char name[JOURNAL_NAME_LENGTH + 1] = {0};
 	struct stat status;
 
 	if (row == NULL)
@@ -112,8 +121,7 @@ close_tally(const char *path, bool whatever_its_age)
 			GetCurrentTimestamp(), MAX_AGE_MS))
 		return;
 
-	hex_encode(DatumGetPointer(row->values[AUDIT_UUID]), UUID_LEN, name);
-	if (rename(path, aig_journal_path(MyDatabaseId, name)) != 0)
+	if (rename(path, aig_journal_path(MyDatabaseId, closed_name(row))) != 0)
 		ereport(ERROR, errcode_for_file_access(),
 				errmsg("could not rename file \"%s\": %m", path));
 }
@@ -131,4 +139,25 @@ aig_close_tallies(bool all)
 		close_tally(aig_journal_path(MyDatabaseId, strVal(lfirst(cell))), all);
 		LWLockRelease(aig_tally_lock());
 	}
+}
+
+/* Is there a file of this name, or a tally that will take it? */
+bool
+aig_has_journal_file(const char *name)
+{
+	bool found = false;
+	ListCell *cell;
+
+	LWLockAcquire(aig_tally_lock(), LW_SHARED);
+	foreach(cell, aig_journal_files(MyDatabaseId))
+	{
+		const char *own = strVal(lfirst(cell));
+		AuditRow *tally = aig_is_tally(own)
+							  ? read_tally(aig_journal_path(MyDatabaseId, own))
+							  : NULL;
+
+		found |= strcmp(tally ? closed_name(tally) : own, name) == 0;
+	}
+	LWLockRelease(aig_tally_lock());
+	return found;
 }

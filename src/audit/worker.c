@@ -5,23 +5,26 @@
  * It leaves as soon as a round finds nothing to do: a connection that stayed
  * would block DROP DATABASE and CREATE DATABASE ... TEMPLATE.  Each step is a
  * transaction of its own, so one that fails, or one file whose transaction is
- * still open, holds up no other.
+ * still open, holds up no other.  On a standby it sends the files to the
+ * primary, and after a promotion replays those that are left.
  */
 #include "postgres.h"
 
 #include <unistd.h>
 
 #include "access/xact.h"
+#include "access/xlog.h"
 #include "commands/extension.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
-
+#include "postmaster/interrupt.h"
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/inval.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
+#include "utils/timeout.h"
 #include "utils/timestamp.h"
 #include "utils/wait_event.h"
 
@@ -29,6 +32,7 @@
 
 #define ROUND_MS 400
 #define SESSIONS_MS 60000
+#define MAX_PAUSE_MS 10000
 
 PGDLLEXPORT void aig_worker_main(Datum database);
 
@@ -66,6 +70,7 @@ run_step(Step step, const char *argument)
 	PG_CATCH();
 	{
 		HOLD_INTERRUPTS();
+		disable_timeout(STATEMENT_TIMEOUT, false);
 		EmitErrorReport();
 		AbortOutOfAnyTransaction();
 		FlushErrorState();
@@ -76,20 +81,26 @@ run_step(Step step, const char *argument)
 	return finished;
 }
 
+/* Sets the file aside if the tables are gone for good. */
 static bool
-replay_file(const char *path)
+has_tables_for(const char *path)
 {
-	bool is_new;
-
 	/* In this order: the transaction may be the one that installs us. */
 	if (!is_installed() && !aig_file_is_pending(path))
 	{
 		AcceptInvalidationMessages();
 		if (!is_installed())
 			aig_set_aside(path, "the extension has been dropped");
-		return false;
 	}
-	if (!is_installed())
+	return is_installed();
+}
+
+static bool
+replay_file(const char *path)
+{
+	bool is_new;
+
+	if (!has_tables_for(path))
 		return false;
 
 	is_new = !list_member(kept_files, makeString(unconstify(char *, path)));
@@ -154,25 +165,30 @@ remove_file(char *path)
 	}
 }
 
-/* Returns whether there was anything in the journal. */
-static bool
-run_round(void)
+/* The paths of those files that will not grow again. */
+static List *
+claim(List *names)
 {
-	bool requested = aig_accept_requests();
-	List *names;
+	List *paths = NIL;
+	ListCell *cell;
+
+	foreach(cell, aig_claim_journal_files(names))
+		if (!aig_is_tally(strVal(lfirst(cell))))
+			paths = lappend(
+				paths, aig_journal_path(MyDatabaseId, strVal(lfirst(cell))));
+	return paths;
+}
+
+static void
+replay_files(List *names, bool requested)
+{
+	static TimestampTz sessions_due;
 	List *replayed = NIL;
 	ListCell *cell;
 
-	aig_close_tallies(requested);
-	names = aig_journal_files(MyDatabaseId);
-	foreach(cell, aig_claim_journal_files(names))
-	{
-		char *name = strVal(lfirst(cell));
-		char *path = aig_journal_path(MyDatabaseId, name);
-
-		if (!aig_is_tally(name) && run_step(replay_file, path))
-			replayed = lappend(replayed, path);
-	}
+	foreach(cell, claim(names))
+		if (run_step(replay_file, lfirst(cell)))
+			replayed = lappend(replayed, lfirst(cell));
 	if (requested)
 		run_step(seal_strays, NULL);
 
@@ -181,6 +197,62 @@ run_round(void)
 		foreach(cell, replayed)
 			remove_file(lfirst(cell));
 	aig_finish_requests();
+
+	/* AD_Session learns here of the sessions that have expired. */
+	if (names != NIL && GetCurrentTimestamp() >= sessions_due)
+	{
+		run_step(publish_sessions, NULL);
+		sessions_due =
+			TimestampTzPlusMilliseconds(GetCurrentTimestamp(), SESSIONS_MS);
+	}
+}
+
+static bool
+ship_file(const char *path)
+{
+	if (!has_tables_for(path))
+		return true;
+	if (!aig_file_has_arrived(path))
+		return aig_send_file(path);
+	unlink(path);
+	return true;
+}
+
+/* While the primary is out of reach, we try less and less often. */
+static void
+ship_files(List *names)
+{
+	static TimestampTz due;
+	static int pause_ms = ROUND_MS;
+	ListCell *cell;
+
+	if (GetCurrentTimestamp() < due)
+		return;
+	foreach(cell, claim(names))
+	{
+		if (run_step(ship_file, lfirst(cell)))
+			continue;
+		aig_leave_primary();
+		due = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), pause_ms);
+		pause_ms = Min(2 * pause_ms, MAX_PAUSE_MS);
+		return;
+	}
+	pause_ms = ROUND_MS;
+}
+
+/* Returns whether there was anything in the journal. */
+static bool
+run_round(void)
+{
+	bool requested = aig_accept_requests();
+	List *names;
+
+	aig_close_tallies(requested);
+	names = aig_journal_files(MyDatabaseId);
+	if (RecoveryInProgress())
+		ship_files(names);
+	else
+		replay_files(names, requested);
 	return names != NIL;
 }
 
@@ -195,9 +267,9 @@ aig_worker_main(Datum database)
 {
 	MemoryContext round = AllocSetContextCreate(
 		TopMemoryContext, "ai_gateway round", ALLOCSET_DEFAULT_SIZES);
-	TimestampTz sessions_due = 0;
 
 	pqsignal(SIGTERM, die);
+	pqsignal(SIGHUP, SignalHandlerForConfigReload);
 	BackgroundWorkerUnblockSignals();
 	BackgroundWorkerInitializeConnectionByOid(
 		DatumGetObjectId(database), InvalidOid, BGWORKER_BYPASS_ALLOWCONN);
@@ -214,16 +286,9 @@ aig_worker_main(Datum database)
 	{
 		MemoryContextReset(round);
 		MemoryContextSwitchTo(round);
+		aig_reload_if_asked();
 		if (!run_round())
 			return;
-
-		/* AD_Session learns here of the sessions that have expired. */
-		if (GetCurrentTimestamp() >= sessions_due)
-		{
-			run_step(publish_sessions, NULL);
-			sessions_due = TimestampTzPlusMilliseconds(GetCurrentTimestamp(),
-													   SESSIONS_MS);
-		}
 
 		/* Commits and lock waits set the latch too, for nothing. */
 		ResetLatch(MyLatch);

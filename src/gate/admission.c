@@ -12,6 +12,7 @@
 
 #include "gate/gate.h"
 #include "gate/sandbox.h"
+#include "standby/lag.h"
 
 static void
 pass_door(Call *call)
@@ -29,6 +30,7 @@ pass_door(Call *call)
 	entry->user_id = entry->created_by = agent->user_id;
 
 	aig_require_good_standing(agent);
+	aig_require_current_standby();
 	if (!call->tool.impersonates)
 		aig_take_ticket(&call->ticket, agent, call->login, entry->created,
 						call->tool.is_free);

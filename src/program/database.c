@@ -21,30 +21,6 @@
 	"ai_gateway.ai_call_tool($1, coalesce(nullif($2::jsonb #> $3, 'null') || $7, $7), NULL, $4, $5, $6)"
 #define AND_DOCUMENT "r, r ->> 'document', r ->> 'etag' FROM "
 
-/* Later keywords come before earlier ones, and all before the environment. */
-static const char *const keywords[] = {"fallback_application_name",
-									   "connect_timeout",
-									   "dbname",
-									   "client_encoding",
-									   "user",
-									   "password",
-									   NULL};
-
-#define CONNECTION_VALUES(link)                                               \
-	{                                                                         \
-		PROGRAM, getenv("PGCONNECT_TIMEOUT") ? NULL : "10", options.database, \
-			"UTF8", (link)->user, (link)->password, NULL                      \
-	}
-
-bool
-server_is_up(void)
-{
-	Link nobody = {0};
-	const char *values[] = CONNECTION_VALUES(&nobody);
-
-	return PQpingParams(keywords, values, true) == PQPING_OK;
-}
-
 /* With the first line of what libpq has to say. */
 static char *
 connection_failure(const char *code, const char *what,
@@ -81,7 +57,8 @@ explain_connection(const Link *link, const PGconn *connection)
 			SQLSTATE_UNAVAILABLE, "the database is not available", connection,
 			"Check PGDATABASE, or the connection string.");
 	if (strstr(cause, "too many") || strstr(cause, "remaining connection") ||
-		strstr(cause, "the database system is") || !server_is_up())
+		strstr(cause, "the database system is") ||
+		strstr(cause, "hot standby mode") || !server_is_up())
 		return unavailable("the database is not available", connection);
 	if (link->user != NULL)
 		return failure(
@@ -95,14 +72,22 @@ explain_connection(const Link *link, const PGconn *connection)
 bool
 link_is_open(const Link *link)
 {
-	return link->connection != NULL;
+	return link->connections[STANDBY] != NULL ||
+		   link->connections[PRIMARY] != NULL;
+}
+
+static void
+disconnect(PGconn **connection)
+{
+	PQfinish(*connection);
+	*connection = NULL;
 }
 
 void
 link_close(Link *link)
 {
-	PQfinish(link->connection);
-	link->connection = NULL;
+	disconnect(&link->connections[STANDBY]);
+	disconnect(&link->connections[PRIMARY]);
 }
 
 /* An idle connection has something to say only when the server has left it. */
@@ -118,26 +103,44 @@ is_usable(PGconn *connection)
 
 /* Returns NULL, or the failure. */
 char *
-link_open(Link *link)
+link_open(Link *link, Server server)
 {
-	const char *values[] = CONNECTION_VALUES(link);
+	PGconn **connection = &link->connections[server];
 	char *result = NULL;
 
-	if (link->connection != NULL && is_usable(link->connection))
+	if (*connection != NULL && is_usable(*connection))
 		return NULL;
-	link_close(link);
-	link->connection = PQconnectdbParams(keywords, values, true);
+	disconnect(connection);
+	*connection = connect_to(server, link->user, link->password);
 
-	if (PQstatus(link->connection) != CONNECTION_OK)
-		result = explain_connection(link, link->connection);
-	else if (link->user != NULL && !PQconnectionUsedPassword(link->connection))
+	if (PQstatus(*connection) != CONNECTION_OK)
+		result = explain_connection(link, *connection);
+	else if (link->user != NULL && !PQconnectionUsedPassword(*connection))
 		result = failure(
 			SQLSTATE_LOGIN_REFUSED,
 			"PostgreSQL let this login in without checking its password",
 			"The administrator must have pg_hba.conf ask this server's connections for scram-sha-256.");
 	if (result != NULL)
-		link_close(link);
+		disconnect(connection);
 	return result;
+}
+
+/*
+ * Some tools write, and the rest of their families must see at once what was
+ * written, as must a call in a session.  A signature is spent on one server.
+ */
+static Server
+server_for(const Caller *caller, const ToolCall *call)
+{
+	static const char *const tools[] = {
+		"ai_open_session",		 "ai_validate_session", "ai_close_session",
+		"ai_set_window_context", "ai_window_context",	"ai_draft"};
+	bool needs_primary = caller->session != NULL || caller->signature != NULL;
+
+	/* The extension forgives letter case and blanks. */
+	for (size_t i = 0; call->name != NULL && i < lengthof(tools); i++)
+		needs_primary |= strcasestr(call->name, tools[i]) != NULL;
+	return needs_primary && has_choice_of_hosts() ? PRIMARY : STANDBY;
 }
 
 static void
@@ -230,8 +233,9 @@ call_tool(const Caller *caller, ToolCall *call)
 					  : more ? "SELECT " CALL_WITH_MORE
 							 : "SELECT " CALL;
 	int count = lengthof(values) - (call->wants_document || more ? 0 : 1);
-	char *envelope = link_open(caller->link);
-	PGconn *connection = caller->link->connection;
+	Server server = server_for(caller, call);
+	char *envelope = link_open(caller->link, server);
+	PGconn *connection = caller->link->connections[server];
 	PGresult *result = NULL;
 
 	snprintf(max_bytes, sizeof(max_bytes), "%d", call->max_bytes);
@@ -273,58 +277,4 @@ describe_failure(const char *result)
 
 	cJSON_Delete(envelope);
 	return text;
-}
-
-/* The rest is for the commands that a person runs. */
-PGconn *
-connect_or_die(void)
-{
-	Link link = {0};
-	const char *values[] = CONNECTION_VALUES(&link);
-	PGconn *connection = PQconnectdbParams(keywords, values, true);
-
-	if (PQstatus(connection) != CONNECTION_OK)
-		die("%s", PQerrorMessage(connection));
-	return connection;
-}
-
-PGresult *
-query_or_die(PGconn *connection, const char *sql, int count,
-			 const char *const *values)
-{
-	PGresult *result =
-		PQexecParams(connection, sql, count, NULL, values, NULL, NULL, 0);
-	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
-
-	if (PQresultStatus(result) != PGRES_TUPLES_OK &&
-		PQresultStatus(result) != PGRES_COMMAND_OK)
-		die("%s%s%s", message ? message : PQerrorMessage(connection),
-			hint ? "\n" : "", hint ? hint : "");
-	return result;
-}
-
-/* As a member of "role", or an administrator; else it cannot do "action". */
-PGconn *
-connect_as_person(const char *role, const char *action, bool *is_administrator)
-{
-	PGconn *connection = connect_or_die();
-	PGresult *roles;
-
-	/* A function in the ERP's schema must not run with the person's rights. */
-	PQclear(query_or_die(connection, "SET search_path = pg_catalog, pg_temp",
-						 0, NULL));
-	roles = query_or_die(
-		connection,
-		"SELECT pg_has_role('ai_gateway_admin', 'USAGE'), pg_has_role($1, 'USAGE') FROM pg_extension WHERE extname = 'ai_gateway'",
-		1, &role);
-	if (PQntuples(roles) == 0)
-		die("the extension ai_gateway is not installed in the database \"%s\". Name the ERP's database.",
-			PQdb(connection));
-	*is_administrator = is_equal(PQgetvalue(roles, 0, 0), "t");
-	if (!*is_administrator && !is_equal(PQgetvalue(roles, 0, 1), "t"))
-		die("\"%s\" may not %s. Connect as a member of %s or ai_gateway_admin.",
-			PQuser(connection), action, role);
-	PQclear(roles);
-	return connection;
 }

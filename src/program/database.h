@@ -13,13 +13,20 @@
 #define SQLSTATE_LOGIN_REFUSED "28000"
 #define SQLSTATE_NOT_INSTALLED "0A001"
 
+typedef enum Server
+{
+	STANDBY, /* or the primary, if there is none */
+	PRIMARY,
+	SERVERS
+} Server;
+
 /* It connects when first used, and again after the server has gone. */
 typedef struct Link
 {
 	/* NULL to leave them to libpq.  If given, the server must check them. */
 	char *user;
 	char *password;
-	PGconn *connection;
+	PGconn *connections[SERVERS];
 } Link;
 
 /* On whose behalf calls are made. */
@@ -48,14 +55,22 @@ typedef struct ToolCall
 	char *etag;
 } ToolCall;
 
-extern char *link_open(Link *link);
+/* database.c */
+extern char *link_open(Link *link, Server server);
 extern bool link_is_open(const Link *link);
 extern void link_close(Link *link);
-extern bool server_is_up(void);
 extern char *call_tool(const Caller *caller, ToolCall *call);
 extern cJSON *one_argument(const char *name, const char *value);
 extern char *describe_failure(const char *result);
-extern PGconn *connect_or_die(void);
+
+/* connection.c */
+extern bool has_choice_of_hosts(void);
+extern PGconn *connect_to(Server server, const char *user,
+						  const char *password);
+extern bool server_is_up(void);
+extern PGconn *connect_or_die(Server server);
+extern void execute(PGconn *connection, const char *sql);
+extern void begin_as_person(PGconn *connection, const char *begin);
 extern PGconn *connect_as_person(const char *role, const char *action,
 								 bool *is_administrator);
 extern PGresult *query_or_die(PGconn *connection, const char *sql, int count,

@@ -41,6 +41,7 @@ run_drafts(void)
 		"ai_gateway_approver", "decide on drafts", &is_administrator);
 	PGresult *rows = act(connection);
 
+	execute(connection, "COMMIT");
 	if (PQntuples(rows) > 0)
 		print_table(stdout, rows, !options.show && !options.reject);
 	else

@@ -7,7 +7,7 @@
 int
 run_model(void)
 {
-	Link link = {.connection = connect_or_die()};
+	Link link = {.connections[STANDBY] = connect_or_die(STANDBY)};
 	ToolCall call = {"ai_model_metadata",
 					 .more = one_argument("format", options.format),
 					 .wants_document = true};

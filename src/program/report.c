@@ -66,12 +66,6 @@ static Section sections[] = {
 	{0},
 };
 
-static void
-execute(PGconn *connection, const char *sql)
-{
-	PQclear(query_or_die(connection, sql, 0, NULL));
-}
-
 /* Row by row, since there may be millions. */
 static void
 write_csv(PGconn *connection, const char *path)
@@ -155,7 +149,8 @@ run_report(void)
 	is_sound = is_equal(PQgetvalue(report.chain, 0, CHAIN_IS_SOUND), "true");
 
 	/* One snapshot, so that the figures agree while agents go on calling. */
-	execute(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ");
+	execute(connection, "COMMIT");
+	begin_as_person(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ");
 	if (options.csv != NULL)
 		write_csv(connection, options.csv);
 	if (options.html != NULL || options.csv == NULL)

@@ -66,7 +66,7 @@ begin_as_agent(const HttpRequest *request, Caller *caller)
 		return refuse(MHD_HTTP_SERVICE_UNAVAILABLE,
 					  "every connection to the database is busy",
 					  "Try again in a moment.");
-	problem = link_open(caller->link);
+	problem = link_open(caller->link, STANDBY);
 	if (problem == NULL)
 		return (Reply){0};
 	pool_return(caller->link);

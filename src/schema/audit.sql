@@ -55,6 +55,11 @@ CREATE FUNCTION journal_status(OUT waiting_files integer, OUT oldest timestamptz
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_journal_status';
 
+-- For a standby's worker; see audit/receive.c.
+CREATE FUNCTION receive_journal(shipment bytea, mac bytea) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_receive_journal';
+
 CREATE FUNCTION verify_audit(head text DEFAULT NULL) RETURNS json
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME', 'aig_verify_audit';

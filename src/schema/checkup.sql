@@ -106,7 +106,8 @@ $$;
 CREATE FUNCTION server_findings(stalled_after interval) RETURNS SETOF finding
 LANGUAGE sql AS $$
 	SELECT 'high', 'journal', format('it is stalled: a file has waited since %s', date_trunc('second', oldest)),
-		   'End any agent''s open transaction. Otherwise see the server log, and leave a slot free in max_worker_processes.'
+		   CASE WHEN pg_is_in_recovery() THEN 'Check replication and ai_gateway.primary_conninfo.' ELSE 'End any agent''s open transaction.' END
+		   || ' Otherwise see the server log, and leave a slot free in max_worker_processes.'
 	  FROM ai_gateway.journal_status() WHERE oldest < clock_timestamp() - stalled_after
 	UNION ALL
 	SELECT 'high', 'pg_hba.conf', format('line %s lets logins in without a password', line_number), 'Use scram-sha-256.'

@@ -21,6 +21,9 @@ END
 $$;
 GRANT EXECUTE ON FUNCTION fail TO ai_gateway_reader;
 
+-- It admits replication roles only, for which there is no group to grant to.
+GRANT EXECUTE ON FUNCTION receive_journal TO PUBLIC;
+
 GRANT SELECT ON
 	AIG_QueryAudit, audit_calls, audit_administration, audit_by_agent, audit_by_person, audit_by_tool, audit_by_table,
 	audit_by_hour, audit_refusals, audit_slowest, audit_table_readers
@@ -38,5 +41,5 @@ GRANT EXECUTE ON FUNCTION
 	create_agent, alter_agent, rotate_password, revoke_agent, drop_agent, set_enabled, add_person, remove_person,
 	open_table, close_table, add_mask, lift_mask, vet_function, refuse_function,
 	add_term, remove_term, publish_query, unpublish_query, grant_draft, revoke_draft,
-	run_as, agent_reach, checkup, journal_status, archive_audit, confine_auditor
+	run_as, agent_reach, checkup, journal_status, standby_lag, archive_audit, confine_auditor
 	TO ai_gateway_admin;

@@ -40,6 +40,11 @@ RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
 COMMENT ON FUNCTION ai_health IS $$The gateway's version, and whether it is ready.
 audience: host$$;
 
+-- In seconds; NULL on a primary.
+CREATE FUNCTION standby_lag() RETURNS float8
+LANGUAGE c STABLE
+AS 'MODULE_PATHNAME', 'aig_standby_lag';
+
 -- To get this far, a call has passed the gate and written the journal.
 CREATE FUNCTION tool_health() RETURNS json
 LANGUAGE sql STABLE
@@ -48,5 +53,6 @@ RETURN json_build_object(
 	'version', (SELECT extversion FROM pg_extension WHERE extname = 'ai_gateway'),
 	'postgresql', current_setting('server_version_num')::integer / 10000,
 	'standby', pg_is_in_recovery(),
+	'standby_lag_seconds', floor(ai_gateway.standby_lag()),
 	'journal_lag_seconds', coalesce(floor(extract(epoch FROM clock_timestamp() - (ai_gateway.journal_status()).oldest)), 0));
 

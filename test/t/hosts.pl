@@ -1,0 +1,217 @@
+# The program in front of a primary and two standbys, and behind PgBouncer.
+use strict;
+use warnings;
+
+use Gateway;
+use HTTP::Tiny;
+use IPC::Run;
+use JSON::PP qw(decode_json encode_json);
+use PostgreSQL::Test::Utils qw(append_to_file);
+use Replicas qw(start_standby await_journal);
+use Test::More;
+
+my $primary = Gateway->start_erp('primary');
+my %password = (
+	north => $primary->add_agent('north', 'North Sales')->{password},
+	south => $primary->add_agent('south', 'South Sales')->{password},
+	ann => 'ann'
+);
+
+$primary->sql(
+	q{SELECT grant_draft('north', 'C_Order');
+	  CREATE ROLE ann LOGIN PASSWORD 'ann' IN ROLE ai_gateway_approver, ai_gateway_auditor}
+);
+unlink $primary->data_dir . '/pg_hba.conf';
+$primary->append_conf('pg_hba.conf',
+	"local all north,south,ann scram-sha-256\nlocal all,replication all trust"
+);
+$primary->reload;
+
+my @standbys = map { start_standby($primary, $_) } qw(one two);
+my $document = {
+	AD_Org_ID => 111,
+	C_BPartner_ID => 1001,
+	IsSOTrx => 'Y',
+	lines => [ { M_Product_ID => 1005, QtyOrdered => 2 } ]
+};
+my (@children, $url);
+
+END { $_->kill_kill for @children }
+
+# Starts a program, and returns what $ready captures of its stderr.
+sub start
+{
+	my ($ready, @command) = @_;
+	my $log = '';
+	my $child = IPC::Run::start(\@command, '2>', \$log);
+
+	push @children, $child;
+	$child->pump until $log =~ $ready;
+	return ($log =~ $ready)[0];
+}
+
+sub serve
+{
+	my ($connection) = @_;
+
+	$url = start(qr/listening on (\S+)\s/,
+		qw(ai-gateway serve --port 0), $connection);
+	return;
+}
+
+# Returns the result, with its HTTP status under "http".
+sub tool
+{
+	my ($login, $name, $arguments, %headers) = @_;
+	my $reply = HTTP::Tiny->new(no_proxy => '127.0.0.1')->post(
+		"$url/api/ai/tools/execute",
+		{
+			headers => {
+				Authorization => "Bearer $login:$password{$login}",
+				%headers
+			},
+			content =>
+			  encode_json({ name => $name, arguments => $arguments // {} })
+		}
+	);
+
+	return { %{ decode_json($reply->{content}) }, http => $reply->{status} };
+}
+
+sub run_as
+{
+	my ($login, $input, @command) = @_;
+	my ($out, $err);
+
+	local @ENV{qw(PGUSER PGPASSWORD)} = ($login, $password{$login});
+	IPC::Run::run(\@command, \$input, \$out, \$err) or die "@command: $err";
+	return $out;
+}
+
+sub serving
+{
+	return join ',', map { $_->name } grep {
+		$_->sql(
+			q{SELECT count(*) FROM pg_stat_activity WHERE usename = 'north'})
+	} $primary, @standbys;
+}
+
+# What must work however the servers are reached.
+sub works
+{
+	my ($how, $connection) = @_;
+	my $session = tool('north', 'ai_open_session')->{session};
+	my $draft =
+	  tool('north', 'AI_Draft', { kind => 'C_Order', document => $document });
+
+	ok(
+		!tool('north', 'ai_health', {}, 'X-AI-Session' => $session)->{standby}
+		  && $session,
+		"$how: a session is opened and used on the primary"
+	);
+	run_as('ann', '', qw(ai-gateway drafts --approve),
+		$draft->{draft_id}, '--digest', $draft->{digest}, $connection);
+	is(
+		tool('north', 'ai_draft_status', { draft_id => $draft->{draft_id} })
+		  ->{state},
+		'approved',
+		"$how: a draft is made, approved and followed"
+	);
+	like(run_as('ann', '', qw(ai-gateway report), $connection),
+		qr/^Totals/m, "$how: the report is written");
+
+	my $messages = <<~'END';
+		{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}
+		{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"ai_health"}}
+		END
+	like(run_as('north', $messages, qw(ai-gateway mcp), $connection),
+		qr/standby\\":true/, "$how: MCP reads from a standby");
+	return;
+}
+
+sub hosts
+{
+	my (@places) = @_;
+
+	return sprintf 'host=%s port=%s dbname=postgres',
+	  join(',', map { $primary->host } @places), join(',', @places);
+}
+
+# PgBouncer, with one server connection for each login, so that clients share it.
+my $directory = PostgreSQL::Test::Utils::tempdir;
+
+sub start_pooler
+{
+	my ($node) = @_;
+	my $port = PostgreSQL::Test::Cluster::get_free_port;
+	my $file = "$directory/$port.ini";
+
+	append_to_file("$file.users", qq{"$_" "$password{$_}"\n})
+	  for keys %password;
+	append_to_file($file, <<~"END");
+		[databases]
+		postgres = host=${\ $node->host} port=${\ $node->port}
+		[pgbouncer]
+		pool_mode = transaction
+		default_pool_size = 1
+		unix_socket_dir = ${\ $node->host}
+		listen_port = $port
+		auth_type = scram-sha-256
+		auth_file = $file.users
+		log_connections = 0
+		log_disconnections = 0
+		END
+	start(qr/process up/, '/usr/sbin/pgbouncer', $file);
+	return $port;
+}
+
+my $direct = hosts(map { $_->port } $primary, @standbys);
+
+serve($direct);
+ok(tool('north', 'ai_health')->{standby}, 'a read goes to a standby');
+is(serving(), 'one', 'the first that is named, and to no other server');
+works('directly', $direct);
+
+serve("$direct target_session_attrs=primary");
+ok(!tool('north', 'ai_health')->{standby}, "the user's own choice stands");
+
+my $pooled = hosts(map { start_pooler($_) } $primary, @standbys);
+
+serve($pooled);
+works('through PgBouncer', $pooled);
+for my $login (qw(north south north))
+{
+	local $ENV{PGPASSWORD} = $password{$login};
+	my $sql = 'SELECT DISTINCT AD_Org_ID FROM C_Order ORDER BY 1';
+
+	is_deeply(
+		tool($login, 'ai_secure_query', { sql => $sql })->{rows},
+		$primary->query($login, $sql)->{rows},
+		"$login gets its own rows through PgBouncer"
+	);
+}
+is(
+	run_as(
+		'ann', '', 'psql', '-XAtc',
+		'SHOW search_path',
+		"$pooled target_session_attrs=primary"
+	),
+	"ai_gateway, adempiere\n",
+	'the commands leave no setting on a pooled connection'
+);
+
+serve($direct);
+tool('north', 'ai_health');
+await_journal(@standbys);
+$standbys[0]->stop;
+ok(tool('north', 'ai_health')->{standby}, 'reads move to the next standby');
+$primary->stop;
+is(tool('north', 'ai_health')->{http}, 200, 'and go on without the primary');
+is(tool('north', 'ai_open_session')->{http},
+	503, 'while a session is unavailable');
+$primary->start;
+$standbys[1]->stop;
+is(tool('north', 'ai_health')->{standby},
+	JSON::PP::false, 'with no standby, the primary answers');
+
+done_testing();
