@@ -348,7 +348,7 @@ CREATE VIEW adempiere.X_Ratio AS SELECT C_Order_ID FROM C_Order WHERE 1 / (C_Ord
 INSERT INTO AD_Table (AD_Table_ID, Name, TableName, AccessLevel, IsView) VALUES (9000, 'X_Ratio', 'X_Ratio', 3, 'Y');
 INSERT INTO AD_TableValRule (AD_Table_ID, Description, Code)
 VALUES (259, 'merged', 'C_Order_ID <> $hidden'),
-       (9000, 'merged', 'EXISTS (SELECT FROM C_Order o WHERE o.C_Order_ID = X_Ratio.C_Order_ID)');
+       (9000, 'merged', 'C_Order_ID IN (SELECT C_Order_ID FROM C_Order)');
 SQL
 	gives(15, 'SELECT count(*) FROM X_Ratio', '[[45]]');
 	$node->sql("DELETE FROM AD_TableValRule WHERE Description = 'merged'");
