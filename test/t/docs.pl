@@ -7,7 +7,7 @@ use warnings;
 
 use File::Basename qw(dirname);
 use Gateway;
-use JSON::PP                qw(decode_json);
+use JSON::PP qw(decode_json);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
 
@@ -28,7 +28,8 @@ sub start_afresh_for
 		DROP DATABASE postgres WITH (FORCE);
 		DROP ROLE IF EXISTS sales_bot;
 		CREATE DATABASE postgres TEMPLATE sample;
-		ALTER DATABASE postgres SET search_path = adempiere});
+		ALTER DATABASE postgres SET search_path = adempiere}
+	);
 	return if $example =~ /^\s*CREATE EXTENSION/m;
 	$node->sql('CREATE EXTENSION ai_gateway');
 	return if $example =~ /create_agent\(/;
@@ -49,12 +50,14 @@ sub run_example
 		my $is_call = $statement =~ /^SELECT ai_(?!gateway)/;
 		my ($name) = "$page: $statement" =~ /(.*)/;
 
-		($out, $err) = $node->as(
-			$is_call ? 'sales_bot' : $node->sql('SELECT user'), $statement);
-		ok( $err !~ /ERROR|FATAL/
+		($out, $err) =
+		  $node->as($is_call ? 'sales_bot' : $node->sql('SELECT user'),
+			$statement);
+		ok(
+			$err !~ /ERROR|FATAL/
 			  && (!$is_call || decode_json($out)->{status} eq 'Success'),
-			$name)
-		  or diag $out, $err;
+			$name
+		) or diag $out, $err;
 	}
 	return $out;
 }
@@ -71,7 +74,8 @@ sub compare_answer
 for my $page (@pages)
 {
 	my $text = slurp_file($page);
-	my @blocks = $text =~ /```sql\n(.*?)```(?:\n```json\n(.*?)```)?/gs or next;
+	my @blocks = $text =~ /```sql\n(.*?)```(?:\n```json\n(.*?)```)?/gs
+	  or next;
 
 	start_afresh_for('');
 	while (my ($example, $shown) = splice @blocks, 0, 2)
@@ -90,7 +94,8 @@ sub anchors_of
 	my ($page) = @_;
 
 	return
-	  map { lc =~ s/[^\w -]//gr =~ tr/ /-/r } slurp_file($page) =~ /^#+ (.*)/gm;
+	  map { lc =~ s/[^\w -]//gr =~ tr/ /-/r }
+	  slurp_file($page) =~ /^#+ (.*)/gm;
 }
 
 for my $page (@pages)
