@@ -24,7 +24,10 @@ aig_audit_init(void)
 	aig_journal_init();
 	aig_drop_guard_init();
 	aig_ship_init();
-	aig_register_launcher();
+
+	/* pg_upgrade starts the servers too, and nothing else may write then. */
+	if (!IsBinaryUpgrade)
+		aig_register_launcher();
 }
 
 /* Sequence values and transaction ids are issued again after a crash. */

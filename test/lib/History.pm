@@ -40,7 +40,7 @@ sub definitions
 {
 	my ($node) = @_;
 	my $of_this_database =
-	  qr/^(--|\\|\z|SET relfrozenxid|WHERE oid =)|_set_next_|create_empty_extension|pg_catalog\.setval/;
+	  qr/^(--|\\|\z|SET relfrozenxid|WHERE oid =)|binary_upgrade_set_|create_empty_extension|pg_catalog\.setval/;
 	local %ENV = $node->_get_env;
 	my ($dump, $error) = run_command(
 		[
