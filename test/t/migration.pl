@@ -63,7 +63,7 @@ sub answers_hold
 $node->sql(
 	retype(
 		'c_bpartner ALTER taxid TYPE varchar(200), ALTER name TYPE text',
-		'c_invoice ALTER documentno TYPE varchar(255)'
+		'c_invoice ALTER documentno TYPE varchar(255), ALTER c_invoice_uu TYPE varchar(36)'
 	)
 );
 answers_hold('wider columns, secret ones too');
@@ -77,6 +77,29 @@ $node->sql(
 	)
 );
 answers_hold('columns that the rules filter on, or are read from');
+
+$node->sql(
+	retype(
+		'c_invoice ALTER ad_client_id TYPE bigint, ALTER ad_org_id TYPE integer'
+	)
+);
+answers_hold('keys of another type');
+
+$bot->query_safe('BEGIN');
+ask($queries[0]);
+is(
+	$node->complaint(
+		"SET lock_timeout = '1min';"
+		  . retype(
+			'c_bpartner ALTER value TYPE text, ALTER ad_org_id TYPE numeric(12)',
+			'ad_role ALTER name TYPE text'
+		  )
+	),
+	'',
+	"an agent's open transaction holds up no migration"
+);
+answers_hold('and goes on afterwards');
+$bot->query_safe('COMMIT');
 
 # The call has begun, and waits for a view that will be another.
 my $migration = $node->background_psql('postgres');
