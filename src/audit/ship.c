@@ -67,7 +67,7 @@ leave_at_exit(int code, Datum arg)
 }
 
 static void
-pg_attribute_noreturn() fail(const char *cause)
+fail(const char *cause)
 {
 	ereport(
 		ERROR, errcode(ERRCODE_CONNECTION_FAILURE),

@@ -146,6 +146,7 @@ def copy_of(source):
         copy = None
         try:
             copy = Copy(name)
+            copy.run("SET ai_gateway.discard_audit = on")
             copy.run("DROP EXTENSION IF EXISTS ai_gateway CASCADE")
             yield copy
         finally:
