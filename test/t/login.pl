@@ -87,8 +87,13 @@ SELECT relname FROM pg_class
    AND has_table_privilege(oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER');
 SELECT tablename FROM pg_stats WHERE schemaname IN ('ai_gateway', 'adempiere');
 SQL
-	'',
-	'a login can reach the tools and nothing else'
+	'receive_journal',
+	'a login can reach the tools, the door for standbys, and nothing else'
+);
+like(
+	($node->as('north', q{SELECT receive_journal('', '')}))[1],
+	qr/only a replication role/,
+	'which does not open for it'
 );
 
 my $old = $node->connect_as('north');
