@@ -23,7 +23,7 @@ aig_audit_init(void)
 	aig_keys_init();
 	aig_journal_init();
 	aig_drop_guard_init();
-	aig_ship_init();
+	aig_primary_init();
 
 	/* pg_upgrade starts the servers too, and nothing else may write then. */
 	if (!IsBinaryUpgrade)

@@ -208,10 +208,13 @@ extern void aig_seal_strays(void);
 extern void aig_drop_guard_init(void);
 
 /* ship.c */
-extern void aig_ship_init(void);
 extern bool aig_send_file(const char *path);
 extern bool aig_file_has_arrived(const char *path);
-extern void aig_leave_primary(void);
+
+/* primary.c */
+extern void aig_primary_init(void);
+extern void aig_send_to_primary(StringInfo shipment);
+extern void aig_leave_primary(TimestampTz made_by);
 
 /* once.c */
 extern void aig_forget_old_uses(void);

@@ -232,7 +232,7 @@ ship_files(List *names)
 	{
 		if (run_step(ship_file, lfirst(cell)))
 			continue;
-		aig_leave_primary();
+		aig_leave_primary(DT_NOEND);
 		due = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), pause_ms);
 		pause_ms = Min(2 * pause_ms, MAX_PAUSE_MS);
 		return;

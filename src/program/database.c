@@ -56,9 +56,12 @@ explain_connection(const Link *link, const PGconn *connection)
 		return connection_failure(
 			SQLSTATE_UNAVAILABLE, "the database is not available", connection,
 			"Check PGDATABASE, or the connection string.");
+	if (strstr(cause, "hot standby mode"))
+		return failure(
+			SQLSTATE_UNAVAILABLE, "the primary database is not available",
+			"This call needs it, but calls that only read still work. Try again in a moment.");
 	if (strstr(cause, "too many") || strstr(cause, "remaining connection") ||
-		strstr(cause, "the database system is") ||
-		strstr(cause, "hot standby mode") || !server_is_up())
+		strstr(cause, "the database system is") || !server_is_up())
 		return unavailable("the database is not available", connection);
 	if (link->user != NULL)
 		return failure(

@@ -133,6 +133,12 @@ aig_observe_replay(void)
 	return as_of;
 }
 
+static double
+seconds_since(TimestampTz time)
+{
+	return (double) Max(GetCurrentTimestamp() - time, 0) / USECS_PER_SEC;
+}
+
 void
 aig_require_current_standby(void)
 {
@@ -144,8 +150,10 @@ aig_require_current_standby(void)
 	if (TimestampDifferenceExceeds(as_of, GetCurrentTimestamp(), max_lag_ms))
 		ereport(
 			ERROR, errcode(ERRCODE_CANNOT_CONNECT_NOW),
+			as_of == 0 ? errmsg("this standby has not yet caught up with its primary") :
 			errmsg(
-				"this standby is behind its primary by more than the limit of %s",
+				"this standby is %.1fs behind its primary, and the limit is %s",
+				seconds_since(as_of),
 				GetConfigOptionByName("ai_gateway.max_standby_lag", NULL,
 									  false)),
 			errhint(
@@ -156,11 +164,7 @@ aig_require_current_standby(void)
 Datum
 aig_standby_lag(PG_FUNCTION_ARGS)
 {
-	TimestampTz as_of;
-
 	if (!RecoveryInProgress())
 		PG_RETURN_NULL();
-	as_of = aig_observe_replay();
-	PG_RETURN_FLOAT8((double) Max(GetCurrentTimestamp() - as_of, 0) /
-					 USECS_PER_SEC);
+	PG_RETURN_FLOAT8(seconds_since(aig_observe_replay()));
 }

@@ -207,8 +207,13 @@ $standbys[0]->stop;
 ok(tool('north', 'ai_health')->{standby}, 'reads move to the next standby');
 $primary->stop;
 is(tool('north', 'ai_health')->{http}, 200, 'and go on without the primary');
-is(tool('north', 'ai_open_session')->{http},
-	503, 'while a session is unavailable');
+my $refusal = tool('north', 'ai_open_session');
+
+is(
+	"$refusal->{http} $refusal->{error}{message}",
+	'503 the primary database is not available',
+	'while a session is unavailable'
+);
 $primary->start;
 $standbys[1]->stop;
 is(tool('north', 'ai_health')->{standby},

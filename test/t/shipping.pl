@@ -4,7 +4,8 @@ use warnings;
 
 use File::Copy qw(copy);
 use Gateway qw(literal);
-use PostgreSQL::Test::Utils qw(append_to_file);
+use IO::Socket::UNIX;
+use PostgreSQL::Test::Utils qw(append_to_file slurp_file);
 use Replicas qw(start_standby await_journal);
 use Test::More;
 
@@ -142,17 +143,39 @@ ship_over($one, $primary->connstr . ' user=replica');
 has_each_once($primary, 'after a broken link and a crash of the standby',
 	$one);
 
-# The standby does not see its calls arrive, and sends them again.
-$one->sql('SELECT pg_wal_replay_pause()');
-$primary->append_conf('postgresql.conf', 'log_statement = all');
-$primary->reload;
-await_log(
-	$primary,
-	qr/receive_journal.*receive_journal/s,
-	sub { ask($one, 1) }
-);
-$one->sql('SELECT pg_wal_replay_resume()');
-has_each_once($primary, 'though one was sent twice', $one);
+# A host that accepts connections and says nothing is named first.
+{
+	my $port = PostgreSQL::Test::Cluster::get_free_port;
+	my $host = $primary->host;
+	my $silent =
+	  IO::Socket::UNIX->new(Local => "$host/.s.PGSQL.$port", Listen => 100)
+	  or die "cannot listen: $!";
+
+	ship_over($one, "host=$host,$host port=$port," . $primary->port);
+	ask($one, 1);
+	has_each_once($primary, 'past a silent host', $one);
+	ship_over($one, '');
+}
+
+# The standby does not see three files arrive, and sends them again.
+{
+	my $offset = -s $primary->logfile;
+	my $sent = qr/execute <unnamed>: SELECT ai_gateway.receive_journal/;
+
+	$one->sql('SELECT pg_wal_replay_pause()');
+	$primary->append_conf('postgresql.conf',
+		"log_statement = all\nlog_connections = on");
+	$primary->reload;
+	await_log($primary, $sent, sub { ask($one, 1) }) for 1 .. 3;
+	$primary->wait_for_log(qr/(?:$sent.*?){6}/s, $offset);
+
+	my $logins = () = slurp_file($primary->logfile, $offset) =~
+	  /connection authorized.*ai_gateway journal/g;
+
+	is($logins, 2, 'one new connection serves all the files that are resent');
+	$one->sql('SELECT pg_wal_replay_resume()');
+	has_each_once($primary, 'though some were sent twice', $one);
+}
 
 {
 	my $keys = $one->data_dir . '/ai_gateway/keys';

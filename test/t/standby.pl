@@ -139,7 +139,7 @@ $standby->await('SELECT standby_lag() > 3');
 is(outcome(), '57P03', 'a standby whose replay is behind refuses');
 like(
 	$standby->call('bot', 'ai_health()')->{error}{message},
-	qr/behind its primary by more than the limit of 3s/,
+	qr/is \d+\.\ds behind its primary, and the limit is 3s/,
 	'and says why'
 );
 configure('ai_gateway.max_standby_lag', '-1');
