@@ -18,6 +18,12 @@ BEGIN
 		GRANT pg_read_all_data TO ai_gateway_reader;
 	END IF;
 
+	IF NOT pg_has_role('ai_gateway_reader', 'pg_read_all_data', 'USAGE') THEN
+		RAISE EXCEPTION 'role "ai_gateway_reader" exists and does not inherit from pg_read_all_data'
+			USING ERRCODE = 'object_not_in_prerequisite_state',
+				  HINT = 'Run ALTER ROLE ai_gateway_reader INHERIT and REVOKE pg_read_all_data FROM ai_gateway_reader.';
+	END IF;
+
 	IF EXISTS (SELECT FROM pg_roles
 				WHERE rolname = 'ai_gateway_reader'
 				  AND (rolcanlogin OR rolsuper OR rolcreaterole OR rolbypassrls)) THEN
@@ -49,6 +55,15 @@ AS 'MODULE_PATHNAME', 'aig_bounded_like_support';
 CREATE FUNCTION bounded_tsquery_input(anyelement) RETURNS anyelement
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
 AS 'MODULE_PATHNAME', 'aig_bounded_tsquery_input';
+
+-- For query/costly_json.c.  Every major has them, since pg_upgrade adds none.
+CREATE FUNCTION bounded_json_document(document jsonb, paths jsonpath[], variable_bytes integer) RETURNS jsonb
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_bounded_json_document';
+
+CREATE FUNCTION bounded_json_variable(anyelement) RETURNS anyelement
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_bounded_json_variable';
 
 -- A guard takes its signature and properties from its built-in.  Only missing
 -- guards are made, so an upgrade step can repeat this block.
@@ -322,6 +337,11 @@ CREATE FUNCTION journal_status(OUT waiting_files integer, OUT oldest timestamptz
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_journal_status';
 
+-- For a standby's worker; see audit/receive.c.
+CREATE FUNCTION receive_journal(shipment bytea, mac bytea) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_receive_journal';
+
 CREATE FUNCTION verify_audit(head text DEFAULT NULL) RETURNS json
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME', 'aig_verify_audit';
@@ -398,7 +418,7 @@ CREATE FUNCTION audited_tenants() RETURNS integer[]
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN (SELECT array_agg(ad_client_id) FROM ai_gateway.auditor_confinement
 		 WHERE (pg_has_role(session_user, role_id, 'MEMBER') OR pg_has_role(session_user, to_regrole(quote_ident(auditor)), 'MEMBER'))
-		   AND NOT pg_has_role(session_user, 'ai_gateway_admin', 'MEMBER'));
+		   AND NOT pg_has_role(session_user, 'ai_gateway_admin', 'USAGE'));
 
 ALTER TABLE AIG_QueryAudit ENABLE ROW LEVEL SECURITY;
 CREATE POLICY by_tenant ON AIG_QueryAudit FOR SELECT
@@ -1245,6 +1265,11 @@ RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
 COMMENT ON FUNCTION ai_health IS $$The gateway's version, and whether it is ready.
 audience: host$$;
 
+-- In seconds; NULL on a primary.
+CREATE FUNCTION standby_lag() RETURNS float8
+LANGUAGE c STABLE
+AS 'MODULE_PATHNAME', 'aig_standby_lag';
+
 -- To get this far, a call has passed the gate and written the journal.
 CREATE FUNCTION tool_health() RETURNS json
 LANGUAGE sql STABLE
@@ -1253,6 +1278,7 @@ RETURN json_build_object(
 	'version', (SELECT extversion FROM pg_extension WHERE extname = 'ai_gateway'),
 	'postgresql', current_setting('server_version_num')::integer / 10000,
 	'standby', pg_is_in_recovery(),
+	'standby_lag_seconds', floor(ai_gateway.standby_lag()),
 	'journal_lag_seconds', coalesce(floor(extract(epoch FROM clock_timestamp() - (ai_gateway.journal_status()).oldest)), 0));
 
 -- The words of business, and the tables that they mean.
@@ -2417,12 +2443,12 @@ DECLARE
 	result	json;
 BEGIN
 	SELECT ai_gateway.query(concat(
-		'SELECT ', concat_ws(', ', key_sql, string_agg(coalesce('coalesce(' || display_sql || ', ' || value_sql || '::text)', value_sql), ', ')),
+		'SELECT ', concat_ws(', ', key_sql, string_agg(coalesce('coalesce(' || display_sql || ', ' || value_sql || '::text)', value_sql), ', ' ORDER BY ordinality)),
 		' FROM ', ai_gateway.sql_name(tab.table_name), ai_gateway.where_clause(ai_gateway.runnable_sql(tab.filter, variables), condition),
 		' ORDER BY ' || nullif(concat_ws(', ', coalesce(ai_gateway.runnable_sql(tab.order_by, variables),
 														string_agg(substr(ordering, 2), ', ' ORDER BY ordering)), key_sql), '')),
 		params, ai_gateway.page_size(top, 20))
-	  INTO result FROM unnest(fields);
+	  INTO result FROM unnest(fields) WITH ORDINALITY;
 
 	RETURN json_build_object(
 		'tab', tab.name, 'table', tab.table_name,
@@ -3902,12 +3928,14 @@ $$;
 CREATE FUNCTION login_findings(a agent) RETURNS SETOF finding
 LANGUAGE sql AS $$
 	WITH login AS (SELECT * FROM pg_roles WHERE rolname = a.name),
+	-- All that this major has, such as MAINTAIN, which can lock a table.
+	known AS (SELECT string_agg(privilege_type, ', ') AS privileges FROM login, aclexplode(acldefault('r', login.oid))),
 	privileged AS (
 		SELECT array_agg(c.relname::text ORDER BY c.relname) AS tables
-		  FROM login, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		  FROM login, known, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		 WHERE n.nspname = (SELECT ai_gateway.erp_schema()) AND c.relkind IN ('r', 'p', 'v', 'm')
 		   AND (has_any_column_privilege(login.oid, c.oid, 'SELECT, INSERT, UPDATE')
-				OR has_table_privilege(login.oid, c.oid, 'DELETE, TRUNCATE')))
+				OR has_table_privilege(login.oid, c.oid, known.privileges)))
 	SELECT 'high', 'agent ' || a.name, 'its login can go around the gateway, to ' || ai_gateway.some_of(tables),
 		   'Revoke those privileges from the login, from its roles and from PUBLIC.'
 	  FROM privileged WHERE tables IS NOT NULL
@@ -3938,7 +3966,8 @@ $$;
 CREATE FUNCTION server_findings(stalled_after interval) RETURNS SETOF finding
 LANGUAGE sql AS $$
 	SELECT 'high', 'journal', format('it is stalled: a file has waited since %s', date_trunc('second', oldest)),
-		   'End any agent''s open transaction. Otherwise see the server log, and leave a slot free in max_worker_processes.'
+		   CASE WHEN pg_is_in_recovery() THEN 'Check replication and ai_gateway.primary_conninfo.' ELSE 'End any agent''s open transaction.' END
+		   || ' Otherwise see the server log, and leave a slot free in max_worker_processes.'
 	  FROM ai_gateway.journal_status() WHERE oldest < clock_timestamp() - stalled_after
 	UNION ALL
 	SELECT 'high', 'pg_hba.conf', format('line %s lets logins in without a password', line_number), 'Use scram-sha-256.'
@@ -4996,6 +5025,9 @@ END
 $$;
 GRANT EXECUTE ON FUNCTION fail TO ai_gateway_reader;
 
+-- It admits replication roles only, for which there is no group to grant to.
+GRANT EXECUTE ON FUNCTION receive_journal TO PUBLIC;
+
 GRANT SELECT ON
 	AIG_QueryAudit, audit_calls, audit_administration, audit_by_agent, audit_by_person, audit_by_tool, audit_by_table,
 	audit_by_hour, audit_refusals, audit_slowest, audit_table_readers
@@ -5013,5 +5045,5 @@ GRANT EXECUTE ON FUNCTION
 	create_agent, alter_agent, rotate_password, revoke_agent, drop_agent, set_enabled, add_person, remove_person,
 	open_table, close_table, add_mask, lift_mask, vet_function, refuse_function,
 	add_term, remove_term, publish_query, unpublish_query, grant_draft, revoke_draft,
-	run_as, agent_reach, checkup, journal_status, archive_audit, confine_auditor
+	run_as, agent_reach, checkup, journal_status, standby_lag, archive_audit, confine_auditor
 	TO ai_gateway_admin;

@@ -3,6 +3,7 @@ use strict;
 use warnings;
 
 use File::Basename qw(basename);
+use File::Compare qw(compare);
 use File::Copy qw(copy);
 use File::Path qw(make_path);
 use Gateway;
@@ -17,6 +18,15 @@ ok(@releases, 'there is a release');
 for my $version (@releases)
 {
 	my $frozen = "releases/$version";
+	my $script = "ai_gateway--$version.sql";
+
+	if (-e "build/$script")
+	{
+		is(compare("build/$script", "$frozen/$script"),
+			0, "src/schema is as it was frozen for $version")
+		  or diag 'See "Making a release" in docs/operations.md.';
+	}
+
 	my $node = Gateway->start_empty("from_$version")->load_erp($version);
 	my $own = $node->data_dir . '/ai_gateway';
 	my $journal = "$own/journal/"
