@@ -73,9 +73,9 @@ connect_to_primary(void)
 	const char *conninfo = own_conninfo[0] ? own_conninfo : PrimaryConnInfo;
 
 	/* Only the first dbname is read as a connection string. */
-	const char *keywords[] = {
-		"connect_timeout",		"dbname",			"dbname",
-		"target_session_attrs", "application_name", NULL};
+	const char *keywords[] = {"connect_timeout",  "dbname",
+							  "dbname",			  "target_session_attrs",
+							  "application_name", NULL};
 	const char *values[] = {CONNECT_SECONDS,
 							conninfo,
 							get_database_name(MyDatabaseId),

@@ -150,12 +150,13 @@ aig_require_current_standby(void)
 	if (TimestampDifferenceExceeds(as_of, GetCurrentTimestamp(), max_lag_ms))
 		ereport(
 			ERROR, errcode(ERRCODE_CANNOT_CONNECT_NOW),
-			as_of == 0 ? errmsg("this standby has not yet caught up with its primary") :
-			errmsg(
-				"this standby is %.1fs behind its primary, and the limit is %s",
-				seconds_since(as_of),
-				GetConfigOptionByName("ai_gateway.max_standby_lag", NULL,
-									  false)),
+			as_of == 0
+				? errmsg("this standby has not yet caught up with its primary")
+				: errmsg(
+					  "this standby is %.1fs behind its primary, and the limit is %s",
+					  seconds_since(as_of),
+					  GetConfigOptionByName("ai_gateway.max_standby_lag", NULL,
+											false)),
 			errhint(
 				"Try again in a moment. If it lasts, ask the administrator to look at replication."));
 }
