@@ -204,14 +204,15 @@ CREATE FUNCTION child_tables(table_name text) RETURNS SETOF text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	RETURN QUERY
-		SELECT t.tablename::text
-		  FROM ad_table t,
-			   LATERAL (SELECT FROM ad_column c
-						 WHERE c.ad_table_id = t.ad_table_id AND upper(c.columnname) = upper(table_name || '_ID')
-						   AND c.isparent = 'Y' LIMIT 1) link
-		 WHERE t.isactive = 'Y' AND t.isview = 'N' AND t.tablename <> table_name
-		   AND (SELECT ai_gateway.table_refusal(t.tablename) IS NULL FROM (SELECT link) after_the_link)
-		 ORDER BY t.tablename COLLATE "C";
+		-- Materialized, or access to every table would be checked before its link.
+		WITH child AS MATERIALIZED (
+			SELECT t.tablename::text AS name
+			  FROM ad_table t,
+				   LATERAL (SELECT FROM ad_column c
+							 WHERE c.ad_table_id = t.ad_table_id AND upper(c.columnname) = upper(table_name || '_ID')
+							   AND c.isparent = 'Y' LIMIT 1) link
+			 WHERE t.isactive = 'Y' AND t.isview = 'N' AND t.tablename <> table_name)
+		SELECT name FROM child WHERE ai_gateway.table_refusal(name) IS NULL ORDER BY name COLLATE "C";
 END
 $$;
 
