@@ -81,7 +81,11 @@ class Database:
 @dataclass
 class Figure:
     value: float
-    ratio: float
+    ratios: list[float]
+
+    @property
+    def ratio(self) -> float:
+        return statistics.median(self.ratios)
 
 
 def side_by_side(rounds: int, *rivals: Callable[[], float]) -> list[Figure]:
@@ -90,7 +94,7 @@ def side_by_side(rounds: int, *rivals: Callable[[], float]) -> list[Figure]:
     return [
         Figure(
             statistics.median(row[i] for row in results),
-            statistics.median(row[i] / row[0] for row in results),
+            [row[i] / row[0] for row in results],
         )
         for i in range(len(rivals))
     ]

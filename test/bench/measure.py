@@ -193,14 +193,27 @@ def measure_data(db: Database, rounds: int) -> None:
 
 
 def measure_clients(db: Database, rounds: int) -> None:
+    """With every core busy the rounds differ widely, so there are more of them."""
+
+    def turn(user: str, statement: str) -> float:
+        # The worker's leftovers must not slow the next turn.
+        while db.run("SELECT waiting_files FROM ai_gateway.journal_status()")[0][0]:
+            time.sleep(0.1)
+        return db.throughput(user, statement, 16)
+
     a, d = side_by_side(
-        rounds,
-        partial(db.throughput, db.plain, with_audit(filtered(BY_KEY)), 16),
-        partial(db.throughput, db.agent, through_gateway(unfiltered(BY_KEY)), 16),
+        5 * rounds,
+        partial(turn, db.plain, with_audit(filtered(BY_KEY))),
+        partial(turn, db.agent, through_gateway(unfiltered(BY_KEY))),
     )
-    table("calls a second, by key", "(a) floor", "(d) gateway", "(d) / (a)")
-    ratio = f"{d.ratio:.2f}" + verdict(d.ratio >= 0.7)
-    row("16 clients", f"{a.value:,.0f}", f"{d.value:,.0f}", ratio)
+    table("calls a second, by key", "(a) floor", "(d) gateway", "(d) / (a)", "rounds")
+    row(
+        "16 clients",
+        f"{a.value:,.0f}",
+        f"{d.value:,.0f}",
+        f"{d.ratio:.2f}" + verdict(d.ratio >= 0.7),
+        f"{min(d.ratios):.2f} to {max(d.ratios):.2f}",
+    )
 
 
 def measure_chain(db: Database, rounds: int) -> None:
@@ -274,7 +287,7 @@ def against_best_rival(rounds: list[list[list[float]]]) -> list[Figure]:
     return [
         Figure(
             median(each[i] for each in medians),
-            median(each[i] / min(each[:2]) for each in medians),
+            [each[i] / min(each[:2]) for each in medians],
         )
         for i in range(len(medians[0]))
     ]
