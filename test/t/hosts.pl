@@ -172,6 +172,10 @@ ok(tool('north', 'ai_health')->{standby}, 'a read goes to a standby');
 is(serving(), 'one', 'the first that is named, and to no other server');
 works('directly', $direct);
 
+serve(hosts($standbys[0]->port));
+is(tool('north', 'ai_open_session')->{error}{code},
+	'25006', 'a lone host gets every call, and a standby says why it refuses');
+
 serve("$direct target_session_attrs=primary");
 ok(!tool('north', 'ai_health')->{standby}, "the user's own choice stands");
 
