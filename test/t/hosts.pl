@@ -174,7 +174,8 @@ works('directly', $direct);
 
 serve(hosts($standbys[0]->port));
 is(tool('north', 'ai_open_session')->{error}{code},
-	'25006', 'a lone host gets every call, and a standby says why it refuses');
+	'25006',
+	'a lone host gets every call, and a standby says why it refuses');
 
 serve("$direct target_session_attrs=primary");
 ok(!tool('north', 'ai_health')->{standby}, "the user's own choice stands");
