@@ -46,9 +46,10 @@ export async function serve(options = [], env = {}) {
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   const exited = once(child, 'close');
+  const lines = createInterface(child.stderr);
   const log = [];
   const url = await new Promise((resolve, reject) => {
-    createInterface(child.stderr).on('line', (line) => {
+    lines.on('line', (line) => {
       log.push(line);
       const address = line.match(/listening on (\S+)/);
       if (address) resolve(address[1]);
@@ -59,5 +60,5 @@ export async function serve(options = [], env = {}) {
     child.kill('SIGTERM');
     return (await exited)[0];
   }
-  return { url, log, child, stop };
+  return { url, lines, log, child, stop };
 }

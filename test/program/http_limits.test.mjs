@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent } from 'node:http';
-import { createInterface } from 'node:readline';
 import { after, describe, test } from 'node:test';
 import { agent, pgCtl, serve, sql, until } from './harness.mjs';
 import { connect, isRunning, query, refused, send, serveFor, startSlowQuery, succeeded } from './http_client.mjs';
@@ -133,7 +132,7 @@ describe('waiting', { concurrency: true, timeout: 60000 }, () => {
     const kept = { agent: new Agent({ keepAlive: true }) };
     succeeded(await query(stopping, as, 'SELECT 1', kept));
     const { caller, reply, release } = await heldCall(t, stopping, 'C_Invoice');
-    const said = once(createInterface(stopping.child.stderr), 'line');
+    const said = once(stopping.lines, 'line');
     const status = stopping.stop();
     assert.match(String(await said), /stopping/);
 
