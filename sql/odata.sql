@@ -55,3 +55,11 @@ SET SESSION AUTHORIZATION regress_accountant;
 SELECT show(ai_search_records('C_OrderLine', 'M_Product_ID eq 1008', 'id', top => 1, expand => 'M_Product_ID'));
 SET SESSION AUTHORIZATION regress_warehouse;
 SELECT ai_search_records(t, expand => e) #>> '{error,message}' FROM (VALUES ('C_Order', 'C_Invoice'), ('C_InvoiceLine', 'C_Invoice_ID')) v(t, e);
+
+-- The limit of 20 expansions counts those of all levels.
+SET SESSION AUTHORIZATION regress_manager;
+SELECT 18 + cardinality(more), coalesce(r #>> '{error,message}', r ->> 'status')
+  FROM (VALUES ('{AD_Client_ID,AD_Org_ID}'::text[]), ('{AD_Client_ID,AD_Org_ID,C_OrderLine}')) v(more),
+	   array_to_string(more || ARRAY(SELECT link || '($expand=AD_Client_ID,AD_Org_ID)'
+									   FROM unnest('{C_DocType,SalesRep,C_BPartner,C_BPartner_Location,Bill_BPartner,C_Currency}'::text[]) link), ',') links,
+	   ai_search_records('C_Order', 'id eq 10002', expand => links) r;
