@@ -30,6 +30,22 @@ aig_audit_init(void)
 		aig_register_launcher();
 }
 
+/* Each draw from OpenSSL has a high fixed cost, so one serves many calls. */
+static const uint8 *
+random_bytes_for_uuid(void)
+{
+	static uint8 stock[64][UUID_LEN];
+	static int left;
+
+	if (left == 0)
+	{
+		if (!pg_strong_random(stock, sizeof(stock)))
+			elog(ERROR, "could not generate random bytes");
+		left = lengthof(stock);
+	}
+	return stock[--left];
+}
+
 /* Sequence values and transaction ids are issued again after a crash. */
 pg_uuid_t
 aig_new_uuid(TimestampTz when)
@@ -38,10 +54,8 @@ aig_new_uuid(TimestampTz when)
 		0,	  0,	0,	  0,	0,	  0,	0x0F, 0xFF,
 		0x3F, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF};
 	pg_uuid_t uuid = aig_first_uuid_at(when);
-	uint8 random[UUID_LEN];
+	const uint8 *random = random_bytes_for_uuid();
 
-	if (!pg_strong_random(random, UUID_LEN))
-		elog(ERROR, "could not generate random bytes");
 	for (int i = 0; i < UUID_LEN; i++)
 		uuid.data[i] |= random[i] & random_bits[i];
 	return uuid;
