@@ -12,10 +12,7 @@
 
 #define CANCEL_CHECK_MS 50
 
-/*
- * They are not prepared, so that they work through a pooler.  The first, which
- * serves MCP, leaves the server less to parse.
- */
+#define CALL_NAME "call"
 #define CALL "ai_gateway.ai_call_tool($1, $2::jsonb #> $3, NULL, $4, $5, $6)"
 #define CALL_WITH_MORE                                                        \
 	"ai_gateway.ai_call_tool($1, coalesce(nullif($2::jsonb #> $3, 'null') || $7, $7), NULL, $4, $5, $6)"
@@ -114,6 +111,7 @@ link_open(Link *link, Server server)
 	if (*connection != NULL && is_usable(*connection))
 		return NULL;
 	disconnect(connection);
+	link->preparations[server] = MAY_BE_POOLED;
 	*connection = connect_to(server, link->user, link->password);
 
 	if (PQstatus(*connection) != CONNECTION_OK)
@@ -156,7 +154,10 @@ cancel(PGconn *connection)
 	PQfreeCancel(request);
 }
 
-/* A cancel that arrives before the statement is ignored, so it is repeated. */
+/*
+ * NULL if nothing could be sent.  A cancel that arrives before the statement
+ * is ignored, so it is repeated.
+ */
 static PGresult *
 await_result(const Caller *caller, PGconn *connection)
 {
@@ -217,9 +218,70 @@ explain_error(PGconn *connection, const PGresult *result)
 static char *
 copy_value(const PGresult *result, int column)
 {
-	return column < PQnfields(result) && !PQgetisnull(result, 0, column)
+	return !PQgetisnull(result, 0, column)
 			   ? format("%s", PQgetvalue(result, 0, column))
 			   : NULL;
+}
+
+/*
+ * The call that serves MCP.  Parsing and planning it is an eighth of the
+ * server's work for a short query, but a pooler would lose it if it were
+ * prepared.  A pooler gives itself away by making up the process id.
+ */
+static PGresult *
+run_plain_call(const Caller *caller, Server server, int count,
+			   const char *const *values)
+{
+	PGconn *connection = caller->link->connections[server];
+	Preparation *preparation = &caller->link->preparations[server];
+	PGresult *result;
+
+	if (*preparation == DIRECT)
+	{
+		PQsendPrepare(connection, CALL_NAME, "SELECT " CALL, 0, NULL);
+		result = await_result(caller, connection);
+		if (PQresultStatus(result) != PGRES_COMMAND_OK)
+			return result;
+		PQclear(result);
+		*preparation = PREPARED;
+	}
+	if (*preparation == PREPARED)
+	{
+		PQsendQueryPrepared(connection, CALL_NAME, count, values, NULL, NULL,
+							0);
+		return await_result(caller, connection);
+	}
+
+	PQsendQueryParams(connection,
+					  "SELECT " CALL ", pg_catalog.pg_backend_pid()", count,
+					  NULL, values, NULL, NULL, 0);
+	result = await_result(caller, connection);
+	if (PQresultStatus(result) == PGRES_TUPLES_OK &&
+		strtol(PQgetvalue(result, 0, 1), NULL, 10) == PQbackendPID(connection))
+		*preparation = DIRECT;
+	return result;
+}
+
+static PGresult *
+run_call(const Caller *caller, Server server, const ToolCall *call,
+		 const char *more)
+{
+	PGconn *connection = caller->link->connections[server];
+	char max_bytes[16];
+	const char *values[] = {
+		call->name,		   call->text, call->path, caller->session,
+		caller->signature, max_bytes,  more};
+
+	snprintf(max_bytes, sizeof(max_bytes), "%d", call->max_bytes);
+	if (more == NULL && !call->wants_document)
+		return run_plain_call(caller, server, lengthof(values) - 1, values);
+
+	PQsendQueryParams(connection,
+					  call->wants_document
+						  ? "SELECT " AND_DOCUMENT CALL_WITH_MORE " r"
+						  : "SELECT " CALL_WITH_MORE,
+					  lengthof(values), NULL, values, NULL, NULL, 0);
+	return await_result(caller, connection);
 }
 
 /* Returns the result's envelope. */
@@ -227,33 +289,21 @@ char *
 call_tool(const Caller *caller, ToolCall *call)
 {
 	char *more = call->more ? json_print(call->more) : NULL;
-	char max_bytes[16];
-	const char *values[] = {
-		call->name,		   call->text, call->path, caller->session,
-		caller->signature, max_bytes,  more};
-	const char *sql = call->wants_document
-						  ? "SELECT " AND_DOCUMENT CALL_WITH_MORE " r"
-					  : more ? "SELECT " CALL_WITH_MORE
-							 : "SELECT " CALL;
-	int count = lengthof(values) - (call->wants_document || more ? 0 : 1);
 	Server server = server_for(caller, call);
 	char *envelope = link_open(caller->link, server);
-	PGconn *connection = caller->link->connections[server];
-	PGresult *result = NULL;
-
-	snprintf(max_bytes, sizeof(max_bytes), "%d", call->max_bytes);
-	if (envelope == NULL &&
-		PQsendQueryParams(connection, sql, count, NULL, values, NULL, NULL, 0))
-		result = await_result(caller, connection);
+	PGresult *result = envelope ? NULL : run_call(caller, server, call, more);
 
 	if (PQresultStatus(result) == PGRES_TUPLES_OK)
 	{
 		envelope = copy_value(result, 0);
-		call->document = copy_value(result, 1);
-		call->etag = copy_value(result, 2);
+		if (call->wants_document)
+		{
+			call->document = copy_value(result, 1);
+			call->etag = copy_value(result, 2);
+		}
 	}
 	else if (envelope == NULL)
-		envelope = explain_error(connection, result);
+		envelope = explain_error(caller->link->connections[server], result);
 	PQclear(result);
 	free(more);
 	return envelope;

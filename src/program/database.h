@@ -20,6 +20,14 @@ typedef enum Server
 	SERVERS
 } Server;
 
+/* Only a connection known to lead straight to a server gets a prepared call. */
+typedef enum Preparation
+{
+	MAY_BE_POOLED,
+	DIRECT,
+	PREPARED
+} Preparation;
+
 /* It connects when first used, and again after the server has gone. */
 typedef struct Link
 {
@@ -27,6 +35,7 @@ typedef struct Link
 	char *user;
 	char *password;
 	PGconn *connections[SERVERS];
+	Preparation preparations[SERVERS];
 } Link;
 
 /* On whose behalf calls are made. */

@@ -362,6 +362,17 @@ describe('trouble with the database', () => {
     for (const { tool } of sessions) assert.match((await tool('ai_whoami')).text, /"mcp_manager"/);
   });
 
+  test('the call is prepared on a direct connection, and again on the next', async (t) => {
+    const { query } = await open(t, overStdio(manager, [], { PGAPPNAME: 'prepares' }));
+    const lastStatement = () => sql("SELECT query FROM pg_stat_activity WHERE application_name = 'prepares'");
+    for (let connection = 0; connection < 2; connection++) {
+      // PostgreSQL changes to a generic plan at the sixth use.
+      for (let n = 0; n < 8; n++) assert.deepEqual((await query(`SELECT ${n}`)).rows, [[n]]);
+      assert.match(lastStatement(), /ai_call_tool\([^)]*\)\s*$/);
+      pgCtl('restart');
+    }
+  });
+
   test('a stop is said plainly, during a call and after it, and then forgotten', async (t) => {
     const sessions = [await open(t, overStdio(manager))];
     const remote = await open(t, overHttp(manager, server));

@@ -195,6 +195,19 @@ for my $login (qw(north south north))
 		"$login gets its own rows through PgBouncer"
 	);
 }
+for my $client (1, 2)
+{
+	my $messages = join '',
+	  qq({"jsonrpc":"2.0","id":0,"method":"initialize","params":{}}\n), map {
+		qq({"jsonrpc":"2.0","id":$_,"method":"tools/call","params":{"name":"ai_health"}}\n)
+	  } 1 .. 3;
+	my @successes =
+	  run_as('north', $messages, qw(ai-gateway mcp), $pooled) =~
+	  /"isError":false/g;
+
+	is(scalar @successes,
+		3, "MCP client $client prepares nothing through PgBouncer");
+}
 is(
 	run_as(
 		'ann', '', 'psql', '-XAtc',
