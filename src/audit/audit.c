@@ -39,8 +39,7 @@ random_bytes_for_uuid(void)
 
 	if (left == 0)
 	{
-		if (!pg_strong_random(stock, sizeof(stock)))
-			elog(ERROR, "could not generate random bytes");
+		aig_fill_random(stock, sizeof(stock));
 		left = lengthof(stock);
 	}
 	return stock[--left];

@@ -89,6 +89,7 @@ typedef enum MacCheck
 } MacCheck;
 
 extern void aig_keys_init(void);
+extern void aig_fill_random(void *bytes, size_t length);
 extern void aig_create_keys(void);
 extern void aig_read_keys(void);
 extern bytea *aig_mac(MacPurpose purpose, const StringInfoData *data);

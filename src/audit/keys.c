@@ -60,13 +60,19 @@ to_hex(const void *bytes, size_t length)
 	return hex;
 }
 
+void
+aig_fill_random(void *bytes, size_t length)
+{
+	if (!pg_strong_random(bytes, length))
+		elog(ERROR, "could not generate random bytes");
+}
+
 static char *
 random_hex(size_t length)
 {
 	char *bytes = palloc(length);
 
-	if (!pg_strong_random(bytes, length))
-		elog(ERROR, "could not generate random bytes");
+	aig_fill_random(bytes, length);
 	return to_hex(bytes, length);
 }
 
