@@ -373,6 +373,18 @@ describe('trouble with the database', () => {
     }
   });
 
+  test('a call that could not be prepared says why, and the next one works', async (t) => {
+    const { query } = await open(t, overStdio(manager));
+    assert.deepEqual((await query('SELECT 1')).rows, [[1]]);
+    sql('ALTER FUNCTION ai_call_tool RENAME TO absent');
+    try {
+      assert.match((await query('SELECT 2')).error.message, /not installed/);
+    } finally {
+      sql('ALTER FUNCTION absent RENAME TO ai_call_tool');
+    }
+    assert.deepEqual((await query('SELECT 3')).rows, [[3]]);
+  });
+
   test('a stop is said plainly, during a call and after it, and then forgotten', async (t) => {
     const sessions = [await open(t, overStdio(manager))];
     const remote = await open(t, overHttp(manager, server));
