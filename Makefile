@@ -3,11 +3,14 @@
 EXTENSION = ai_gateway
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
 
-PROGRAM_SOURCES = $(wildcard src/program/*.c)
+C_FILES := $(sort $(shell find src -name '*.[ch]'))
+PROGRAM_FILES = $(filter src/program/%,$(C_FILES))
+PROGRAM_SOURCES = $(filter %.c,$(PROGRAM_FILES))
+LIBRARY_FILES = $(filter-out $(PROGRAM_FILES),$(C_FILES))
 
 MODULE_big = ai_gateway
-OBJS = $(patsubst %.c,%.o,$(filter-out $(PROGRAM_SOURCES),$(wildcard src/*.c src/*/*.c)))
-HEADER_FILES = $(filter-out src/program/%,$(wildcard src/*.h src/*/*.h))
+OBJS = $(patsubst %.c,%.o,$(filter %.c,$(LIBRARY_FILES)))
+HEADER_FILES = $(filter %.h,$(LIBRARY_FILES))
 PG_CPPFLAGS = -Isrc -I$(libpq_srcdir)
 
 # A standby sends its journal to the primary.
@@ -47,10 +50,10 @@ $(DATA_built): $(SCHEMA:%=src/schema/%.sql)
 	cat $^ >$@
 
 # The program is a client, so none of the server's flags are for it.
-PROGRAM_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags libpq)
+PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags libpq)
 PROGRAM_CFLAGS ?= -O2 -g -Wall -fstack-protector-strong -D_FORTIFY_SOURCE=2
 
-build/ai-gateway: $(PROGRAM_SOURCES) $(wildcard src/program/*.h) $(EXTENSION).control
+build/ai-gateway: $(PROGRAM_FILES) $(EXTENSION).control
 	mkdir -p $(@D)
 	$(CC) $(PROGRAM_CPPFLAGS) $(PROGRAM_CFLAGS) $(COPT) -pthread -o $@ $(PROGRAM_SOURCES) \
 		$(shell pkg-config --libs libpq libcjson libmicrohttpd) -lm

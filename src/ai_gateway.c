@@ -12,7 +12,6 @@
 
 #include "compat.h"
 #include "gate/gate.h"
-#include "gate/sandbox.h"
 #include "policy/evidence.h"
 #include "query/query.h"
 #include "standby/lag.h"

@@ -7,11 +7,11 @@
  */
 #include "postgres.h"
 
+#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
 #include "gate/gate.h"
-#include "gate/sandbox.h"
 #include "standby/lag.h"
 
 static void
@@ -39,19 +39,42 @@ pass_door(Call *call)
 			(int) ((call->ticket.reserved_us + 999) / 1000);
 }
 
+static void
+check_signature(Call *call, const char *signature)
+{
+	SignedRequest request = {call->tool.name, NIL, call->only_checks};
+	ListCell *cell;
+
+	foreach(cell, call->arguments)
+	{
+		Argument *argument = lfirst(cell);
+		String *value = makeString(aig_argument_as_text(argument));
+
+		request.arguments =
+			lappend(request.arguments,
+					makeDefElem(pstrdup(argument->name), (Node *) value, -1));
+	}
+	aig_check_signature(call->agent, signature, &request, &call->caller);
+}
+
 /* An administrator needs no signature to try what a person would get. */
 static void
 identify_person(Call *call)
 {
+	char *token = aig_text_argument(call, "session");
+	char *signature = aig_text_argument(call, "signature");
+
 	if (call->tool.impersonates)
 	{
-		call->person_id = aig_id_argument(call, "person_id");
+		call->caller.person_id = aig_id_argument(call, "person_id");
 		return;
 	}
 
-	aig_join_session(call);
-	aig_check_signature(call);
-	if (call->agent->requires_signature && call->person_id == NO_ID &&
+	if (token != NULL)
+		aig_join_session(call->agent, token, &call->caller, &call->entry);
+	if (signature != NULL)
+		check_signature(call, signature);
+	if (call->agent->requires_signature && call->caller.person_id == NO_ID &&
 		!call->tool.is_free)
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -66,13 +89,13 @@ choose_policy(Call *call)
 {
 	Agent *agent = call->agent;
 	int32 role_id = call->entry.role_id;
-	Policy *own =
-		aig_policy(agent->grants, agent->user_id, role_id, call->language);
+	Policy *own = aig_policy(agent->grants, agent->user_id, role_id,
+							 call->caller.language);
 
-	return call->person_id == NO_ID
+	return call->caller.person_id == NO_ID
 			   ? own
-			   : aig_policy(agent->grants, call->person_id, role_id,
-							call->language);
+			   : aig_policy(agent->grants, call->caller.person_id, role_id,
+							call->caller.language);
 }
 
 void
@@ -90,8 +113,8 @@ aig_admit(Call *call)
 	if (!call->tool.is_free && !call->tool.impersonates)
 		aig_require_tool(call->agent, call->tool.name);
 	identify_person(call);
-	if (call->person_id != NO_ID && !call->tool.impersonates)
-		entry->created_by = call->person_id;
+	if (call->caller.person_id != NO_ID && !call->tool.impersonates)
+		entry->created_by = call->caller.person_id;
 	entry->role_id = aig_choose_role(call->agent, entry->role_id);
 
 	call->stage = STAGE_JOURNAL;

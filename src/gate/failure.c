@@ -11,17 +11,6 @@
 /* A message may quote a value of any size. */
 #define MAX_MESSAGE_BYTES 1000
 
-/* An error that is yet to be thrown, or that is only reported. */
-ErrorData *
-aig_refusal(int code, char *message, char *hint)
-{
-	ErrorData *error = palloc(sizeof(ErrorData));
-
-	*error = (ErrorData){
-		.elevel = ERROR, .sqlerrcode = code, .message = message, .hint = hint};
-	return error;
-}
-
 const char *
 aig_failure_status(const Call *call, const ErrorData *error)
 {

@@ -32,7 +32,6 @@
 
 #include "compat.h"
 #include "gate/gate.h"
-#include "gate/sandbox.h"
 
 #define READER_ROLE "ai_gateway_reader"
 #define CALL_MEMORY_KEPT (512 * 1024)
@@ -181,8 +180,8 @@ pass_gate(Call *call)
 Datum
 aig_tool(PG_FUNCTION_ARGS)
 {
-	Call call = {
-		.login = GetSessionUserId(), .person_id = NO_ID, .language = ""};
+	Call call = {.login = GetSessionUserId(),
+				 .caller = {.person_id = NO_ID, .language = ""}};
 	MemoryContext caller;
 	Oid user;
 	int security;

@@ -8,8 +8,9 @@
 #include "fmgr.h"
 
 #include "audit/audit.h"
-#include "gate/agent.h"
-#include "gate/usage.h"
+#include "identity/identity.h"
+#include "limits/sandbox.h"
+#include "limits/usage.h"
 #include "query/query.h"
 
 typedef struct Call Call;
@@ -73,9 +74,7 @@ struct Call
 	Agent *agent;
 	Limits limits; /* the agent's, or less */
 	Ticket ticket;
-	int32 person_id;
-	const char *key_source; /* of the person's signing key */
-	const char *language;
+	Caller caller;
 	Policy *policy;
 	bool wrote;
 	const char *faults; /* as JSON, to go with an error */
@@ -122,17 +121,6 @@ extern void aig_note_error(Call *call, const ErrorData *error);
 extern void aig_note_outcome(Call *call, const ErrorData *error);
 extern bool aig_record_call(Call *call, bool cancelled);
 
-/* running.c */
-extern void aig_running_request_memory(void);
-extern void aig_running_attach_memory(void);
-extern void aig_begin_running(Oid login);
-extern bool aig_end_running(void);
-
-/* session.c, signature.c */
-extern void aig_join_session(Call *call);
-extern void aig_check_signature(Call *call);
-extern char *aig_key_source(const Agent *agent, int32 person_id);
-
 /* tools.c */
 extern List *aig_parameters_of(HeapTuple function);
 extern Tool aig_tool_of_function(Oid funcid);
@@ -151,8 +139,5 @@ extern void aig_secure_query(Call *call);
 extern void aig_run_as(Call *call);
 extern void aig_run_published_query(Call *call);
 extern void aig_run_sql_tool(Call *call);
-
-/* password.c */
-extern void aig_password_init(void);
 
 #endif /* AIG_GATE_H */

@@ -11,8 +11,11 @@
 #include "nodes/pg_list.h"
 #include "utils/array.h"
 
-/* The schema of our own tables and functions. */
+/* The schema of our tables, and of the functions that users call. */
 #define AIG_SCHEMA "ai_gateway"
+
+/* The schema of the functions that users do not call. */
+#define AIG_INTERNAL_SCHEMA "ai_gateway"
 
 /* What was read to reach a conclusion. */
 typedef struct Evidence

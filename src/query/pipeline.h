@@ -124,7 +124,6 @@ extern const char *aig_syntax_hint(const char *sql, int position);
 
 /* check.c */
 extern void aig_check(Pipeline *pipeline, Query *query);
-pg_noreturn extern void aig_refuse_function(const char *name, int position);
 
 /* constants.c */
 extern ParamListInfo aig_lift_constants(Pipeline *pipeline, Query *query);
@@ -140,7 +139,6 @@ extern void aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
 						  const Secured *secured);
 
 /* secure.c */
-extern TableRead *aig_note_read(Pipeline *pipeline, Oid relid);
 extern void aig_secure(Pipeline *pipeline, Query *query);
 extern char *aig_deparse(Pipeline *pipeline, Query *query);
 
@@ -183,8 +181,11 @@ typedef struct ValueWriter ValueWriter;
 extern ValueWriter *aig_value_writer(Oid type, int max_chars);
 extern bool aig_write_value(ValueWriter *writer, Datum value, StringInfo out);
 
-/* query.c */
+/* pipeline.c */
 extern Pipeline *aig_running_pipeline(void);
+extern void aig_set_running_pipeline(Pipeline *pipeline);
+extern TableRead *aig_note_read(Pipeline *pipeline, Oid relid);
+pg_noreturn extern void aig_refuse_function(const char *name, int position);
 extern Oid aig_own_function(const char *name, int nargs, const Oid *types);
 extern void aig_add_name(List **names, char *name);
 

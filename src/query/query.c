@@ -2,13 +2,12 @@
  * query.c
  *		The query path: from a caller's text to rows in JSON.
  *
- *	parse	source.c, params.c, names.c, parse.c, hints.c
- *	check	check.c, builtins.c; calls are guarded by vetted.c and costly*.c
- *	reuse	constants.c, cache.c: a kept plan skips the next three stages
- *	secure	secure.c, filter.c, fence.c, lineage.c
- *	plan	mark.c, plan.c
- *	order	order.c, rule_errors.c
- *	run		encode.c, value.c
+ *	parse/	text and parameters become an analysed query
+ *	check/	only listed names, nodes and functions pass; some calls get a guard
+ *	plan/	a kept plan is reused, which skips secure/; or else one is made
+ *	secure/	each table gives way to what the caller may see of it
+ *	run/	the plan's rows are written as JSON
+ *	advice/	hints for a query that fails
  *
  * The gate has by now made us the reader, in a read-only subtransaction with
  * pinned settings and limits.  Every refusal and failure here is an ereport,
@@ -17,38 +16,13 @@
 #include "postgres.h"
 
 #include "nodes/makefuncs.h"
-#include "parser/parse_func.h"
 
 #include "query/pipeline.h"
-
-/* For the planner's hooks and the guards that run inside the plan. */
-static Pipeline *running;
 
 void
 aig_query_init(void)
 {
 	aig_plan_init();
-}
-
-Pipeline *
-aig_running_pipeline(void)
-{
-	return running;
-}
-
-Oid
-aig_own_function(const char *name, int nargs, const Oid *types)
-{
-	return LookupFuncName(list_make2(makeString(AIG_SCHEMA),
-									 makeString(unconstify(char *, name))),
-						  nargs, types, false);
-}
-
-/* Append to a list of distinct String nodes. */
-void
-aig_add_name(List **names, char *name)
-{
-	*names = list_append_unique(*names, makeString(name));
 }
 
 /* Report positions in the text as the caller wrote it, if the caller did. */
@@ -135,17 +109,17 @@ aig_run_query(Policy *policy, const QueryRequest *request, QueryTrace *trace,
 	Pipeline pipeline = {.policy = policy, .request = request, .trace = trace};
 	ErrorContextCallback callback = {error_context_stack, translate_position,
 									 &pipeline};
-	Pipeline *outer = running;
+	Pipeline *outer = aig_running_pipeline();
 
 	PG_TRY();
 	{
-		running = &pipeline;
+		aig_set_running_pipeline(&pipeline);
 		error_context_stack = &callback;
 		run_stages(&pipeline, out);
 	}
 	PG_FINALLY();
 	{
-		running = outer;
+		aig_set_running_pipeline(outer);
 	}
 	PG_END_TRY();
 }

@@ -38,7 +38,7 @@
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
-#include "query/builtins.h"
+#include "query/check/builtins.h"
 
 /* clang-format off */
 

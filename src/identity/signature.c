@@ -12,9 +12,10 @@
 
 #include <time.h>
 
+#include "nodes/parsenodes.h"
 #include "utils/formatting.h"
 
-#include "gate/gate.h"
+#include "identity/identity.h"
 
 #define VALID_SECONDS 300
 #define CLOCK_SKEW_SECONDS 60
@@ -67,29 +68,29 @@ parse(const char *text)
 static int
 compare_names(const ListCell *a, const ListCell *b)
 {
-	return strcmp(((Argument *) lfirst(a))->name,
-				  ((Argument *) lfirst(b))->name);
+	return strcmp(lfirst_node(DefElem, a)->defname,
+				  lfirst_node(DefElem, b)->defname);
 }
 
 static char *
-expected_hmac(const Call *call, const Signature *signature,
-			  const char *key_source)
+expected_hmac(const Agent *agent, const SignedRequest *request,
+			  const Signature *signature, const char *key_source)
 {
-	List *arguments = list_copy(call->arguments);
+	List *arguments = list_copy(request->arguments);
 	StringInfoData message;
 	ListCell *cell;
 
 	initStringInfo(&message);
-	appendStringInfo(&message, "%s\n%s\n%s\n%s\n", call->agent->name,
-					 signature->person, signature->time, call->tool.name);
+	appendStringInfo(&message, "%s\n%s\n%s\n%s\n", agent->name,
+					 signature->person, signature->time, request->tool);
 	list_sort(arguments, compare_names);
 	foreach(cell, arguments)
 	{
-		Argument *argument = lfirst(cell);
-		char *value = aig_argument_as_text(argument);
+		DefElem *argument = lfirst(cell);
+		char *value = strVal(argument->arg);
 
-		if (strcmp(argument->name, "signature") != 0)
-			appendStringInfo(&message, "%s:%zu:%s\n", argument->name,
+		if (strcmp(argument->defname, "signature") != 0)
+			appendStringInfo(&message, "%s:%zu:%s\n", argument->defname,
 							 strlen(value), value);
 	}
 	return aig_hmac_hex(aig_signing_key(key_source), message.data,
@@ -107,26 +108,25 @@ is_same_hmac(const char *a, const char *b)
 	return difference == 0;
 }
 
-/* Gives the call its person, if it has a signature. */
+/* Gives the caller the person who signed. */
 void
-aig_check_signature(Call *call)
+aig_check_signature(const Agent *agent, const char *text,
+					const SignedRequest *request, Caller *caller)
 {
-	char *text = aig_text_argument(call, "signature");
 	const char *sign_again = "Have the request signed again.";
 	Signature signature;
 	int32 person_id;
 	char *key_source;
 	double age;
 
-	if (text == NULL)
-		return;
 	signature = parse(text);
 	person_id = atoi(signature.person);
-	key_source = aig_key_source(call->agent, person_id);
+	key_source = aig_key_source(agent, person_id);
 	require(
 		key_source != NULL &&
-			is_same_hmac(signature.hmac,
-						 expected_hmac(call, &signature, key_source)),
+			is_same_hmac(
+				signature.hmac,
+				expected_hmac(agent, request, &signature, key_source)),
 		"does not match",
 		"Sign exactly this request, with the key that the person was given for this agent.");
 
@@ -134,13 +134,13 @@ aig_check_signature(Call *call)
 	require(age <= VALID_SECONDS, "is more than five minutes old", sign_again);
 	require(age >= -CLOCK_SKEW_SECONDS, "is dated in the future",
 			"Give the time in seconds, and check the signer's clock.");
-	require(call->person_id == NO_ID || call->person_id == person_id,
+	require(caller->person_id == NO_ID || caller->person_id == person_id,
 			"is not that of the session's person",
 			"Leave out the signature or the session.");
-	require(call->only_checks ? !aig_was_used(signature.hmac)
-							  : aig_first_use(signature.hmac),
+	require(request->only_checks ? !aig_was_used(signature.hmac)
+								 : aig_first_use(signature.hmac),
 			"has been used", sign_again);
 
-	call->person_id = person_id;
-	call->key_source = key_source;
+	caller->person_id = person_id;
+	caller->key_source = key_source;
 }

@@ -68,16 +68,6 @@ make_mask(Form_pg_attribute column)
 	return (Expr *) makeNullConst(type, -1, column->attcollation);
 }
 
-TableRead *
-aig_note_read(Pipeline *pipeline, Oid relid)
-{
-	TableRead *read = palloc0(sizeof(TableRead));
-
-	read->relid = relid;
-	pipeline->reads = lappend(pipeline->reads, read);
-	return read;
-}
-
 /* A column that is not read loses its name, as a dropped one has. */
 static void
 add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,

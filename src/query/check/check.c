@@ -19,8 +19,8 @@
 #include "utils/syscache.h"
 
 #include "compat.h"
-#include "query/builtins.h"
-#include "query/costly.h"
+#include "query/check/builtins.h"
+#include "query/check/costly.h"
 #include "query/pipeline.h"
 
 static bool check_node(Node *node, Pipeline *pipeline);
@@ -30,17 +30,6 @@ refuse(const char *what, const char *hint)
 {
 	ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("%s is not allowed", what), errhint("%s", hint));
-}
-
-void
-aig_refuse_function(const char *name, int position)
-{
-	ereport(
-		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-		errmsg("function \"%s\" is not allowed", name),
-		errhint(
-			"Use functions that compute from their arguments alone. The administrator can vet one of the ERP's."),
-		errposition(position));
 }
 
 /* Only a plain call can be guarded, so only there may a function read. */

@@ -18,7 +18,7 @@
 #include "utils/guc.h"
 #include "utils/timestamp.h"
 
-#include "gate/usage.h"
+#include "limits/usage.h"
 
 #define TRANCHE "ai_gateway usage"
 
@@ -141,6 +141,17 @@ what_is_left(const Ticket *ticket, const Usage *usage)
 	return (Spending){Max(ticket->budget.rows - usage->spent.rows, 0),
 					  Max(ticket->budget.bytes - usage->spent.bytes, 0),
 					  Max(ticket->budget.time_us - usage->spent.time_us, 0)};
+}
+
+/* An error that is yet to be thrown, or that is only reported. */
+ErrorData *
+aig_refusal(int code, char *message, char *hint)
+{
+	ErrorData *error = palloc(sizeof(ErrorData));
+
+	*error = (ErrorData){
+		.elevel = ERROR, .sqlerrcode = code, .message = message, .hint = hint};
+	return error;
 }
 
 ErrorData *

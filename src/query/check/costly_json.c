@@ -22,8 +22,8 @@
 #include "utils/lsyscache.h"
 
 #include "compat.h"
-#include "query/costly.h"
-#include "query/costly_rules.h"
+#include "query/check/costly.h"
+#include "query/check/costly_rules.h"
 #include "query/pipeline.h"
 
 #define MAX_VARIABLE_BYTES 1024

@@ -12,6 +12,7 @@
 #include <signal.h>
 
 #include "access/xact.h"
+#include "fmgr.h"
 #include "miscadmin.h"
 #include "storage/ipc.h"
 #include "storage/lwlock.h"
@@ -19,7 +20,7 @@
 #include "utils/memutils.h"
 
 #include "compat.h"
-#include "gate/gate.h"
+#include "limits/sandbox.h"
 
 #define TRANCHE "ai_gateway running"
 

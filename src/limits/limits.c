@@ -23,7 +23,7 @@
 #include "utils/guc.h"
 #include "utils/timeout.h"
 
-#include "gate/sandbox.h"
+#include "limits/sandbox.h"
 
 #define WORKER_MEMORY_SETTING "ai_gateway.worker_memory"
 

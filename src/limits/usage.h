@@ -5,7 +5,7 @@
 #ifndef AIG_USAGE_H
 #define AIG_USAGE_H
 
-#include "gate/agent.h"
+#include "identity/agent.h"
 
 /* A call's claim on its agent's budgets. */
 typedef struct Ticket
@@ -35,8 +35,6 @@ extern ErrorData *aig_refuse_until(Ticket *ticket, TimestampTz when,
 extern ErrorData *aig_out_of_time(Ticket *ticket);
 extern bool aig_refusals_flood(Oid login);
 extern bool aig_failures_flood(Oid login, size_t bytes);
-
-/* failure.c */
 extern ErrorData *aig_refusal(int code, char *message, char *hint);
 
 #endif /* AIG_USAGE_H */

@@ -16,7 +16,7 @@
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 
-#include "gate/gate.h"
+#include "identity/identity.h"
 
 PG_FUNCTION_INFO_V1(aig_scram_verifier);
 PG_FUNCTION_INFO_V1(aig_hide_statement);

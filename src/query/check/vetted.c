@@ -29,7 +29,7 @@
 #include "utils/syscache.h"
 
 #include "compat.h"
-#include "query/builtins.h"
+#include "query/check/builtins.h"
 #include "query/pipeline.h"
 
 /* The guard's own arguments: the result type and the function. */

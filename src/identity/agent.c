@@ -19,7 +19,7 @@
 #include "utils/timestamp.h"
 
 #include "compat.h"
-#include "gate/agent.h"
+#include "identity/agent.h"
 
 /* The agent of the last call, which is nearly always that of the next. */
 static Agent *cached;

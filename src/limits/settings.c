@@ -16,7 +16,7 @@
 #include "utils/guc.h"
 
 #include "compat.h"
-#include "gate/sandbox.h"
+#include "limits/sandbox.h"
 
 /* The same for every call, whatever the server's own setting. */
 static const struct

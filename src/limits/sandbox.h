@@ -5,7 +5,7 @@
 #ifndef AIG_SANDBOX_H
 #define AIG_SANDBOX_H
 
-#include "gate/agent.h"
+#include "identity/agent.h"
 
 /* settings.c */
 extern void aig_pin_settings(void);
@@ -15,5 +15,11 @@ extern void aig_set(const char *name, const char *value);
 extern void aig_limits_init(void);
 extern void aig_impose_limits(const Limits *limits);
 extern bool aig_lift_limits(void);
+
+/* running.c */
+extern void aig_running_request_memory(void);
+extern void aig_running_attach_memory(void);
+extern void aig_begin_running(Oid login);
+extern bool aig_end_running(void);
 
 #endif /* AIG_SANDBOX_H */

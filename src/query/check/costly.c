@@ -37,10 +37,10 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
-#include "query/costly.h"
-#include "query/costly_rules.h"
+#include "policy/evidence.h"
+#include "query/check/costly.h"
+#include "query/check/costly_rules.h"
 
-#define GUARD_SCHEMA "ai_gateway"
 #define GUARD_PREFIX "bounded_"
 
 /* What a guard keeps from call to call. */
@@ -91,7 +91,7 @@ find_twin(Oid funcid, Oid schema, const char *name)
 static Oid
 guard_of(Oid builtin)
 {
-	return find_twin(builtin, get_namespace_oid(GUARD_SCHEMA, false),
+	return find_twin(builtin, get_namespace_oid(AIG_INTERNAL_SCHEMA, false),
 					 psprintf(GUARD_PREFIX "%s", get_func_name(builtin)));
 }
 
@@ -186,7 +186,7 @@ bound_tsquery_cast(CoerceViaIO *cast)
 	if (IsA(input, Const) || get_typlen(type) != -1)
 		return;
 
-	guard = find_function(get_namespace_oid(GUARD_SCHEMA, false),
+	guard = find_function(get_namespace_oid(AIG_INTERNAL_SCHEMA, false),
 						  GUARD_PREFIX "tsquery_input", &anyelement, 1);
 	if (IsA(input, FuncExpr) && ((FuncExpr *) input)->funcid == guard)
 		return;

@@ -23,7 +23,7 @@
 #include "utils/syscache.h"
 
 #include "compat.h"
-#include "query/builtins.h"
+#include "query/check/builtins.h"
 #include "query/pipeline.h"
 
 #define MAX_JSON_DEPTH 10

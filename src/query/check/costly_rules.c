@@ -31,7 +31,7 @@
 #include "utils/jsonpath.h"
 #include "utils/lsyscache.h"
 
-#include "query/costly_rules.h"
+#include "query/check/costly_rules.h"
 
 /* What one call may take, in nanoseconds. */
 #define CALL_BUDGET 5e8

@@ -20,8 +20,8 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "gate/gate.h"
-#include "gate/sandbox.h"
+#include "identity/identity.h"
+#include "limits/sandbox.h"
 
 PG_FUNCTION_INFO_V1(aig_publish_at_commit);
 
@@ -52,18 +52,13 @@ require(bool condition, const char *problem)
 
 /* Gives the call the session's role, language and person. */
 void
-aig_join_session(Call *call)
+aig_join_session(const Agent *agent, const char *token, Caller *caller,
+				 AuditEntry *entry)
 {
-	char *token = aig_text_argument(call, "session");
-	AuditEntry *entry = &call->entry;
-	Row *session;
+	Row *session = find_session(token);
 	int32 person_id;
 
-	if (token == NULL)
-		return;
-	session = find_session(token);
-	require(session != NULL &&
-				aig_row_id(session, "agent_id") == call->agent->id,
+	require(session != NULL && aig_row_id(session, "agent_id") == agent->id,
 			"is unknown");
 	entry->session_id = aig_row_id(session, "session_id");
 	require(aig_row_time(session, "closed") == DT_NOEND, "has been closed");
@@ -76,14 +71,14 @@ aig_join_session(Call *call)
 	person_id = aig_row_id(session, "person_id");
 	if (person_id != NO_ID)
 	{
-		call->key_source = aig_key_source(call->agent, person_id);
-		require(call->key_source != NULL &&
-					strcmp(call->key_source,
+		caller->key_source = aig_key_source(agent, person_id);
+		require(caller->key_source != NULL &&
+					strcmp(caller->key_source,
 						   aig_row_text(session, "key_source")) == 0,
 				"was opened with a signing key that has been withdrawn");
 	}
-	call->person_id = person_id;
-	call->language = aig_row_text(session, "language");
+	caller->person_id = person_id;
+	caller->language = aig_row_text(session, "language");
 	entry->role_id = aig_row_id(session, "ad_role_id");
 }
 
