@@ -20,6 +20,13 @@ static const char closed_tables[] =
 	/* logs */
 	"ad_accesslog ad_changelog ad_issue ad_package_imp_backup ad_usermail "
 	"ad_wf_eventaudit ad_wf_processdata aig_queryaudit c_onlinetrxhistory "
+	/* logs of the ERP's servers, which quote the rows that they worked on */
+	"ad_alertprocessorlog ad_ldapprocessorlog ad_schedulerlog "
+	"ad_workflowprocessorlog c_acctprocessorlog imp_processorlog "
+	"r_requestprocessorlog "
+	/* attached to a record of any table, whose rules do not reach them */
+	"ad_attribute_value ad_image ad_labelassignment ad_postit "
+	"ad_tableattribute cm_chat cm_chatentry k_index "
 	/* rules that name the very records they hide */
 	"ad_private_access ad_record_access";
 
@@ -54,6 +61,8 @@ static const struct
 	{"pin", "c_bankstatementloader"},
 	{"routingno", PAYMENT_TABLES " c_bp_bankaccount i_bankstatement"},
 	{"swiftcode", PAYMENT_TABLES},
+	/* A workflow keeps a summary of its document, amounts included. */
+	{"textmsg", "ad_wf_activity ad_wf_process"},
 };
 
 /* Functions that read no table, those behind the date operators included. */

@@ -6,6 +6,9 @@ CLOSED_TABLES = re.compile(
     r"""t_.* | i_.* | ad_archive.* | ad_attachment.* | ad_pinstance.*
       | ad_accesslog | ad_changelog | ad_issue | ad_package_imp_backup
       | ad_usermail | ad_wf_eventaudit | ad_wf_processdata | c_onlinetrxhistory
+      | (ad_alert|ad_ldap|ad_workflow|c_acct|imp_|r_request)processorlog
+      | ad_schedulerlog | ad_attribute_value | ad_image | ad_labelassignment
+      | ad_postit | ad_tableattribute | cm_chat | cm_chatentry | k_index
       | ad_preference | ad_sysconfig | (exp|imp)_processorparameter
       | ad_authorizationaccount | ad_authorizationcredential
       | ad_password_history | ad_passwordresettoken | mfa_registereddevice
@@ -52,6 +55,7 @@ SECRETS = [
     ("EMail_From_Pwd", "C_BP_EDI"),
     ("PIN AccountNo", "C_BankStatementLoader"),
     ("LookupPassword", "C_Country"),
+    ("TextMsg", "AD_WF_Activity AD_WF_Process"),
 ]
 
 SECRET_PAIRS = {
@@ -62,7 +66,7 @@ SECRET_PAIRS = {
 }
 
 # Names that are a secret only in the tables listed for them.
-AMBIGUOUS = {"accountno", "answer", "pin", "routingno", "swiftcode"}
+AMBIGUOUS = {"accountno", "answer", "pin", "routingno", "swiftcode", "textmsg"}
 
 SECRET_NAMES = {column for _, column in SECRET_PAIRS} - AMBIGUOUS
 

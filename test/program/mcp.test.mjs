@@ -261,7 +261,9 @@ describe('ordinary input', () => {
     assert.match((await session.tool('ai_secure_query')).error.hint, /sql \(a string, required\)/);
   });
 
-  test('a huge value, a binary one, a UUID and NaN are readable', async () => {
+  test('a huge value, a binary one, a UUID and NaN are readable', async (t) => {
+    sql("SELECT ai_gateway.open_table('AD_Image')");
+    t.after(() => sql("SELECT ai_gateway.close_table('AD_Image')"));
     const huge = await session.query("SELECT repeat('x', 2000000)");
     assert.ok(huge.truncated && huge.text.length < 9000);
     const uuid = '019b56a0-7c1e-7d52-9f0a-3c1d2b6e8a41';

@@ -72,7 +72,8 @@ CALL loader.create_table(284, 'AD_Process', 'Process', '4', $$
 CALL loader.create_table(285, 'AD_Process_Para', 'Process Parameter', '4', $$
 	AD_Process_ID numeric(10) NOT NULL, SeqNo numeric(10) NOT NULL, Name varchar(60) NOT NULL, ColumnName varchar(63) NOT NULL,
 	AD_Reference_ID numeric(10) NOT NULL, AD_Reference_Value_ID numeric(10), IsMandatory char(1) NOT NULL DEFAULT 'N',
-	IsRange char(1) NOT NULL DEFAULT 'N', DefaultValue varchar(2000), DefaultValue2 varchar(2000) $$);
+	IsRange char(1) NOT NULL DEFAULT 'N', DefaultValue varchar(2000), DefaultValue2 varchar(2000),
+	DisplayLogic varchar(2000), ReadOnlyLogic varchar(2000) $$);
 
 CALL loader.create_table(361, 'AD_ReportView', 'Report View', '4', $$
 	Name varchar(60) NOT NULL, Description varchar(255), AD_Table_ID numeric(10) NOT NULL,
@@ -116,7 +117,31 @@ END $do$;
 
 CALL loader.create_table(895, 'AD_InfoWindow', 'Info Window', '4', $$
 	Name varchar(60) NOT NULL, Description varchar(255), AD_Table_ID numeric(10) NOT NULL,
-	FromClause varchar(2000) NOT NULL, WhereClause varchar(2000), IsValid char(1) NOT NULL DEFAULT 'Y' $$);
+	FromClause varchar(2000) NOT NULL, WhereClause varchar(2000), IsValid char(1) NOT NULL DEFAULT 'Y',
+	OtherClause varchar(2000) $$);
+
+/* A tenant's changes to windows and reports, for some org, role, user or language. */
+CALL loader.create_table(467, 'AD_UserDef_Win', 'Window Customization', '6', $$
+	AD_Window_ID numeric(10) NOT NULL, AD_Role_ID numeric(10), AD_User_ID numeric(10), AD_Language varchar(6),
+	Name varchar(60), Description varchar(255), Help varchar(2000) $$);
+
+CALL loader.create_table(466, 'AD_UserDef_Tab', 'Tab Customization', '6', $$
+	AD_UserDef_Win_ID numeric(10) NOT NULL, AD_Tab_ID numeric(10) NOT NULL, Name varchar(60), IsReadOnly char(1),
+	DisplayLogic varchar(2000), ReadOnlyLogic varchar(2000), WhereClause varchar(2000), OrderByClause varchar(2000) $$);
+
+CALL loader.create_table(464, 'AD_UserDef_Field', 'Field Customization', '6', $$
+	AD_UserDef_Tab_ID numeric(10) NOT NULL, AD_Field_ID numeric(10) NOT NULL, Name varchar(60),
+	IsDisplayed char(1), IsReadOnly char(1), IsMandatory char(1), DisplayLogic varchar(2000), ReadOnlyLogic varchar(2000),
+	SeqNo numeric(10), SortNo numeric(10), AD_Reference_ID numeric(10), AD_Reference_Value_ID numeric(10) $$);
+
+CALL loader.create_table(200235, 'AD_UserDef_Proc', 'Process Customization', '6', $$
+	AD_Process_ID numeric(10) NOT NULL, AD_Role_ID numeric(10), AD_User_ID numeric(10), AD_Language varchar(6),
+	Name varchar(60) $$);
+
+CALL loader.create_table(200236, 'AD_UserDef_Proc_Parameter', 'Parameter Customization', '6', $$
+	AD_UserDef_Proc_ID numeric(10) NOT NULL, AD_Process_Para_ID numeric(10) NOT NULL, Name varchar(60),
+	IsDisplayed char(1), IsMandatory char(1), DisplayLogic varchar(2000), ReadOnlyLogic varchar(2000),
+	DefaultValue varchar(2000), DefaultValue2 varchar(2000) $$);
 
 CALL loader.create_table(111, 'AD_Language', 'Language', '4', $$
 	AD_Language varchar(6) NOT NULL, Name varchar(60) NOT NULL, LanguageISO char(2), CountryCode char(2),
@@ -145,6 +170,12 @@ CREATE INDEX ON AD_ChangeLog (AD_Table_ID, Record_ID);
 
 CALL loader.create_table(461, 'AD_Image', 'Image', '6', $$
 	Name varchar(60) NOT NULL, BinaryData bytea $$);
+
+CALL loader.create_table(200217, 'AD_PostIt', 'Post-it', '6', $$
+	AD_Table_ID numeric(10) NOT NULL, Record_ID numeric(10), Text varchar(2000) $$);
+
+CALL loader.create_table(389, 'AD_Note', 'Notice', '7', $$
+	AD_User_ID numeric(10), TextMsg varchar(2000) $$);
 
 /* No tenant column, so nothing tells whose rows these are. */
 CALL loader.create_relation(578, 'AD_PInstance_Log', 'Process Log', '6', $$
