@@ -50,6 +50,25 @@ require(bool condition, const char *problem)
 				"Open another with ai_open_session(), or leave out session."));
 }
 
+/*
+ * The ERP ends a session by marking its row, as it does for all of a user's
+ * when their password is reset.  A twin that is yet to be written ends
+ * nothing.
+ */
+static bool
+is_ended_in_erp(const Agent *agent, const Row *session)
+{
+	int32 twin_id = aig_row_id(session, "ad_session_id");
+	Row *twin;
+
+	if (twin_id == NO_ID)
+		return false;
+	twin = aig_read_row(NULL, (Search){agent->grants->erp, "ad_session",
+									   "ad_session_id", twin_id});
+	return twin == NULL || aig_row_flag(twin, "processed") ||
+		   !aig_row_flag(twin, "isactive");
+}
+
 /* Gives the call the session's role, language and person. */
 void
 aig_join_session(const Agent *agent, const char *token, Caller *caller,
@@ -64,6 +83,7 @@ aig_join_session(const Agent *agent, const char *token, Caller *caller,
 	require(aig_row_time(session, "closed") == DT_NOEND, "has been closed");
 	require(aig_row_time(session, "expires") > GetCurrentTimestamp(),
 			"has expired");
+	require(!is_ended_in_erp(agent, session), "has been ended in the ERP");
 	require(entry->role_id == NO_ID ||
 				entry->role_id == aig_row_id(session, "ad_role_id"),
 			"has another role");

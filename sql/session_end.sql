@@ -1,0 +1,28 @@
+-- A session that the ERP ends is over at the next call.
+\pset tuples_only
+\pset format unaligned
+CREATE FUNCTION test.outcome(token text) RETURNS text LANGUAGE sql
+RETURN (SELECT coalesce(r #>> '{error,message}', r ->> 'status')
+		  FROM call('south', format('ai_secure_query(''SELECT 1'', session => %L)', token)) r);
+SELECT call('south', 'ai_open_session()') ->> 'session' AS other \gset
+SELECT call('south', 'ai_open_session()') ->> 'session' AS s \gset
+SELECT call('south', format('ai_validate_session(%L)', :'s')) ->> 'ad_session_id' AS twin \gset
+SELECT outcome(:'s');
+
+-- Logged out, deactivated or deleted there.  The agent's other session goes on.
+BEGIN;
+UPDATE ad_session SET processed = 'Y' WHERE ad_session_id = :twin;
+SELECT outcome(:'s'), outcome(:'other');
+SELECT call('south', format('ai_validate_session(%L)', :'s')) #>> '{error,message}';
+ROLLBACK;
+BEGIN;
+UPDATE ad_session SET isactive = 'N' WHERE ad_session_id = :twin;
+SELECT outcome(:'s'), outcome(:'other');
+ROLLBACK;
+BEGIN;
+DELETE FROM ad_session WHERE ad_session_id = :twin;
+SELECT outcome(:'s'), outcome(:'other');
+ROLLBACK;
+
+SELECT call('south', format('ai_close_session(%L)', token)) ->> 'closed' FROM unnest(ARRAY[:'s', :'other']) token;
+DROP FUNCTION test.outcome;
