@@ -53,8 +53,8 @@ aig_lend_policy(Policy *policy)
 	lent = policy;
 }
 
-static Policy *
-policy(void)
+Policy *
+aig_lent_policy(void)
 {
 	if (lent == NULL)
 		elog(ERROR, "no policy has been chosen");
@@ -87,7 +87,7 @@ table_argument(FunctionCallInfo fcinfo)
 
 	return get_relname_relid(
 		asc_tolower(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name)),
-		aig_policy_erp(policy()));
+		aig_policy_erp(aig_lent_policy()));
 }
 
 /* table_refusal(table_name text): why it cannot be read, or NULL. */
@@ -96,7 +96,7 @@ aig_table_refusal(PG_FUNCTION_ARGS)
 {
 	Oid relid = table_argument(fcinfo);
 	const char *reason = OidIsValid(relid)
-							 ? aig_relation_refusal(policy(), relid)
+							 ? aig_relation_refusal(aig_lent_policy(), relid)
 							 : "it is missing from the database";
 
 	if (reason == NULL)
@@ -116,7 +116,8 @@ aig_masked_columns(PG_FUNCTION_ARGS)
 	ListCell *cell;
 
 	InitMaterializedSRF(fcinfo, 0);
-	foreach(cell, OidIsValid(relid) ? aig_masks_of(policy(), relid) : NIL)
+	foreach(cell,
+			OidIsValid(relid) ? aig_masks_of(aig_lent_policy(), relid) : NIL)
 	{
 		MaskedColumn *column = lfirst(cell);
 		Datum values[] = {CStringGetTextDatum(column->name),
@@ -134,7 +135,7 @@ Datum
 aig_row_rules(PG_FUNCTION_ARGS)
 {
 	const TablePolicy *table =
-		aig_table_policy(policy(), table_argument(fcinfo));
+		aig_table_policy(aig_lent_policy(), table_argument(fcinfo));
 	ArrayBuildState *rules =
 		initArrayResult(TEXTOID, CurrentMemoryContext, false);
 	List *texts = NIL;
@@ -169,23 +170,23 @@ aig_can_open(PG_FUNCTION_ARGS)
 {
 	char *kind = text_to_cstring(PG_GETARG_TEXT_PP(0));
 
-	PG_RETURN_BOOL(
-		aig_role_can_open(policy(), NULL, psprintf("ad_%s_access", kind),
-						  psprintf("ad_%s_id", kind), PG_GETARG_INT32(1)));
+	PG_RETURN_BOOL(aig_role_can_open(
+		aig_lent_policy(), NULL, psprintf("ad_%s_access", kind),
+		psprintf("ad_%s_id", kind), PG_GETARG_INT32(1)));
 }
 
 /* can_report(table_id integer) */
 Datum
 aig_can_report(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(aig_role_can_report(policy(), PG_GETARG_INT32(0)));
+	PG_RETURN_BOOL(aig_role_can_report(aig_lent_policy(), PG_GETARG_INT32(0)));
 }
 
 /* can_write_column(table_id integer, column_id integer) */
 Datum
 aig_can_write_column_sql(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(aig_can_write_column(policy(), PG_GETARG_INT32(0),
+	PG_RETURN_BOOL(aig_can_write_column(aig_lent_policy(), PG_GETARG_INT32(0),
 										PG_GETARG_INT32(1)));
 }
 
@@ -193,22 +194,23 @@ aig_can_write_column_sql(PG_FUNCTION_ARGS)
 Datum
 aig_can_write_org_sql(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(aig_can_write_org(policy(), PG_GETARG_INT32(0)));
+	PG_RETURN_BOOL(aig_can_write_org(aig_lent_policy(), PG_GETARG_INT32(0)));
 }
 
 /* can_write_in_window(window_id integer) */
 Datum
 aig_can_write_in_window_sql(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(aig_can_write_in_window(policy(), PG_GETARG_INT32(0)));
+	PG_RETURN_BOOL(
+		aig_can_write_in_window(aig_lent_policy(), PG_GETARG_INT32(0)));
 }
 
 /* login_variable(name text), as in "#AD_User_ID". */
 Datum
 aig_variable(PG_FUNCTION_ARGS)
 {
-	char *value =
-		aig_login_variable(policy(), text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	char *value = aig_login_variable(aig_lent_policy(),
+									 text_to_cstring(PG_GETARG_TEXT_PP(0)));
 
 	if (value == NULL)
 		PG_RETURN_NULL();
@@ -219,7 +221,7 @@ aig_variable(PG_FUNCTION_ARGS)
 Datum
 aig_visible_orgs(PG_FUNCTION_ARGS)
 {
-	Datum orgs = aig_policy_orgs(policy());
+	Datum orgs = aig_policy_orgs(aig_lent_policy());
 
 	if (orgs == 0)
 		PG_RETURN_NULL();

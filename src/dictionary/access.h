@@ -8,5 +8,6 @@
 #include "policy/policy.h"
 
 extern void aig_lend_policy(Policy *policy);
+extern Policy *aig_lent_policy(void);
 
 #endif /* AIG_ACCESS_H */

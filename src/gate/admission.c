@@ -125,4 +125,6 @@ aig_admit(Call *call)
 	aig_impose_limits(&call->limits);
 	call->policy = choose_policy(call);
 	entry->client_id = aig_policy_client(call->policy);
+	call->limits.max_rows =
+		Min(call->limits.max_rows, aig_policy_max_rows(call->policy));
 }

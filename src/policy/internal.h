@@ -65,6 +65,7 @@ struct Policy
 	Datum clients; /* numeric[] */
 	Datum orgs;	   /* numeric[]; 0 if every org is visible */
 	List *records; /* RecordRules */
+	int max_rows;  /* of one result */
 
 	List *table_overrides; /* rows of ai_gateway.table_override */
 	List *mask_overrides;  /* rows of ai_gateway.mask_override */

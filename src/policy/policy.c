@@ -10,6 +10,7 @@
 
 #include "catalog/pg_type.h"
 #include "utils/array.h"
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 #include "utils/numeric.h"
 
@@ -61,6 +62,13 @@ aig_policy_language(const Policy *policy)
 	return *policy->language != '\0'
 			   ? policy->language
 			   : aig_row_text(policy->client, "ad_language");
+}
+
+/* The role's MaxQueryRecords; INT_MAX if it has none. */
+int
+aig_policy_max_rows(const Policy *policy)
+{
+	return policy->max_rows;
 }
 
 Datum
@@ -188,6 +196,16 @@ choose_clients_and_orgs(Policy *policy)
 		aig_id_array(lappend_int(list_delete_int(list_copy(orgs), 0), 0));
 }
 
+/* Like its flags, a role does not inherit this from those it includes. */
+static int
+role_max_rows(const Role *role)
+{
+	char *written = aig_row_text(role->row, "maxqueryrecords");
+	int64 limit = written ? pg_strtoint64(written) : 0;
+
+	return limit > 0 && limit < INT_MAX ? (int) limit : INT_MAX;
+}
+
 static Policy *
 build_policy(Grants *grants, int32 user_id, int32 role_id,
 			 const char *language)
@@ -208,6 +226,7 @@ build_policy(Grants *grants, int32 user_id, int32 role_id,
 	policy->role = aig_load_role(policy, take_role(policy, role_id));
 	choose_clients_and_orgs(policy);
 	policy->records = aig_group_record_rules(policy);
+	policy->max_rows = role_max_rows(policy->role);
 	policy->table_overrides =
 		aig_read_rows(policy->evidence, (Search){own, "table_override"});
 	policy->mask_overrides =

@@ -100,6 +100,22 @@ typedef struct VettedFunction
 	List *key_tables; /* per argument, the table it is a key of, or NULL */
 } VettedFunction;
 
+typedef enum CustomizedPart
+{
+	CUSTOMIZED_WINDOW,
+	CUSTOMIZED_TAB,
+	CUSTOMIZED_FIELD,
+	CUSTOMIZED_PROCESS,
+	CUSTOMIZED_PARAMETER
+} CustomizedPart;
+
+/* A row of an AD_UserDef_* table. */
+typedef struct Customization
+{
+	Row *row;
+	struct Customization *parent; /* a field's is its tab's, and so on */
+} Customization;
+
 /* grants.c */
 extern Grants *aig_new_grants(const char *erp_schema, ArrayType *tables,
 							  ArrayType *orgs);
@@ -112,6 +128,11 @@ extern Oid aig_policy_erp(const Policy *policy);
 extern int32 aig_policy_client(const Policy *policy);
 extern Datum aig_policy_orgs(const Policy *policy);
 extern const char *aig_policy_language(const Policy *policy);
+extern int aig_policy_max_rows(const Policy *policy);
+
+/* customization.c */
+extern List *aig_customizations(Policy *policy, CustomizedPart part,
+								int32 owner_id);
 
 /* roles.c */
 extern bool aig_role_can_open(Policy *policy, Evidence *evidence,

@@ -151,6 +151,14 @@ write_note(const Encoder *encoder, const Pipeline *pipeline, StringInfo note)
 			request->is_generated
 				? "or narrow the request"
 				: "aggregate, or page with ORDER BY and OFFSET");
+	else if (encoder->hit_rows &&
+			 request->max_rows == aig_policy_max_rows(pipeline->policy))
+		appendStringInfo(
+			note,
+			"More rows exist than the %d that the ERP allows the role at a time (MaxQueryRecords). %s. ",
+			request->max_rows,
+			request->is_generated ? "Narrow the request"
+								  : "Aggregate, or filter");
 	else if (encoder->hit_rows && request->is_generated)
 		appendStringInfo(
 			note,
