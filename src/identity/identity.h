@@ -31,7 +31,7 @@ extern void aig_check_signature(const Agent *agent, const char *text,
 								const SignedRequest *request, Caller *caller);
 extern char *aig_key_source(const Agent *agent, int32 person_id);
 
-/* password.c */
+/* server_log.c */
 extern void aig_password_init(void);
 
 #endif /* AIG_IDENTITY_H */
