@@ -152,6 +152,14 @@ extern List *aig_journal_files(Oid database);
 extern List *aig_claim_journal_files(List *names);
 extern LWLock *aig_tally_lock(void);
 
+/* faults.c */
+extern void aig_faults_request_memory(void);
+extern void aig_faults_attach_memory(void);
+extern void aig_log_journal_fault(const char *directory);
+pg_noreturn extern void aig_journal_failed(void);
+extern void aig_journal_succeeded(void);
+extern bool aig_can_list_journal(const char *directory);
+
 /* tally.c */
 extern bool aig_is_tally(const char *name);
 extern void aig_close_tallies(bool all);

@@ -77,6 +77,21 @@ aig_write_verdict(Call *call, const ErrorData *error)
 		write_error(call, "reason", error);
 }
 
+/*
+ * An audit_id promises a row.  A call that could not be journaled has a row
+ * only if its transaction can write and goes on to commit, so it gets no id.
+ */
+static void
+write_audit_id(Call *call)
+{
+	if (call->stage == STAGE_JOURNAL)
+		appendStringInfoString(&call->out, ",\"audit_id\":null");
+	else
+		write_field(&call->out, "audit_id",
+					DatumGetCString(DirectFunctionCall1(
+						uuid_out, UUIDPGetDatum(&call->entry.uuid))));
+}
+
 /* Close the envelope on the tool's fields, or write one anew for an error. */
 void
 aig_write_envelope(Call *call, const ErrorData *error)
@@ -89,11 +104,10 @@ aig_write_envelope(Call *call, const ErrorData *error)
 		write_error(call, "error", error);
 		aig_write_notice(call);
 	}
-	appendStringInfo(
-		&call->out,
-		",\"elapsed_ms\":" INT64_FORMAT ".%03d,\"audit_id\":\"%s\"}",
-		entry->elapsed_us / 1000, (int) (entry->elapsed_us % 1000),
-		DatumGetCString(
-			DirectFunctionCall1(uuid_out, UUIDPGetDatum(&entry->uuid))));
+	appendStringInfo(&call->out, ",\"elapsed_ms\":" INT64_FORMAT ".%03d",
+					 entry->elapsed_us / 1000,
+					 (int) (entry->elapsed_us % 1000));
+	write_audit_id(call);
+	appendStringInfoChar(&call->out, '}');
 	SET_VARSIZE(call->out.data, call->out.len);
 }

@@ -68,6 +68,7 @@ aig_journal_request_memory(void)
 	RequestAddinShmemSpace(mul_size(MaxBackends, sizeof(Slot)));
 	RequestNamedLWLockTranche(TRANCHE, 2);
 	aig_requests_request_memory();
+	aig_faults_request_memory();
 }
 
 void
@@ -83,6 +84,7 @@ aig_journal_attach_memory(void)
 		aig_create_keys();
 	}
 	aig_requests_attach_memory();
+	aig_faults_attach_memory();
 }
 
 LWLock *
@@ -194,13 +196,24 @@ journal_failed(void)
 	close_journal();
 	release_slot(true);
 	errno = cause;
-	ereport(
-		ERROR, errcode(ERRCODE_DISK_FULL),
-		errmsg("the audit journal cannot be written: %m"),
-		errhint(
-			"No call is answered until the administrator has made room for the journal."));
+	aig_journal_failed();
 }
 
+/* Has our open file been removed or moved, so that no worker will find it? */
+static bool
+is_lost(const char *name)
+{
+	char *path = aig_journal_path(MyDatabaseId, name);
+	bool lost = access(path, F_OK) != 0;
+
+	pfree(path);
+	return lost;
+}
+
+/*
+ * Keep the worker from taking our file until aig_journal_release().  If we
+ * have no file, start one that is named after this call.
+ */
 static void
 hold_journal(const pg_uuid_t *call)
 {
@@ -225,7 +238,13 @@ hold_journal(const pg_uuid_t *call)
 	LWLockRelease(SLOT_LOCK);
 	holding = true;
 	if (!is_new)
-		return;
+	{
+		if (!is_lost(slot->file))
+			return;
+		LWLockAcquire(SLOT_LOCK, LW_SHARED);
+		strlcpy(slot->file, name, sizeof(slot->file));
+		LWLockRelease(SLOT_LOCK);
+	}
 
 	close_journal();
 	journal_fd = aig_journal_create(aig_journal_path(MyDatabaseId, name),
@@ -248,6 +267,7 @@ aig_journal_write(const pg_uuid_t *call, const JournalRecord *record,
 	unflushed = true;
 	if (flush && !flush_journal())
 		journal_failed();
+	aig_journal_succeeded();
 }
 
 /*

@@ -162,11 +162,14 @@ start_needed_workers(void)
 		if (!has_worker(lfirst_oid(cell)))
 			start_worker(lfirst_oid(cell));
 
+	if (!aig_can_list_journal(aig_journal_root))
+		return;
 	foreach(cell, aig_list_directory(aig_journal_root))
 	{
 		Oid database = atooid(strVal(lfirst(cell)));
 
 		if (!OidIsValid(database) || has_worker(database) ||
+			!aig_can_list_journal(aig_journal_path(database, NULL)) ||
 			aig_journal_files(database) == NIL)
 			continue;
 		if (database_exists(database))

@@ -34,8 +34,7 @@ aig_first_use(const char *name)
 	if (fd < 0 && errno == EEXIST)
 		return false;
 	if (fd < 0)
-		ereport(ERROR, errcode(ERRCODE_DISK_FULL),
-				errmsg("the audit journal cannot be written: %m"));
+		aig_journal_failed();
 	close(fd);
 	return true;
 }
@@ -46,6 +45,8 @@ aig_forget_old_uses(void)
 	time_t long_ago = time(NULL) - AIG_ONCE_MEMORY_SECONDS;
 	ListCell *cell;
 
+	if (!aig_can_list_journal(path_of("")))
+		return;
 	foreach(cell, aig_list_directory(path_of("")))
 	{
 		char *path = path_of(strVal(lfirst(cell)));

@@ -81,8 +81,7 @@ aig_audit_tally(AuditEntry *entry, Oid login)
 
 	errno = cause;
 	if (!written)
-		ereport(ERROR, errcode(ERRCODE_DISK_FULL),
-				errmsg("the audit journal cannot be written: %m"));
+		aig_journal_failed();
 	if (is_new)
 		aig_wake_launcher();
 }
@@ -106,6 +105,7 @@ closed_name(const AuditRow *row)
 static void
 close_tally(const char *path, bool whatever_its_age)
 {
+	char *directory = aig_journal_path(MyDatabaseId, NULL);
 	AuditRow *row = read_tally(path);
 	struct stat status;
 
@@ -122,8 +122,7 @@ close_tally(const char *path, bool whatever_its_age)
 		return;
 
 	if (rename(path, aig_journal_path(MyDatabaseId, closed_name(row))) != 0)
-		ereport(ERROR, errcode_for_file_access(),
-				errmsg("could not rename file \"%s\": %m", path));
+		aig_log_journal_fault(directory);
 }
 
 void

@@ -247,6 +247,11 @@ run_round(void)
 	bool requested = aig_accept_requests();
 	List *names;
 
+	if (!aig_can_list_journal(aig_journal_path(MyDatabaseId, NULL)))
+	{
+		aig_finish_requests();
+		return false;
+	}
 	aig_close_tallies(requested);
 	names = aig_journal_files(MyDatabaseId);
 	if (RecoveryInProgress())
