@@ -2,8 +2,9 @@
  * audit.c
  *		Auditing a call, or an administrator's act.
  *
- * A call is journaled twice: before it runs, in case the process never gets
- * further, and with its outcome.  The later record stands.
+ * A call is journaled twice.  Before it runs, a "record of intent" says that
+ * it did not finish, in case the process never gets further.  Afterwards a
+ * second record gives the outcome, and the worker uses only the later one.
  */
 #include "postgres.h"
 
@@ -30,7 +31,7 @@ aig_audit_init(void)
 		aig_register_launcher();
 }
 
-/* Each draw from OpenSSL has a high fixed cost, so one serves many calls. */
+/* Asking OpenSSL for random bytes is slow, so we ask for many at a time. */
 static const uint8 *
 random_bytes_for_uuid(void)
 {
@@ -45,7 +46,10 @@ random_bytes_for_uuid(void)
 	return stock[--left];
 }
 
-/* Sequence values and transaction ids are issued again after a crash. */
+/*
+ * The id of a call: a UUID of version 7.  A sequence value or a transaction id
+ * would not do, since PostgreSQL can issue those again after a crash.
+ */
 pg_uuid_t
 aig_new_uuid(TimestampTz when)
 {
@@ -80,7 +84,7 @@ new_entry(const char *login, const char *tool)
 	};
 }
 
-/* For a call.  Raises an error if the trail cannot take one yet. */
+/* Starts a call's entry.  Raises an error while a restore is under way. */
 AuditEntry
 aig_new_entry(const char *login, const char *tool)
 {
@@ -88,13 +92,14 @@ aig_new_entry(const char *login, const char *tool)
 	return new_entry(login, tool);
 }
 
+/* Journals a call for which the running transaction holds no row. */
 static void
 journal_without_row(const AuditEntry *entry, bool flush)
 {
 	JournalRecord record = {InvalidFullTransactionId};
 	AuditRow *row = aig_entry_to_row(entry);
 
-	/* Tells replay.c that there was no row for the caller to roll back. */
+	/* A standby never had a row to roll back; NULL tells replay.c so. */
 	row->isnull[AUDIT_ROLLED_BACK] = RecoveryInProgress();
 	aig_encode_row(row, &record.encoded);
 	aig_journal_write(&entry->uuid, &record, flush);
@@ -113,7 +118,10 @@ as_failure(const AuditEntry *entry, const char *code, const char *message)
 	return failure;
 }
 
-/* One of the functions below must follow. */
+/*
+ * Writes the record of intent.  The caller must go on to aig_audit() or
+ * aig_audit_doomed(), which let the worker have the journal file.
+ */
 void
 aig_audit_intent(const AuditEntry *entry)
 {
@@ -124,7 +132,10 @@ aig_audit_intent(const AuditEntry *entry)
 	journal_without_row(&lost, false);
 }
 
-/* For a call whose transaction will not keep a row. */
+/*
+ * Audits a call whose transaction is read-only or about to abort.  The worker
+ * will insert its row.
+ */
 void
 aig_audit_doomed(const AuditEntry *entry)
 {
@@ -132,7 +143,11 @@ aig_audit_doomed(const AuditEntry *entry)
 	aig_journal_release();
 }
 
-/* The cause may quote the row, secured SQL and all, so it is only logged. */
+/*
+ * Inserts the row, and returns its encoding.  If that fails, the cause goes
+ * only to the server log: it may quote the row, whose secured SQL shows the
+ * access rules.
+ */
 static void
 insert_row(const AuditEntry *entry, StringInfo encoded, bool journal_failure)
 {
@@ -188,12 +203,19 @@ aig_audit(const AuditEntry *entry)
 	insert_row(entry, &record.encoded, true);
 	record.xid = GetTopFullTransactionId();
 
-	/* Outside a block, a commit or an abort follows at once, and flushes. */
+	/*
+	 * Outside a transaction block we can save the flush.  Either a commit
+	 * follows at once and makes the row durable, or an abort does, at which
+	 * journal.c flushes.
+	 */
 	aig_journal_write(&entry->uuid, &record, IsTransactionBlock());
 	aig_journal_release();
 }
 
-/* For the refusal of a call that could not be journaled. */
+/*
+ * For a call that was refused because the journal cannot be written.  Its row
+ * is kept only if the transaction can write, and commits.
+ */
 void
 aig_audit_without_journal(const AuditEntry *entry)
 {

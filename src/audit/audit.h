@@ -2,13 +2,17 @@
  * audit.h
  *		The record that every call leaves.
  *
- * A call's row goes into the caller's transaction (append.c), which the
- * caller can roll back.  So it also goes into a journal outside any
- * transaction (journal.c).  A background worker (worker.c) reads the journal,
- * inserts the rows that are missing once their transactions have ended
- * (replay.c), and links every row into a hash chain (chain.c), which verify.c
- * checks.  Rows and links are signed with a key that is in no table (keys.c).
- * A standby has only the journal, and sends it to the primary (ship.c).
+ * A call's row goes into the caller's transaction (append.c), which the caller
+ * can roll back.  So it also goes into the journal, a set of files outside any
+ * transaction (journal/).  A background worker "replays" those files: once a
+ * call's transaction has ended, it inserts the row if that is missing.  It
+ * then "seals" the row, by adding a link for it to a hash chain (chain/),
+ * which verify_audit() checks.  Rows and links carry a MAC, a message
+ * authentication code, made with a key that is in no table.
+ *
+ * A standby can insert nothing, so it has only the journal, and "ships" that
+ * to the primary (shipping/).  The rows and the chain together are the
+ * "trail".
  */
 #ifndef AIG_AUDIT_H
 #define AIG_AUDIT_H
@@ -45,7 +49,7 @@ typedef struct AuditEntry
 	bool alert;
 } AuditEntry;
 
-/* What a login has been given since some time. */
+/* The rows, bytes and running time that a login has used since some time. */
 typedef struct Spending
 {
 	int64 rows;

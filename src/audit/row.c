@@ -50,7 +50,10 @@ static const Oid column_types[AUDIT_COLUMNS] = {
 	[AUDIT_MAC] = BYTEAOID,
 };
 
-/* Version 7 begins with the time, so the index on it is in order of time. */
+/*
+ * The lowest UUID of version 7 for a time.  Such a UUID begins with the
+ * milliseconds since 1970, so an index on it is in order of time.
+ */
 pg_uuid_t
 aig_first_uuid_at(TimestampTz when)
 {
@@ -108,7 +111,7 @@ set_text(AuditRow *row, AuditColumn column, const char *text)
 		aig_set_column(row, column, CStringGetTextDatum(text));
 }
 
-/* Of String nodes; NULL if there are none. */
+/* Joins a list of String nodes; NULL if it is empty. */
 char *
 aig_join_strings(List *strings, const char *separator)
 {

@@ -51,7 +51,7 @@ aig_open_table(const char *name, LOCKMODE mode)
 	return table;
 }
 
-/* Leaves in the slot a row that is committed, or our own, if there is one. */
+/* Fetches any one row that is committed, or our own, into the table's slot. */
 bool
 aig_find_any(OwnTable *table)
 {
@@ -66,8 +66,9 @@ aig_find_any(OwnTable *table)
 }
 
 /*
- * Leaves the row in the table's slot.  A reader sees the active snapshot; the
- * worker, which also writes, sees all that is committed, and its own rows.
+ * Fetches a call's row into the table's slot.  A table that was opened for
+ * reading is seen with the active snapshot.  The worker opens it for writing,
+ * and sees all that is committed, and its own rows.
  */
 bool
 aig_find_by_uuid(OwnTable *table, Datum uuid)
@@ -91,7 +92,10 @@ aig_find_by_uuid(OwnTable *table, Datum uuid)
 	return aig_find_next(table);
 }
 
-/* The scan allocates as it goes, and outlives the caller's memory context. */
+/*
+ * Fetches the next row with the same UUID.  The scan allocates as it goes, and
+ * must not do so in the caller's context, which it outlives.
+ */
 bool
 aig_find_next(OwnTable *table)
 {

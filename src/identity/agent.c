@@ -34,7 +34,10 @@ read_budget(const Row *row, const char *column, int64 unit)
 				  : Min(DatumGetInt64(value), NO_BUDGET / unit) * unit;
 }
 
-/* Temporary schemas are aig_require_harmless_login()'s concern. */
+/*
+ * The database, or a schema, in which the login can create objects; NULL if
+ * there is none.  aig_require_harmless_login() deals with temporary schemas.
+ */
 static char *
 find_creatable_place(const char *name)
 {
@@ -169,7 +172,10 @@ aig_require_good_standing(const Agent *agent)
 				"Ask the administrator to renew it with ai_gateway.alter_agent()."));
 }
 
-/* Calling or checking by name leads to a tool that needs its own grant. */
+/*
+ * Every agent has ai_call_tool and ai_check_tool.  They only lead to another
+ * tool, which needs its own grant.
+ */
 bool
 aig_has_tool(const Agent *agent, const char *name)
 {

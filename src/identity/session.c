@@ -2,10 +2,11 @@
  * session.c
  *		Taking up a session, and showing sessions in the ERP.
  *
- * A session is a row of ai_gateway.session, found by the hash of its token.
- * Its twin in AD_Session takes an id from AD_Sequence, whose row every ERP
- * login must lock too.  A caller could hold that lock for as long as it
- * liked, so the twin is written only as the transaction commits.
+ * A session is a row of ai_gateway.session, found by the hash of its token. To
+ * "publish" it is to give it a row in the ERP's AD_Session.  That takes an id
+ * from AD_Sequence, whose row every ERP login must lock too.  A caller with an
+ * open transaction could hold that lock for as long as it liked, so we publish
+ * only as the transaction commits.
  */
 #include "postgres.h"
 

@@ -97,7 +97,9 @@ expected_hmac(const Agent *agent, const SignedRequest *request,
 						message.len);
 }
 
-/* In a time that does not tell where they differ. */
+/*
+ * Compares in constant time, so that timing does not show where they differ.
+ */
 static bool
 is_same_hmac(const char *a, const char *b)
 {
@@ -108,7 +110,7 @@ is_same_hmac(const char *a, const char *b)
 	return difference == 0;
 }
 
-/* Gives the caller the person who signed. */
+/* Checks the signature and uses it up; fills in "caller" with who signed. */
 void
 aig_check_signature(const Agent *agent, const char *text,
 					const SignedRequest *request, Caller *caller)

@@ -24,7 +24,7 @@
 
 #include "standby/lag.h"
 
-/* The primary's WAL ended here at this time. */
+/* A mark says that the primary's WAL ended at this point at this time. */
 typedef struct Mark
 {
 	XLogRecPtr end;
@@ -36,7 +36,7 @@ typedef struct Progress
 	slock_t mutex;
 	TimeLineID timeline; /* of the marks */
 	Mark latest;
-	Mark awaited; /* under load, replay never reaches the latest */
+	Mark awaited; /* an older one, since under load the latest keeps ahead */
 	TimestampTz current_as_of;
 } Progress;
 
@@ -74,8 +74,10 @@ aig_lag_attach_memory(void)
 }
 
 /*
- * An idle primary is silent until the receiver asks, which it does after half
- * of its timeout.  Until then, silence means that nothing has changed.
+ * The mark of the primary's latest message.  An idle primary is silent until
+ * the WAL receiver asks, which it does after half of wal_receiver_timeout.
+ * Until then silence means that nothing has changed, so the mark's time moves
+ * on.
  */
 static Mark
 last_message(void)
@@ -89,7 +91,7 @@ last_message(void)
 	mark = (Mark){WalRcv->latestWalEnd, WalRcv->lastMsgReceiptTime};
 	is_streaming = WalRcv->walRcvState == WALRCV_STREAMING;
 
-	/* A receiver sets both to the time it starts, before it has connected. */
+	/* A WAL receiver that has not connected yet has both times equal. */
 	has_heard = WalRcv->lastMsgSendTime != WalRcv->lastMsgReceiptTime;
 	SpinLockRelease(&WalRcv->mutex);
 
@@ -118,7 +120,10 @@ aig_observe_replay(void)
 		progress->latest = progress->awaited = (Mark){0};
 	progress->timeline = timeline;
 
-	/* A keepalive gives only the end of what has been sent. */
+	/*
+	 * A keepalive names the end of what has been sent, which can be less than
+	 * the end of the primary's WAL that we have heard of already.
+	 */
 	if (heard.end >= progress->latest.end)
 		progress->latest = heard;
 	if (replayed >= progress->awaited.end)

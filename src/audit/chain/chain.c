@@ -2,10 +2,11 @@
  * chain.c
  *		The hash chain over the audit's rows.
  *
- * A link is the MAC of the link before it, its own position, and its row's
- * id, UUID and MAC.  Links have a table of their own, so an audit row is
- * never updated.  Their order is that of sealing, which is roughly that of
- * the calls.
+ * A link is the MAC of the link before it, its own position, and its row's id,
+ * UUID and MAC.  So the last link, the "head", vouches for every row before
+ * it.  Links have a table of their own, so an audit row is never updated.
+ * They are in the order in which the worker added them, which is roughly that
+ * of the calls.
  */
 #include "postgres.h"
 
@@ -116,7 +117,10 @@ aig_end_of_chain(OwnTable *links, ScanDirection direction)
 	return link;
 }
 
-/* For the worker.  Should two ever overlap, the primary key stops one. */
+/*
+ * Opens the chain for the worker to extend.  Should two workers ever run at
+ * once, the primary key on the position makes one of them fail.
+ */
 Chain *
 aig_open_chain(void)
 {

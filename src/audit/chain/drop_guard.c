@@ -2,12 +2,12 @@
  * drop_guard.c
  *		Refusing to discard the audit trail by accident.
  *
- * DROP EXTENSION is only one way to lose the audit's tables: DROP SCHEMA,
- * DROP OWNED and a restore with --clean reach them through dependencies.  So
- * the guard is on the tables, and an object access hook, which unlike an
- * event trigger is not itself among the things being dropped.
+ * DROP EXTENSION is only one way to lose the audit's tables: DROP SCHEMA, DROP
+ * OWNED and a restore with --clean reach them through dependencies.  So the
+ * guard watches the tables themselves.  It is an object access hook, since an
+ * event trigger would be among the things being dropped.
  *
- * It stops mistakes, not superusers.  DROP DATABASE is out of its sight.
+ * It stops mistakes, not superusers, and DROP DATABASE does not call it.
  */
 #include "postgres.h"
 

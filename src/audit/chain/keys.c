@@ -226,7 +226,11 @@ aig_check_mac(MacPurpose purpose, const StringInfoData *data, const bytea *mac)
 			   : MAC_BAD;
 }
 
-/* What a table may hold of a person's key: the id of ours, and a salt. */
+/*
+ * new_key_source(): a "key source", which is the id of the current key and a
+ * random salt.  A person's signing key is derived from it and the key file, so
+ * a table can store the source without holding a secret.
+ */
 Datum
 aig_new_key_source(PG_FUNCTION_ARGS)
 {
@@ -235,6 +239,7 @@ aig_new_key_source(PG_FUNCTION_ARGS)
 				 random_hex(SALT_BYTES))));
 }
 
+/* The signing key that is derived from a key source. */
 char *
 aig_signing_key(const char *source)
 {

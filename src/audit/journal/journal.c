@@ -40,7 +40,11 @@ typedef struct Slot
 
 char *aig_journal_root;
 
-/* A backend changes its slot under a shared lock; the worker excludes all. */
+/*
+ * A backend takes SLOT_LOCK shared to change its own slot, so backends do not
+ * wait for each other.  The worker takes it exclusively to go through them
+ * all.
+ */
 static LWLockPadded *locks;
 static Slot *slots;
 
@@ -164,7 +168,11 @@ flush_journal(void)
 	return true;
 }
 
-/* An error may have carried the data out, and no commit will keep the row. */
+/*
+ * An abort discards the row, though the caller may have had the data, say in
+ * the text of an error.  The journal record is then all that is left, so it is
+ * flushed.
+ */
 static void
 end_transaction(XactEvent event, void *arg)
 {
@@ -186,7 +194,8 @@ end_backend(int code, Datum arg)
 }
 
 /*
- * Whatever follows a torn record would not be read, so the file is given up.
+ * The failed write may have left half a record, and a reader stops there.  So
+ * the file is given up, and the next call starts a new one.
  */
 static void
 journal_failed(void)
@@ -271,8 +280,9 @@ aig_journal_write(const pg_uuid_t *call, const JournalRecord *record,
 }
 
 /*
- * Improve on the record of intent while an error is being handled.  It takes
- * no lock, and if it fails the earlier record stands.
+ * Replaces the call's record of intent with a more exact one, while an error
+ * is being handled.  It takes no lock, and if it fails the earlier record
+ * stands.
  */
 void
 aig_journal_amend(const AuditRow *row)
@@ -287,8 +297,10 @@ aig_journal_amend(const AuditRow *row)
 }
 
 /*
- * Of the files listed, those that will not grow again.  The list must have
- * been made first: a slot names a file before it exists.
+ * Takes the listed files away from the backends that are between calls, and
+ * returns those that will not grow again.  The directory must have been listed
+ * first: a backend names a file in its slot before it creates it, so the slots
+ * then account for every file on the list.
  */
 List *
 aig_claim_journal_files(List *names)

@@ -3,8 +3,9 @@
  *		The journal as it lies on disk.
  *
  * A file is a series of records: a header, then a row as row.c encodes it.
- * Reading stops at the first record that is torn.  Its call returned nothing,
- * unless the power failed before the record was flushed.
+ * Reading stops at the first record that is incomplete or fails its checksum.
+ * The call of such a record returned nothing, unless the power failed before
+ * the record was flushed.
  */
 #include "postgres.h"
 
@@ -96,9 +97,10 @@ is_same_call(const AuditRow *a, const AuditRow *b)
 }
 
 /*
- * Visits a file's calls, and returns whether it got through them all.  Of a
- * call's records, which are neighbours, the last counts.  So each waits for
- * the next to be read, and two memory contexts take turns.
+ * Visits a file's calls, and returns whether it got through them all.  A
+ * call's records are adjacent, and only the last counts.  So a record is
+ * visited only when the next has been read and belongs to another call.  Two
+ * records are thus in memory at a time, each in a context of its own.
  */
 bool
 aig_each_call(const char *path, CallVisitor visit, void *arg)
@@ -169,7 +171,10 @@ aig_journal_files(Oid database)
 	return aig_list_directory(aig_journal_path(database, NULL));
 }
 
-/* A name with a dot is kept, and no longer looked at. */
+/*
+ * Renames a file or directory that cannot be replayed, to keep it for the
+ * administrator.  aig_list_directory() skips the new name, as it has a dot.
+ */
 void
 aig_set_aside(const char *path, const char *reason)
 {

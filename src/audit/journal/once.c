@@ -2,7 +2,8 @@
  * once.c
  *		Remembering for some minutes that something has been used.
  *
- * The memory must outlast a rollback and a restart, so it is an empty file.
+ * A signature may be used only once.  That it has been must outlast a rollback
+ * and a restart, so it is kept as an empty file beside the journal.
  */
 #include "postgres.h"
 
@@ -25,7 +26,7 @@ aig_was_used(const char *name)
 	return access(path_of(name), F_OK) == 0;
 }
 
-/* "name" must be fit for a file name. */
+/* Marks "name" as used; false if it was already.  It becomes a file name. */
 bool
 aig_first_use(const char *name)
 {

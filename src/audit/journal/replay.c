@@ -2,10 +2,10 @@
  * replay.c
  *		From a journal file to rows and links, exactly once.
  *
- * A call is known by its UUID.  If the chain has it, it is done; if only the
- * table has it, it is sealed; if neither, its transaction did not keep the
- * row, and we insert it.  So a file can be replayed any number of times:
- * after a crash, or on a base backup that copied it.
+ * A call is known by its UUID.  If the chain has it, there is nothing to do.
+ * If only the table has it, we add its link.  If neither has, its transaction
+ * did not keep the row, and we add both.  So a file can be replayed any number
+ * of times: after a crash, or on a base backup that copied it.
  */
 #include "postgres.h"
 
@@ -38,7 +38,7 @@ is_running(FullTransactionId xid)
 		   TransactionIdIsInProgress(XidFromFullTransactionId(xid));
 }
 
-/* From here, because the caller's own NOTIFY could be rolled back. */
+/* The worker raises alerts, since a caller could roll back its own NOTIFY. */
 static void
 raise_alert(const AuditRow *row)
 {
@@ -85,7 +85,10 @@ replay_call(const JournalRecord *record, AuditRow *journaled, void *arg)
 	}
 	else
 	{
-		/* NULL for a tally or a standby's call: no transaction had it. */
+		/*
+		 * A journaled NULL means that no transaction ever had the row, as with
+		 * a tally or a standby's call.  Any other row was rolled back.
+		 */
 		aig_set_column(journaled, AUDIT_ROLLED_BACK,
 					   BoolGetDatum(!journaled->isnull[AUDIT_ROLLED_BACK]));
 		aig_append_row(replay->audit, journaled, &encoded);
@@ -131,7 +134,10 @@ seal_if_genuine(const AuditRow *row, void *chain)
 	return true;
 }
 
-/* Seal the true rows that no journal file speaks for, as after a restore. */
+/*
+ * Seals the "strays": genuine rows that have neither a link nor a journal
+ * record, as the newest rows of a restored dump.
+ */
 void
 aig_seal_strays(void)
 {

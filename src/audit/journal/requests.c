@@ -3,7 +3,12 @@
  *		Asking a database's worker to catch up now, and waiting until it has.
  *
  * Only the worker extends the chain.  A caller that did so itself could hold
- * up everyone else, or roll back a head that it had already reported.
+ * up everyone else, or roll back links that it had already reported.  So
+ * verify_audit(), which wants the chain up to date, has to ask.
+ *
+ * Each process has an entry in shared memory that says which part it plays.
+ * One that asks goes from PART_ASKING to PART_BEING_SERVED when the worker
+ * begins a round, and to PART_NONE when that round is over.
  */
 #include "postgres.h"
 
@@ -88,7 +93,9 @@ aig_become_worker(void)
 }
 
 /*
- * Wake those who play "from" here, and have them play "to".  Were there any?
+ * Wakes the processes of this database whose part is "from", and changes it to
+ * "to".  The launcher counts for every database.  Returns whether there were
+ * any.
  */
 static bool
 wake(Part from, Part to)
@@ -152,7 +159,10 @@ is_served(void)
 	return served;
 }
 
-/* Gives up quietly on a stalled worker; the check-up reports that. */
+/*
+ * Waits until the worker has replayed and sealed all that it can.  If the
+ * worker is stalled it gives up without an error; checkup() reports that.
+ */
 void
 aig_seal_waiting(void)
 {

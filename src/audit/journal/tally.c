@@ -2,9 +2,11 @@
  * tally.c
  *		Counting a flood of refusals in one row.
  *
- * A login's tally is a journal file of one record, rewritten in place with a
+ * A login that is refused again and again must not fill the disk with rows.
+ * Its "tally" is a journal file of one record, rewritten in place with a
  * higher count for each refusal.  It takes constant room and survives a crash.
- * The worker closes it, by giving it an ordinary journal name, after a while.
+ * After a while the worker "closes" the tally, by renaming it as an ordinary
+ * journal file, which is then replayed like any other.
  */
 #include "postgres.h"
 
@@ -41,7 +43,10 @@ read_tally(const char *path)
 	return found ? aig_decode_row(&record.encoded) : NULL;
 }
 
-/* The first refusal speaks for all; "entry" takes the UUID of its row. */
+/*
+ * Counts a refusal.  The row describes the first one of the tally, and "entry"
+ * is given that row's UUID.
+ */
 void
 aig_audit_tally(AuditEntry *entry, Oid login)
 {

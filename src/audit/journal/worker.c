@@ -2,11 +2,12 @@
  * worker.c
  *		The background worker that drains one database's journal.
  *
- * It leaves as soon as a round finds nothing to do: a connection that stayed
- * would block DROP DATABASE and CREATE DATABASE ... TEMPLATE.  Each step is a
- * transaction of its own, so one that fails, or one file whose transaction is
- * still open, holds up no other.  On a standby it sends the files to the
- * primary, and after a promotion replays those that are left.
+ * It works in rounds, each of which goes through all files.  It exits as soon
+ * as a round finds nothing to do: a connection that stayed would block DROP
+ * DATABASE and CREATE DATABASE ... TEMPLATE.  Each step is a transaction of
+ * its own, so one that fails, or one file whose transaction is still open,
+ * holds up no other.  On a standby it sends the files to the primary, and
+ * after a promotion replays those that are left.
  */
 #include "postgres.h"
 
@@ -39,7 +40,10 @@ PGDLLEXPORT void aig_worker_main(Datum database);
 /* Returns whether it has finished its job. */
 typedef bool (*Step)(const char *argument);
 
-/* The files that an open transaction keeps, whose alerts have been raised. */
+/*
+ * Files that were replayed but must stay, as a transaction of theirs is still
+ * open.  We remember them so as not to raise their alerts again.
+ */
 static List *kept_files;
 
 static bool
@@ -85,7 +89,10 @@ run_step(Step step, const char *argument)
 static bool
 has_tables_for(const char *path)
 {
-	/* In this order: the transaction may be the one that installs us. */
+	/*
+	 * The tables may be missing only because the file's own transaction is
+	 * creating them.  So ask whether that has ended, and then look again.
+	 */
 	if (!is_installed() && !aig_file_is_pending(path))
 	{
 		AcceptInvalidationMessages();
@@ -192,7 +199,10 @@ replay_files(List *names, bool requested)
 	if (requested)
 		run_step(seal_strays, NULL);
 
-	/* A head that is reported must be durable too. */
+	/*
+	 * Flush on a request too: verify_audit() is about to report the chain's
+	 * last link, which a crash must not undo.
+	 */
 	if ((replayed != NIL || requested) && run_step(flush_commits, NULL))
 		foreach(cell, replayed)
 			remove_file(lfirst(cell));
@@ -295,7 +305,10 @@ aig_worker_main(Datum database)
 		if (!run_round())
 			return;
 
-		/* Commits and lock waits set the latch too, for nothing. */
+		/*
+		 * Our own commits and lock waits have set the latch, which would end
+		 * the wait at once.  A request may have too, so look for one.
+		 */
 		ResetLatch(MyLatch);
 		if (!list_member_oid(aig_requesting_databases(), MyDatabaseId))
 			WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,

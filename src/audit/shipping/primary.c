@@ -35,7 +35,7 @@ aig_primary_init(void)
 		GUC_SUPERUSER_ONLY, NULL, NULL, NULL);
 }
 
-/* If the connection was made no later than that. */
+/* Closes the connection, unless it was made after "made_by". */
 void
 aig_leave_primary(TimestampTz made_by)
 {
@@ -64,8 +64,9 @@ fail(const char *cause)
 }
 
 /*
- * Interrupts wait while we connect, for connect_timeout at most on each host.
- * Only the blocking call moves on from a host that is silent.
+ * We use libpq's blocking call, since only that moves on to the next host if
+ * one is silent.  The price is that interrupts wait, for connect_timeout at
+ * most on each host.
  */
 static void
 connect_to_primary(void)
@@ -88,7 +89,9 @@ connect_to_primary(void)
 	if (connected_at == 0)
 		before_shmem_exit(leave_at_exit, 0);
 
-	/* The last attempt may have failed for want of the primary's key. */
+	/*
+	 * The administrator may have copied the primary's key since we last tried.
+	 */
 	aig_read_keys();
 	connected_at = GetCurrentTimestamp();
 	primary = PQconnectdbParams(keywords, values, true);
@@ -99,7 +102,10 @@ connect_to_primary(void)
 		fail(PQerrorMessage(primary));
 }
 
-/* Not libpq-be-fe-helpers.h, which the older minors of 15 and 16 lack. */
+/*
+ * Waits for a result, and serves interrupts meanwhile.  libpq-be-fe-helpers.h
+ * does the same, but the older minor releases of 15 and 16 lack it.
+ */
 static PGresult *
 await_result(void)
 {
@@ -127,7 +133,10 @@ describe_sending(void *unused)
 	errcontext("while sending the audit journal to the primary");
 }
 
-/* Signs it, and hands it to receive.c.  After an error, leave the primary. */
+/*
+ * Signs a shipment and hands it to receive.c on the primary.  After an error,
+ * the caller must call aig_leave_primary().
+ */
 void
 aig_send_to_primary(StringInfo shipment)
 {

@@ -4,8 +4,8 @@
  *
  * A shipment is the database's OID, the name of the standby's file, and then
  * for each call its length and its row as row.c encodes it.  It is signed with
- * the key that the servers share.  From the journal on, the calls go the way
- * of our own.
+ * the key that the servers share.  We write its calls to our own journal, and
+ * the worker replays them like any others.
  */
 #include "postgres.h"
 
@@ -45,8 +45,10 @@ aig_receive_journal(PG_FUNCTION_ARGS)
 	require_genuine(&shipment, PG_GETARG_BYTEA_PP(1));
 
 	/*
-	 * A base backup copies our files, with calls that were still under way.
-	 * Ours has their outcome, and must not be overtaken by the copy.
+	 * A standby that was made from a base backup has copies of our own journal
+	 * files, and sends them back.  A copy may show a call as unfinished whose
+	 * outcome is in the original.  So while we have the original, we ignore
+	 * the copy.
 	 */
 	if (aig_has_journal_file(
 			pnstrdup(pq_getmsgbytes(&shipment, JOURNAL_NAME_LENGTH),
@@ -62,7 +64,10 @@ aig_receive_journal(PG_FUNCTION_ARGS)
 			{unconstify(char *, pq_getmsgbytes(&shipment, size)), size, size}};
 		AuditRow *row = aig_decode_row(&record.encoded);
 
-		/* Not the call's own UUID, which names the standby's file. */
+		/*
+		 * Our file needs a name of its own.  With the call's UUID it would be
+		 * named as the standby's, and taken for the original above.
+		 */
 		pg_uuid_t name =
 			aig_new_uuid(DatumGetTimestampTz(row->values[AUDIT_CREATED]));
 

@@ -70,7 +70,10 @@ name_of(const char *path)
 	return last_dir_separator(path) + 1;
 }
 
-/* Unless it has just been sent.  After an error, leave the primary. */
+/*
+ * Sends a file, unless it has just been sent.  After an error, the caller must
+ * call aig_leave_primary().
+ */
 bool
 aig_send_file(const char *path)
 {
@@ -91,7 +94,10 @@ aig_send_file(const char *path)
 			return true;
 		pause_ms = Min(2 * sent->pause_ms, MAX_RESEND_MS);
 
-		/* A server that took the calls and returns no links may be deposed. */
+		/*
+		 * The calls were accepted and have not come back, so that server may
+		 * have lost its place as the primary.  Connect afresh.
+		 */
 		aig_leave_primary(sent->when);
 	}
 
