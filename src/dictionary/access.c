@@ -2,9 +2,11 @@
  * access.c
  *		Questions to a Policy, from functions that are written in SQL.
  *
- * So the tools and the administrator's reports apply no rule themselves.  A
- * tool is lent its call's policy by the gate.  An administrative function
- * makes one with look_as().  Tables are named as the dictionary spells them.
+ * The tools and the administrator's reports ask here, and apply no rule
+ * themselves.  SQL cannot pass a Policy as an argument, so one is "lent" to
+ * this file beforehand: the gate lends that of the call, and an administrative
+ * function lends one with look_as().  Tables are named as the dictionary
+ * spells them.
  */
 #include "postgres.h"
 
@@ -42,7 +44,7 @@ take_back(void *policy)
 		lent = NULL;
 }
 
-/* Until the current memory context is emptied. */
+/* The loan ends when the current memory context is reset or deleted. */
 void
 aig_lend_policy(Policy *policy)
 {
@@ -130,7 +132,10 @@ aig_masked_columns(PG_FUNCTION_ARGS)
 	return 0;
 }
 
-/* row_rules(table_name text): what narrows a readable table.  It names ids. */
+/*
+ * row_rules(table_name text): the conditions that narrow a readable table, as
+ * text.  They name the ids of hidden records, so no agent may be shown them.
+ */
 Datum
 aig_row_rules(PG_FUNCTION_ARGS)
 {

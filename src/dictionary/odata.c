@@ -167,7 +167,10 @@ descend(Parser *parser)
 		fail(parser, "nested more than " CppAsString2(MAX_DEPTH) " deep");
 }
 
-/* The ERP's times are local, and a cast to their type would drop an offset. */
+/*
+ * The ERP's times have no zone.  A literal with one must be read as timestamptz,
+ * or PostgreSQL would ignore its offset.
+ */
 static bool
 is_time_with_zone(const char *value)
 {
@@ -239,7 +242,7 @@ parse_bare_literal(Parser *parser)
 	return add_param(parser, pnstrdup(text, length), !is_uuid && !is_date);
 }
 
-/* Beside anything but a condition, true and false are the ERP's flags. */
+/* An operand as SQL.  As values, true and false are the ERP's Y and N. */
 static char *
 as_value(Parser *parser, Operand operand)
 {
@@ -266,7 +269,10 @@ parse_call(Parser *parser, size_t which)
 		start = parser->at;
 		argument = parse_operand(parser);
 
-		/* Nor could it be repeated without the SQL doubling at each level. */
+		/*
+		 * No function takes a condition.  And since endswith() repeats an
+		 * argument, nesting it would double the SQL at each level.
+		 */
 		if (argument.kind == OPERAND_CONDITION)
 		{
 			parser->at = start;

@@ -98,8 +98,9 @@ has_fraction(Numeric number)
 }
 
 /*
- * The constant for a $n.  A whole number that is "compared" for equality takes
- * its type from the other side, so that 80001 finds a DocumentNo.
+ * The constant for a $n.  "compared" says that it is tested for equality with
+ * a column.  A whole number is then left untyped, as a string is, and takes the
+ * column's type: so 80001 finds a DocumentNo, which is text.
  */
 Node *
 aig_param_literal(ParseState *pstate, const JsonbValue *value,

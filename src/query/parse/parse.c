@@ -2,8 +2,10 @@
  * parse.c
  *		From text to one analysed SELECT.
  *
- * PostgreSQL's parser does the work.  names.c vets the raw tree first; hooks
- * then supply the parameters and take over when a column is not found.
+ * PostgreSQL's parser does the work, in two steps.  The grammar gives a raw
+ * tree, whose names check/names.c vets before anything is looked up.  Analysis
+ * then resolves the names; our hooks put each parameter's value in place of its
+ * $n, and take over when a column is not found.
  */
 #include "postgres.h"
 
@@ -54,6 +56,7 @@ parse_one_statement(char *sql)
 	return linitial(statements);
 }
 
+/* Note an operand that is a $n, or a list of them, if "other" is a column. */
 static void
 note_if_param(Analysis *analysis, Node *operand, Node *other)
 {

@@ -2,9 +2,12 @@
  * source.c
  *		From the text that a caller sends to the text that the parser reads.
  *
- * Two liberties are taken, neither of which has a bearing on security: one
- * enclosing Markdown fence is blanked out, and JDBC's ? becomes $n.  Blanks
- * keep error positions true; the $n are accounted for when an error is made.
+ * Two habits of callers are allowed for: a Markdown code fence around the SQL
+ * is overwritten with blanks, and JDBC's placeholder ? becomes $n.  Neither
+ * bears on security, since all checks see the text that results.
+ *
+ * An error's position must point into the caller's text.  Blanks move nothing;
+ * aig_source_position() undoes the shift that each $n causes.
  */
 #include "postgres.h"
 
@@ -19,7 +22,7 @@
 #define FENCE_LENGTH 3
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-/* Each ? becomes this wide, so that one count maps positions back. */
+/* Every $n is padded to one width, so each shifts the text by as much. */
 #define PLACEHOLDER_FORMAT " $%-6d"
 #define PLACEHOLDER_WIDTH 8
 
@@ -62,8 +65,9 @@ blank_fence(char *sql)
 
 /*
  * The offsets of the question marks outside strings, names and comments; NIL
- * if the text has a $n.  The scanner takes them for operators or parts of one,
- * and tokens are told by their text, as the grammar's codes are not public.
+ * if the text has a $n, for they are then jsonb's operators.  PostgreSQL's
+ * scanner takes a ? for an operator, or a part of one as in "=?".  We tell
+ * tokens by their text, because the header with their codes is not installed.
  */
 static List *
 find_question_marks(const char *sql)
@@ -137,7 +141,7 @@ aig_prepare_source(Pipeline *pipeline, const char *sql)
 			errhint(
 				"Send a shorter query; long lists of values can go in params."));
 
-	/* A file saved on Windows: one character, which becomes one blank. */
+	/* Windows begins a file with this.  A blank keeps the positions true. */
 	if (GetDatabaseEncoding() == PG_UTF8 &&
 		strncmp(sql, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
 		pipeline->sql = psprintf(" %s", sql + strlen(BYTE_ORDER_MARK));

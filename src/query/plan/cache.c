@@ -31,7 +31,10 @@ typedef struct Entry
 
 static Entry *slots[SLOTS];
 
-/* Digits and strings are left out, as most of them have been lifted. */
+/*
+ * Queries that differ only in their constants can share a plan (constants.c),
+ * and must get the same slot.  So digits and strings are left out.
+ */
 static uint32
 hash_text(const char *sql)
 {
@@ -76,7 +79,10 @@ aig_plan_key(const Pipeline *pipeline, Query *query)
 	};
 }
 
-/* Have the policy look again at the rules that went into the plan. */
+/*
+ * Ask the policy again about each table and column of the plan.  If a rule has
+ * changed, the policy finds that out now, and takes a new version.
+ */
 static void
 consult_rules(Policy *policy, List *reads)
 {

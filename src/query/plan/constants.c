@@ -8,8 +8,10 @@
  * (cache.c). It also estimates better: a range between known bounds, with no
  * histogram to place them in, would be taken for a single row.
  *
- * Only WHERE and ON are touched; elsewhere the planner matches expressions
- * with each other.  Equality with a flag stays as it is, for partial indexes.
+ * Only WHERE and ON are touched.  Elsewhere the planner must find expressions
+ * equal, such as an output and its GROUP BY, which two parameters never are.
+ * A test such as "IsActive = 'Y'" keeps its constant too, so that the planner
+ * can match it with a partial index.
  */
 #include "postgres.h"
 
@@ -120,7 +122,8 @@ evaluate_operands(List *places)
 }
 
 /*
- * NIL if one fails.  PostgreSQL might never have reached it, as in
+ * The operands' values, or NIL if computing one raises a data exception.
+ * PostgreSQL might never have reached that one, as in
  * "$1 = 0 OR Qty > 100 / $1", so the query is then run as it was written.
  */
 static List *
@@ -157,7 +160,10 @@ try_operands(List *places)
 	return constants;
 }
 
-/* The operands are evaluated here, so their calls must be guarded already. */
+/*
+ * Replace the liftable operands by Params, and return their values.  This runs
+ * the functions in them, so check/ must have put in its guards before.
+ */
 ParamListInfo
 aig_lift_constants(Pipeline *pipeline, Query *query)
 {

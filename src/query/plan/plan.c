@@ -3,12 +3,16 @@
  *		Planning a secured query without showing the planner any hidden value.
  *
  * Statistics hold a column's most common values and a histogram, drawn from
- * all rows.  They leak in two ways.  The planner runs the caller's operators
- * on them, and LIKE '%guess\' fails only if one matches.  And they steer the
- * plan, which decides whether an error planted on a visible row is reached:
- * that finds a hidden value by bisection.  So while a gateway query runs, our
- * hooks show the planner how many values a column has, but not which.  The
- * exceptions are the client and org columns, which every policy filters by.
+ * all rows, hidden ones too.  They leak in two ways:
+ *
+ * - To estimate, the planner runs the caller's operators on those values.  The
+ *   malformed LIKE '%guess\' raises its error only if one of them matches.
+ * - They steer the choice of plan.  A caller can write a query that fails under
+ *   one plan and not under another, and so find a hidden value by bisection.
+ *
+ * So while a gateway query runs, our hooks show the planner how many values a
+ * column has, but not which.  The exceptions are the client and org columns,
+ * which every policy filters by.
  */
 #include "postgres.h"
 

@@ -3,8 +3,9 @@
  *		Running a plan into JSON, within the caps.
  *
  * Rows are written as the executor makes them, and the executor is stopped at
- * the first that does not fit, so memory is bounded by the result's cap.  It
- * is given no row count of its own: that would forgo parallel workers.
+ * the first that does not fit, so memory is bounded by the result's cap.  We do
+ * not pass the executor a row count instead, because it then uses no parallel
+ * workers.
  */
 #include "postgres.h"
 
@@ -137,7 +138,7 @@ write_names(StringInfo out, const char *field, List *names)
 	appendStringInfoChar(out, ']');
 }
 
-/* Each sentence is followed by a space. */
+/* Say what is missing from the result.  Each sentence ends in a space. */
 static void
 write_note(const Encoder *encoder, const Pipeline *pipeline, StringInfo note)
 {

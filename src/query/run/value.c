@@ -100,7 +100,10 @@ write_string(const text *value, StringInfo out)
 	appendStringInfoCharMacro(out, '"');
 }
 
-/* Nearly all of the ERP's values that are not text; false for the others. */
+/*
+ * A fast path for numeric and timestamp, which are nearly all of the ERP's
+ * values other than text.  Returns false if the value is left to to_json().
+ */
 static bool
 write_common_value(const ValueWriter *writer, Datum value, StringInfo out)
 {
@@ -115,7 +118,7 @@ write_common_value(const ValueWriter *writer, Datum value, StringInfo out)
 	else
 		return false;
 
-	/* NaN, the infinities and BC end in a letter. */
+	/* NaN, infinity and years BC are special, and all end in a letter. */
 	length = strlen(written);
 	if (length + 2 > writer->max_chars ||
 		!isdigit((unsigned char) written[length - 1]))

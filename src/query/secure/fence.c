@@ -4,10 +4,13 @@
  *
  * A caller may read a view and not its base tables.  Were the view flattened,
  * the caller's conditions could run on base rows that the view leaves out, and
- * fail with their values.  So such a view is a security barrier.  The planner
- * lets only leakproof conditions through one, and numeric's are not marked so,
- * which would cost every look-up by key its index.  We copy the harmless ones
- * in ourselves.
+ * fail with their values in the message.  So we "fence" such a view: we make it
+ * a security barrier, which the planner does not flatten.
+ *
+ * The planner moves only leakproof conditions through a barrier.  Comparisons
+ * of numeric, the type of the ERP's keys, are not marked leakproof, so a
+ * look-up by key could use no index.  We therefore copy into the view those of
+ * the caller's conditions that are "harmless": they cannot fail.
  */
 #include "postgres.h"
 
@@ -53,7 +56,7 @@ is_column(Node *node)
 		   ((Var *) node)->varattno > 0;
 }
 
-/* The parameters that come from outside a plan are lifted constants. */
+/* An external Param stands for a constant; see plan/constants.c. */
 static bool
 is_constant(Node *node)
 {
@@ -94,8 +97,10 @@ aig_is_harmless_comparison(Node *clause)
 }
 
 /*
- * The conditions of WHERE that can go inside.  Each is strict and stays where
- * it was as well, so this is right under an outer join too.
+ * Copy into the wrapper the harmless terms of a WHERE that concern its view.
+ *
+ * This is right under an outer join too.  The join fills in NULLs for a row
+ * that the copy removes, and the original, which is strict, rejects those.
  */
 static void
 copy_comparisons(Node *clause, int rtindex, Wrapper *wrapper)

@@ -2,9 +2,15 @@
  * filter.c
  *		From a table's policy to the WHERE clause of its wrapper.
  *
- * Id filters are built as nodes.  Validation rules are the ERP administrator's
- * SQL: each is analysed by itself, so that none can escape its parentheses,
- * and its subqueries read their tables unfiltered, as they do in the ERP.
+ * The wrapper is the subquery that stands in for the table (secure.c).  Its
+ * conditions are of three kinds:
+ *
+ * - An id filter, such as "AD_Org_ID = ANY (...)", is built as nodes.
+ * - A row that belongs to a row of a base table, as a translation does, is
+ *   visible only if that one is.
+ * - A validation rule is SQL that the ERP's administrator wrote.  Each is
+ *   analysed by itself, so that none can escape its parentheses.  Its
+ *   subqueries read their tables unfiltered, as they do in the ERP.
  */
 #include "postgres.h"
 
@@ -117,7 +123,10 @@ analyse_where(const TablePolicy *table, const char *condition)
 	return query;
 }
 
-/* Scans inside a rule are not the caller's; order.c lets them pass. */
+/*
+ * The tables inside a rule are read without a policy.  Give them the alias by
+ * which order.c knows that this is meant.
+ */
 static bool
 mark_unfiltered(Node *node, void *context)
 {
@@ -137,7 +146,10 @@ mark_unfiltered(Node *node, void *context)
 	return expression_tree_walker(node, mark_unfiltered, context);
 }
 
-/* The parser turns a literal such as 'today' into that moment's value. */
+/*
+ * The parser turns a literal such as 'today' into that moment's value, so a
+ * plan that holds one must not be reused.  A call, as in now(), is no such.
+ */
 static bool
 may_read_clock_when_parsed(const char *code)
 {
@@ -162,8 +174,8 @@ make_rule(const TablePolicy *table, const char *code, Query *host)
 	PG_TRY();
 	{
 		query = linitial(QueryRewrite(analyse_where(table, code)));
-		/* What would fail in the planner must fail here. */
 
+		/* Folding constants can fail: better here than in the planner. */
 		eval_const_expressions(NULL, query->jointree->quals);
 	}
 	PG_CATCH();
@@ -211,7 +223,7 @@ make_base_row_test(Pipeline *pipeline, const TablePolicy *table, bool *partial)
 	exists =
 		castNode(SubLink, analyse_where(table, sql.data)->jointree->quals);
 
-	/* The base is scanned for the caller, so it gets a mark like any table. */
+	/* Like any table, the base takes its policy to the planner in a mark. */
 	inner.query = castNode(Query, exists->subselect);
 	same_key = inner.query->jointree->quals;
 	aig_note_read(pipeline, base->relid);

@@ -2,6 +2,10 @@
  * lineage.c
  *		Which masks a query really uses, and whether its logic rests on one.
  *
+ * A mask is the constant that stands in for a column that the caller may not
+ * see.  The result lists the masks that it shows, and warns of those that took
+ * part in its "logic": a join, a filter, a grouping or a sort.
+ *
  * A view or a "SELECT *" in a subquery places masks that nothing reads.  To
  * report only those that matter, we start from the outputs and the conditions
  * and follow each column down to its source.  This informs the caller; the
@@ -17,6 +21,7 @@
 #include "compat.h"
 #include "query/pipeline.h"
 
+/* A query level and those around it, for Vars that refer outward. */
 typedef struct Scope
 {
 	Query *query;
@@ -31,6 +36,7 @@ typedef struct Tracing
 	bool in_logic; /* joining, filtering, grouping or sorting */
 } Tracing;
 
+/* A node is traced at most once as output, and once as logic. */
 typedef struct Visit
 {
 	const void *node;
@@ -139,7 +145,7 @@ trace_sort_keys(Tracing tracing, List *entries)
 			trace_as_logic(lfirst(cell), tracing);
 }
 
-/* Every set operation does, except UNION ALL. */
+/* Is there a set operation that compares rows?  All do but UNION ALL. */
 static bool
 compares_rows(Node *node)
 {
@@ -151,7 +157,7 @@ compares_rows(Node *node)
 			compares_rows(operation->rarg));
 }
 
-/* What a query level uses whichever of its outputs are read. */
+/* Trace what a query level uses, no matter which outputs of it are read. */
 static void
 trace_logic(Tracing tracing, Query *query)
 {

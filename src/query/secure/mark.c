@@ -5,7 +5,8 @@
  * The planner takes conditions apart, turns subqueries into joins and runs
  * the cheapest condition first.  To find the policy again afterwards, we hand
  * it over as the arguments of one function call, which the planner can neither
- * split nor move away from the scan, and which no caller can write:
+ * split nor move away from the scan, and which no caller can write.  That call
+ * is the "mark":
  *
  *		WHERE ai_gateway.policy(<id filters>, <conditions>) AND <id filters>
  *
@@ -41,7 +42,10 @@ mark_function(void)
 	return funcid;
 }
 
-/* A condition on no column would be lifted out of the scan. */
+/*
+ * "ctid IS NOT NULL", which is always true.  The planner would move a mark that
+ * names no column of its table out of the scan.
+ */
 static Node *
 any_row(void)
 {
@@ -105,7 +109,10 @@ aig_policy_mark(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(PG_GETARG_BOOL(0) && PG_GETARG_BOOL(1));
 }
 
-/* The copies already count the id filters' selectivity. */
+/*
+ * Tell the planner how many rows pass a mark.  Only the conditions count: it
+ * has allowed for the id filters already, through their bare copies.
+ */
 Datum
 aig_policy_mark_support(PG_FUNCTION_ARGS)
 {

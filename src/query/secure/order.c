@@ -30,8 +30,9 @@ refuse_plan(const char *reason)
 }
 
 /*
- * The planner's order, cheapest first, stands for as long as the conditions
- * are harmless.  The policy's bare copies go.
+ * The planner has sorted the conditions, cheapest first.  Insert the policy
+ * before the first that could fail, and drop the mark and the bare copies of
+ * the id filters.
  */
 static List *
 put_policy_first(List *conditions, List *policy)
@@ -55,8 +56,9 @@ put_policy_first(List *conditions, List *policy)
 }
 
 /*
- * "recheck" is what a lossy index has the scan evaluate ahead of its filter;
- * NULL if the scan has none.
+ * An index may return rows that do not match.  The scan then tests the index's
+ * conditions, "recheck", before its own filter, so the policy must lead there
+ * too.  "recheck" is NULL for a scan without an index.
  */
 static void
 order_scan(PlannedStmt *statement, Scan *scan, List **recheck)

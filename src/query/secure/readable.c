@@ -2,8 +2,9 @@
  * readable.c
  *		What a query would get of a relation, without querying it.
  *
- * For naming it in a hint or a list.  The policy answers for a table; a view
- * must also read nothing that is excluded or closed, as secure.c demands.
+ * A hint or a list of tables may name only what the caller could query.  For a
+ * table, the policy has the answer.  A view must also read no table that is
+ * excluded or closed, since secure.c would refuse it.
  */
 #include "postgres.h"
 
@@ -63,7 +64,10 @@ aig_relation_refusal(Policy *policy, Oid relid)
 	return reason;
 }
 
-/* A view's column is listed if it is a masked one as it stands, or renamed. */
+/*
+ * The relation's masked columns.  Those of a view include each that merely
+ * passes on a masked column, under any name, but none that computes with one.
+ */
 List *
 aig_masks_of(Policy *policy, Oid relid)
 {

@@ -9,8 +9,8 @@
  *		ai_gateway.leave_rule(ai_gateway.enter_rule(), <rules>)
  *
  * and between the two calls an error context callback gives any error a code
- * of ours.  That travels from a parallel worker too, and the gate words it
- * anew.
+ * of ours.  The gate replaces the message of an error with that code.  A code,
+ * unlike a flag in memory, also reaches the gate from a parallel worker.
  */
 #include "postgres.h"
 
@@ -34,7 +34,10 @@ blame_rule(void *arg)
 
 static ErrorContextCallback in_rule = {.callback = blame_rule};
 
-/* False if we are in a rule already, as for a translation's base row. */
+/*
+ * Rules nest when a translation's rule tests its base row.  Only the outermost
+ * call returns true, and so only its leave_rule() removes the callback.
+ */
 Datum
 aig_enter_rule(PG_FUNCTION_ARGS)
 {

@@ -2,7 +2,7 @@
  * secure.c
  *		Replacing every table and view by what the caller may see of it.
  *
- * Each reference to a relation becomes, in place, the subquery
+ * Each reference to a relation becomes, in place, its "wrapper": the subquery
  *
  *		(SELECT <columns or masks> FROM relation WHERE <policy>)
  *
@@ -11,8 +11,9 @@
  * keeps the relation's attribute numbers, with NULL for the columns that are
  * not read, and no Var above it has to change.
  *
- * A view is expanded inside its wrapper and secured in turn, so its masks
- * follow the source columns.
+ * A mask is a constant in place of a column that the caller may not see.  A
+ * view is expanded inside its wrapper and secured in turn, so whatever it makes
+ * of a masked column is made of the mask.
  */
 #include "postgres.h"
 
@@ -68,7 +69,11 @@ make_mask(Form_pg_attribute column)
 	return (Expr *) makeNullConst(type, -1, column->attcollation);
 }
 
-/* A column that is not read loses its name, as a dropped one has. */
+/*
+ * Give the wrapper an output for each column: the column, its mask, or a NULL
+ * placeholder if the query does not read it.  Such a one loses its name, which
+ * is how PostgreSQL shows a dropped column.
+ */
 static void
 add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 			Relation rel, const Bitmapset *read)
@@ -113,7 +118,7 @@ add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 		pipeline->masks = lappend(pipeline->masks, mask);
 	}
 
-	/* Placeholders at the end hold no place. */
+	/* Placeholders keep later columns' numbers, so the last are not needed. */
 	wrapper->query->targetList =
 		list_truncate(wrapper->query->targetList,
 					  noted->columns ? llast_int(noted->columns) : 0);
@@ -218,7 +223,7 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 	reference->partial |= aig_add_policy(pipeline, table, wrapper);
 	if (rel->rd_rel->relkind == RELKIND_VIEW)
 	{
-		/* Its own rules are not at a scan, where they could be put first. */
+		/* A rule on the view itself has no scan at which to go first. */
 		reference->needs_fence |= table->has_rules;
 		expand_view(pipeline, inner, rel, reference);
 	}
@@ -299,7 +304,7 @@ aig_secure(Pipeline *pipeline, Query *query)
 	secure_node((Node *) query, &securing);
 }
 
-/* The deparser skips junk entries. */
+/* Keep the placeholders out of deparsed SQL, which omits junk entries. */
 static void
 hide_placeholders(Pipeline *pipeline, bool hidden)
 {
