@@ -16,19 +16,11 @@ PG_CPPFLAGS = -Isrc -I$(libpq_srcdir)
 # A standby sends its journal to the primary.
 SHLIB_LINK_INTERNAL = $(libpq)
 
-# The install script is these topics, joined in this order.
-TOOLS = secure_query sessions whoami vocabulary list_tables describe_table \
-	windows export export_formats search_records record_context \
-	window_context charts reports published catalogue
-DRAFTS = kinds draft grants check tools approve
-SCHEMA = roles costly internal errors installation agents rules audit \
-	audit_reports erp access model stored_sql $(TOOLS:%=tools/%) role_tables \
-	logins agent_settings manage_agents people amend_rules inspect checkup \
-	$(DRAFTS:%=drafts/%) privileges
-DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
-
-# Earlier releases, and the steps from each to the next.
-DATA = $(filter-out releases/$(EXTVERSION)/%,$(wildcard releases/$(EXTENSION)--*.sql releases/*/$(EXTENSION)--*.sql))
+# The install script, and one that updates to it from each earlier release.
+include src/schema/files.mk
+RELEASES := $(filter-out $(EXTVERSION),$(shell ls releases | sort -V))
+DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql $(RELEASES:%=build/$(EXTENSION)--%--$(EXTVERSION).sql)
+DATA = $(foreach release,$(RELEASES),releases/$(release)/$(EXTENSION)--$(release).sql)
 
 SCRIPTS_built = build/ai-gateway
 
@@ -45,9 +37,21 @@ include $(PGXS)
 
 $(OBJS): $(HEADER_FILES)
 
-$(DATA_built): $(SCHEMA:%=src/schema/%.sql)
+src/version.o: CPPFLAGS += -DAIG_VERSION='"$(EXTVERSION)"'
+src/version.o: $(EXTENSION).control
+
+sql_files = $(1:%=src/schema/%.sql)
+STEPS := $(shell ls src/schema/updates/*.sql | sort -V)
+
+build/$(EXTENSION)--$(EXTVERSION).sql: $(call sql_files,script/roles $(TABLES:%=tables/%) $(CODE) script/installed)
 	mkdir -p $(@D)
 	cat $^ >$@
+
+# The steps from the old release on, and then the code.
+build/$(EXTENSION)--%--$(EXTVERSION).sql: $(STEPS) $(call sql_files,script/roles script/set_aside $(CODE) script/drop_old)
+	mkdir -p $(@D)
+	cat $(call sql_files,script/roles) $$(printf '%s\n' $(STEPS) | sed -n '\|/$*--|,$$p') \
+		$(call sql_files,script/set_aside $(CODE) script/drop_old) >$@
 
 # The program is a client, so none of the server's flags are for it.
 PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags libpq)

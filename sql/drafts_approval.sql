@@ -32,7 +32,7 @@ SET ROLE ai_gateway_approver;
 SELECT count(*) FROM list_drafts();
 SELECT approve_draft(1, '');
 SELECT reject_draft(1, 'no');
-SELECT recheck_draft('regress_north', 1, NULL, NULL);
+SELECT ai_gateway_internal.recheck_draft('regress_north', 1, NULL, NULL);
 RESET SESSION AUTHORIZATION;
 REVOKE ai_gateway_approver FROM regress_drafter;
 
@@ -111,7 +111,7 @@ ROLLBACK TO drafted;
 -- A person's draft is theirs to follow, and needs the agent to act for them still.
 SELECT add_person('regress_drafter', '102') IS NULL;
 UPDATE draft SET person_id = 102 WHERE draft_id = 4;
-UPDATE draft SET digest = draft_digest(draft) WHERE draft_id = 4;
+UPDATE draft SET digest = ai_gateway_internal.draft_digest(draft) WHERE draft_id = 4;
 SELECT status(4) #>> '{error,message}', (SELECT value FROM show_draft(4) WHERE field = 'On behalf of');
 SAVEPOINT registered;
 SELECT remove_person('regress_drafter', '102');

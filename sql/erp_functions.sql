@@ -69,7 +69,7 @@ CREATE FUNCTION public.daysBetween(int, int) RETURNS int LANGUAGE sql AS 'SELECT
 SELECT ask('south', 'SELECT public.daysBetween(1, 2)');
 CREATE OPERATOR adempiere.@@@ (RIGHTARG = numeric, FUNCTION = adempiere.invoiceOpen);
 SELECT ask('south', 'SELECT @@@ 10009');
-SELECT ask('south', $$SELECT ai_gateway.if_visible(NULL::numeric, NULL, 10009, 0)$$);
+SELECT ask('south', $$SELECT ai_gateway_internal.if_visible(NULL::numeric, NULL, 10009, 0)$$);
 
 -- The administrator can vet a function, with its keys, and withdraw one.
 INSERT INTO function_override VALUES ('invoiceopen', 1, true, '{c_invoice}');

@@ -59,7 +59,7 @@ SELECT q('SELECT query_to_xml(''SELECT 1'', true, true, '''')');
 SELECT q('SELECT 1 ORDER BY pg_backend_pid()');
 SELECT q('SELECT sum(1) OVER (ROWS pg_backend_pid() PRECEDING)');
 SELECT q('SELECT ai_gateway.ai_secure_query(''SELECT 1'')');
-SELECT q('SELECT 1 WHERE ai_gateway.policy(true, true)');
+SELECT q('SELECT 1 WHERE ai_gateway_internal.policy(true, true)');
 SELECT q('SELECT 1 OPERATOR(public.+) 1');
 SELECT q('SELECT current_user');
 SELECT q('SELECT xmlelement(name a)');
@@ -67,4 +67,4 @@ SELECT q('SELECT datediff(1, 2)');
 SELECT q('SELECT (16::float8).sqrt, current_date > ''2000-01-01''');
 
 -- The guard of ERP functions is no way in.
-SELECT if_visible(NULL::numeric, 1, 2, 3);
+SELECT ai_gateway_internal.if_visible(NULL::numeric, 1, 2, 3);

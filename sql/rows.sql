@@ -4,7 +4,7 @@
 BEGIN;
 SET client_min_messages = error;
 SELECT count(create_agent('regress_' || name, role, ad_user => ad_user, tables => '{*}', orgs => orgs::integer[]))
-  FROM (VALUES ('system', '0', NULL, NULL), ('admin', '101', '101', NULL), ('locker', '102', '102', NULL),
+  FROM (VALUES ('system', '0', NULL, NULL), ('boss', '101', '101', NULL), ('locker', '102', '102', NULL),
 			   ('boston', '105', '105', NULL), ('miami', '105', '106', NULL),
 			   ('one_org', '102', NULL, '{121}'), ('overlap', '103', NULL, '{111,121}'),
 			   ('disjoint', '103', NULL, '{121}')) agents(name, role, ad_user, orgs);
@@ -136,7 +136,7 @@ ROLLBACK TO start;
 
 -- Another user's active lock hides a record, even from one who locked it too, unless IsPersonalAccess.
 SELECT ask('manager', :'locked');
-SELECT ask('admin', :'locked');
+SELECT ask('boss', :'locked');
 SELECT ask('locker', :'locked');
 DELETE FROM AD_Private_Access WHERE AD_User_ID = 101;
 SELECT ask('locker', :'locked');

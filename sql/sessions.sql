@@ -30,7 +30,9 @@ EXECUTE in_erp;
 SELECT call('desk', 'ai_open_session(minutes => 1)') ->> 'session' AS s \gset
 UPDATE session SET expires = now() WHERE closed IS NULL;
 SELECT call('desk', format('ai_validate_session(%L)', :'s')) #>> '{error,message}';
+SET search_path = ai_gateway_internal;
 SELECT publish_sessions();
+RESET search_path;
 EXECUTE in_erp;
 
 SELECT call('desk', c) #>> '{error,message}'

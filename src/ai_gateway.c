@@ -58,6 +58,7 @@ _PG_init(void)
 				"Add ai_gateway to shared_preload_libraries and restart PostgreSQL."));
 
 	aig_evidence_init();
+	aig_rights_init();
 	aig_query_init();
 	aig_limits_init();
 	aig_audit_init();

@@ -11,6 +11,7 @@
 #include "utils/rel.h"
 
 #include "audit/internal.h"
+#include "version.h"
 
 #define ID_SEQUENCE "aig_queryaudit_id_seq"
 
@@ -48,8 +49,10 @@ aig_require_sequence_set(void)
 OwnTable *
 aig_open_audit(LOCKMODE mode)
 {
-	OwnTable *audit = aig_open_table("aig_queryaudit", mode);
+	OwnTable *audit;
 
+	aig_require_matching_version();
+	audit = aig_open_table("aig_queryaudit", mode);
 	aig_check_audit_columns(RelationGetDescr(audit->rel));
 	return audit;
 }

@@ -79,6 +79,9 @@ extern Spending aig_audited_spending(const char *login, int32 agent_id,
 extern void aig_journal_request_memory(void);
 extern void aig_journal_attach_memory(void);
 
+/* requests.c */
+extern void aig_seal_waiting(void);
+
 /* once.c */
 #define AIG_ONCE_MEMORY_SECONDS 600
 extern bool aig_was_used(const char *name);

@@ -174,7 +174,6 @@ extern void aig_become_worker(void);
 extern List *aig_requesting_databases(void);
 extern bool aig_accept_requests(void);
 extern void aig_finish_requests(void);
-extern void aig_seal_waiting(void);
 
 /* chain.c */
 typedef struct Link

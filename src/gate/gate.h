@@ -124,7 +124,7 @@ extern bool aig_record_call(Call *call, bool cancelled);
 /* tools.c */
 extern List *aig_parameters_of(HeapTuple function);
 extern Tool aig_tool_of_function(Oid funcid);
-extern HeapTuple aig_own_function_row(const char *name);
+extern HeapTuple aig_function_row(const char *schema, const char *name);
 extern bool aig_find_agents_tool(const char *name, Tool *tool);
 
 /* by_name.c */

@@ -16,7 +16,7 @@ PG_FUNCTION_INFO_V1(aig_attach_faults);
 PG_FUNCTION_INFO_V1(aig_refuse_until_sql);
 
 /*
- * query(sql text, params jsonb, max_rows integer): the fields of
+ * run_query(sql text, params jsonb, max_rows integer): the fields of
  * ai_secure_query.
  */
 Datum
@@ -29,13 +29,16 @@ aig_query_for_tool(PG_FUNCTION_ARGS)
 						  PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2));
 	StringInfoData fields;
 	MemoryContext caller;
+	Loan loan;
 
 	initStringInfo(&fields);
 	request.is_generated = true;
 
 	/* The trace must outlive the function that calls us. */
 	caller = MemoryContextSwitchTo(call->context);
+	loan = aig_borrow(READER_ROLE, call->agent->search_path);
 	aig_run_query(call->policy, &request, &call->trace, &fields);
+	aig_give_back(loan);
 	MemoryContextSwitchTo(caller);
 
 	fields.data[0] = '{';
@@ -55,7 +58,7 @@ left_text(int64 left, int64 budget, int64 unit)
 	return budget != NO_BUDGET ? psprintf(INT64_FORMAT, left / unit) : NULL;
 }
 
-/* this_call(): for a tool in SQL, the fields of the type "call". */
+/* this_call(): for a tool in SQL, the fields of the type "tool_call". */
 Datum
 aig_this_call(PG_FUNCTION_ARGS)
 {

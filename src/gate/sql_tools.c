@@ -2,18 +2,15 @@
  * sql_tools.c
  *		Running the tools that are written in SQL.
  *
- * ai_whoami is served by the SQL function tool_whoami, and so on.  That takes
- * those of the tool's arguments that it needs, under the same names.  It
- * returns either a JSON object of the result's fields, or a "statement",
- * whose rows are the result.  It runs as the reader, read-only.
+ * The body of ai_whoami is the internal function tool_whoami, and so on.  It
+ * returns either a JSON object of the result's fields, or a "statement", whose
+ * rows are the result.  It runs read-only, as ai_gateway_tool, which can read
+ * the dictionary and no business table.  For business data it has only the
+ * query path: a statement, or run_query() in services.c.
  *
- * A tool that writes has a second function, store_<name>, which is SECURITY
- * DEFINER, takes the first one's JSON, and gives the result.  The first is
- * rolled back before it runs, so the caller is left with no lock on a table
- * of the ERP.
- *
- * A tool reads the dictionary for itself.  For business data it has only the
- * query path: a statement, or query() in services.c.
+ * A tool that writes has a second function, store_<name>, which takes the first
+ * one's JSON, and gives the result.  The first is rolled back before it runs, so
+ * the caller is left with no lock on a table of the ERP.
  */
 #include "postgres.h"
 
@@ -25,10 +22,39 @@
 #include "executor/executor.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/inval.h"
+#include "utils/lsyscache.h"
 #include "utils/resowner.h"
 
 #include "dictionary/access.h"
 #include "gate/gate.h"
+
+/* The worker makes the grants: in a caller's transaction they could stay locked. */
+static void
+require_erp_privileges(void)
+{
+	if (aig_has_erp_privileges())
+		return;
+	aig_seal_waiting();
+	AcceptInvalidationMessages();
+	if (!aig_has_erp_privileges())
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"the gateway has lost its privileges on the ERP's dictionary"),
+			errhint(
+				"Ask the administrator to run ai_gateway.checkup() on the primary server, which restores them."));
+}
+
+static Loan
+become_tool(const Call *call)
+{
+	char *erp = get_namespace_name(aig_policy_erp(call->policy));
+
+	return aig_borrow(TOOL_ROLE, psprintf("pg_catalog, " AIG_INTERNAL_SCHEMA
+										  ", %s, pg_temp",
+										  quote_identifier(erp)));
+}
 
 static Datum
 invoke(Call *call, HeapTuple function)
@@ -37,6 +63,7 @@ invoke(Call *call, HeapTuple function)
 	LOCAL_FCINFO(fcinfo, FUNC_MAX_ARGS);
 	FmgrInfo flinfo;
 	ListCell *cell;
+	Loan loan;
 	Datum result;
 
 	fmgr_info(form->oid, &flinfo);
@@ -55,7 +82,9 @@ invoke(Call *call, HeapTuple function)
 	}
 
 	aig_lend_policy(call->policy);
+	loan = become_tool(call);
 	result = FunctionCallInvoke(fcinfo);
+	aig_give_back(loan);
 	if (fcinfo->isnull)
 		elog(ERROR, "%s returned NULL", NameStr(form->proname));
 	return result;
@@ -175,6 +204,8 @@ static void
 run_writing_tool(Call *call, HeapTuple function, HeapTuple store)
 {
 	Datum prepared;
+	Datum result;
+	Loan loan;
 
 	if (XactReadOnly && !call->only_checks)
 		ereport(
@@ -187,9 +218,11 @@ run_writing_tool(Call *call, HeapTuple function, HeapTuple store)
 	if (call->only_checks)
 		return;
 	call->wrote = true;
-	write_fields(call,
-				 OidFunctionCall1Coll(((Form_pg_proc) GETSTRUCT(store))->oid,
-									  DEFAULT_COLLATION_OID, prepared));
+	loan = become_tool(call);
+	result = OidFunctionCall1Coll(((Form_pg_proc) GETSTRUCT(store))->oid,
+								  DEFAULT_COLLATION_OID, prepared);
+	aig_give_back(loan);
+	write_fields(call, result);
 }
 
 void
@@ -197,11 +230,14 @@ aig_run_sql_tool(Call *call)
 {
 	const char *name =
 		call->tool.name + (call->tool.impersonates ? 0 : strlen("ai_"));
-	HeapTuple function = aig_own_function_row(psprintf("tool_%s", name));
-	HeapTuple store = aig_own_function_row(psprintf("store_%s", name));
+	HeapTuple function =
+		aig_function_row(AIG_INTERNAL_SCHEMA, psprintf("tool_%s", name));
+	HeapTuple store =
+		aig_function_row(AIG_INTERNAL_SCHEMA, psprintf("store_%s", name));
 
 	if (function == NULL)
 		elog(ERROR, "no function serves %s", call->tool.name);
+	require_erp_privileges();
 	if (store != NULL)
 	{
 		run_writing_tool(call, function, store);

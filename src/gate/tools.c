@@ -2,8 +2,9 @@
  * tools.c
  *		What the tools are, and what each takes.
  *
- * A tool is a function of ours whose name begins with "ai_", or a query that
- * the administrator has published.  Its arguments are the function's.
+ * A tool is a function that declare_tool() has made, or a query that the
+ * administrator has published.  Its arguments are the function's, and the rest
+ * of what the gate must know is its row in the table "tool".
  */
 #include "postgres.h"
 
@@ -15,39 +16,95 @@
 #include "parser/parser.h"
 #include "utils/builtins.h"
 #include "utils/catcache.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
 #include "gate/gate.h"
+#include "version.h"
 
 #define TOOL_PREFIX "ai_"
 
 PG_FUNCTION_INFO_V1(aig_may_use_tool);
 PG_FUNCTION_INFO_V1(aig_is_one_select);
 
-/* Any other is written in SQL, needs a grant, and keeps to the result cap. */
-static const Tool special_tools[] = {
+/* The tools that have no body in SQL; by_name.c serves two more. */
+static const Tool served_here[] = {
 	{"ai_secure_query", aig_secure_query},
-	{"run_as", aig_run_as, .impersonates = true},
-	{"recheck_draft", .impersonates = true},
-	{"ai_whoami", .is_free = true},
-	{"ai_health", .is_free = true},
-	{"ai_list_tools", .is_free = true, .is_uncapped = true},
-	{"ai_validate_session", .is_free = true},
-	{"ai_close_session", .is_free = true},
-	{"ai_model_metadata", .is_uncapped = true},
+	{"run_as", aig_run_as},
 };
 
-static Tool
-tool_named(const char *name)
-{
-	Tool tool = {name};
+/* The rows of the table "tool", which change only along with the catalogs. */
+static MemoryContext declared_context;
+static List *declared;
+static uint64 declared_at;
 
-	for (size_t i = 0; i < lengthof(special_tools); i++)
-		if (strcmp(name, special_tools[i].name) == 0)
-			tool = special_tools[i];
-	if (tool.run == NULL)
-		tool.run = aig_run_sql_tool;
+static Tool *
+read_declaration(const Row *row)
+{
+	Tool *tool = MemoryContextAlloc(declared_context, sizeof(Tool));
+	char *audience = aig_row_text(row, "audience");
+
+	*tool = (Tool){
+		.name =
+			MemoryContextStrdup(declared_context, aig_row_text(row, "name")),
+		.run = aig_run_sql_tool,
+		.is_free = aig_row_flag(row, "is_free"),
+		.is_uncapped = aig_row_flag(row, "is_uncapped"),
+		.impersonates =
+			strcmp(audience, "model") != 0 && strcmp(audience, "host") != 0,
+	};
+	for (size_t i = 0; i < lengthof(served_here); i++)
+		if (strcmp(tool->name, served_here[i].name) == 0)
+			tool->run = served_here[i].run;
 	return tool;
+}
+
+static void
+read_declarations(void)
+{
+	uint64 catalog_version = aig_catalog_version();
+	ListCell *cell;
+
+	aig_require_matching_version();
+	if (declared_context == NULL)
+		declared_context = AllocSetContextCreate(
+			TopMemoryContext, "ai_gateway tools", ALLOCSET_SMALL_SIZES);
+	MemoryContextReset(declared_context);
+	declared = NIL;
+
+	PushActiveSnapshot(GetLatestSnapshot());
+	foreach(cell, aig_read_rows(NULL, (Search){get_namespace_oid(
+												   AIG_INTERNAL_SCHEMA, false),
+											   "tool"}))
+	{
+		Tool *tool = read_declaration(lfirst(cell));
+		MemoryContext caller = MemoryContextSwitchTo(declared_context);
+
+		declared = lappend(declared, tool);
+		MemoryContextSwitchTo(caller);
+	}
+	PopActiveSnapshot();
+	declared_at = catalog_version;
+}
+
+/* False if no tool of this name is declared.  It leaves out the parameters. */
+static bool
+find_declared(const char *name, Tool *tool)
+{
+	ListCell *cell;
+
+	while (declared_at != aig_catalog_version())
+		read_declarations();
+	foreach(cell, declared)
+	{
+		if (strcmp(((Tool *) lfirst(cell))->name, name) != 0)
+			continue;
+		*tool = *(Tool *) lfirst(cell);
+		tool->name = name;
+		return true;
+	}
+	return false;
 }
 
 static Parameter *
@@ -80,9 +137,12 @@ aig_parameters_of(HeapTuple function)
 static Tool
 tool_of(HeapTuple function)
 {
-	Tool tool = tool_named(
-		pstrdup(NameStr(((Form_pg_proc) GETSTRUCT(function))->proname)));
+	char *name =
+		pstrdup(NameStr(((Form_pg_proc) GETSTRUCT(function))->proname));
+	Tool tool;
 
+	if (!find_declared(name, &tool))
+		elog(ERROR, "function \"%s\" was not made by declare_tool()", name);
 	tool.parameters = aig_parameters_of(function);
 	return tool;
 }
@@ -102,15 +162,16 @@ aig_tool_of_function(Oid funcid)
  * A copy of the row of pg_proc, or NULL.  None of these names is overloaded.
  */
 HeapTuple
-aig_own_function_row(const char *name)
+aig_function_row(const char *schema, const char *name)
 {
+	Oid namespace = get_namespace_oid(schema, false);
 	CatCList *candidates =
 		SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
 	HeapTuple found = NULL;
 
 	for (int i = 0; i < candidates->n_members; i++)
 		if (((Form_pg_proc) GETSTRUCT(&candidates->members[i]->tuple))
-				->pronamespace == aig_own_namespace())
+				->pronamespace == namespace)
 			found = heap_copytuple(&candidates->members[i]->tuple);
 	ReleaseSysCacheList(candidates);
 	return found;
@@ -151,7 +212,7 @@ aig_find_agents_tool(const char *name, Tool *tool)
 	if (strncmp(name, TOOL_PREFIX, strlen(TOOL_PREFIX)) != 0 ||
 		strlen(name) >= NAMEDATALEN)
 		return false;
-	function = aig_own_function_row(name);
+	function = aig_function_row(AIG_SCHEMA, name);
 	if (function != NULL)
 		*tool = tool_of(function);
 	return function != NULL || find_published_query(name, tool);
@@ -162,8 +223,9 @@ Datum
 aig_may_use_tool(PG_FUNCTION_ARGS)
 {
 	char *name = text_to_cstring(PG_GETARG_TEXT_PP(0));
+	Tool tool;
 
-	PG_RETURN_BOOL(tool_named(name).is_free ||
+	PG_RETURN_BOOL((find_declared(name, &tool) && tool.is_free) ||
 				   aig_has_tool(aig_current_call()->agent, name));
 }
 

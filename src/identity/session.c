@@ -11,18 +11,13 @@
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "catalog/namespace.h"
-#include "catalog/pg_authid.h"
-#include "executor/spi.h"
-#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
-#include "utils/guc.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "identity/identity.h"
-#include "limits/sandbox.h"
+#include "rights/rights.h"
 
 PG_FUNCTION_INFO_V1(aig_publish_at_commit);
 
@@ -103,42 +98,18 @@ aig_join_session(const Agent *agent, const char *token, Caller *caller,
 	entry->role_id = aig_row_id(session, "ad_role_id");
 }
 
-/* As a superuser, like the worker.  What fails now is done later. */
-static void
-publish(void)
-{
-	Oid user;
-	int security;
-	int settings = NewGUCNestLevel();
-
-	GetUserIdAndSecContext(&user, &security);
-	SetUserIdAndSecContext(BOOTSTRAP_SUPERUSERID,
-						   security | SECURITY_LOCAL_USERID_CHANGE);
-	aig_pin_settings();
-	PushActiveSnapshot(GetTransactionSnapshot());
-	SPI_connect();
-	SPI_execute("SELECT ai_gateway.publish_sessions()", false, 0);
-	SPI_finish();
-	PopActiveSnapshot();
-	AtEOXact_GUC(false, settings);
-	SetUserIdAndSecContext(user, security);
-}
-
+/* What is not published now, the worker publishes later. */
 static void
 end_transaction(XactEvent event, void *arg)
 {
 	bool due = publishing_due;
-	Oid temporary;
-	Oid temporary_toast;
 
 	publishing_due = false;
 	if (!due || event != XACT_EVENT_PRE_COMMIT || XactReadOnly)
 		return;
-
-	/* Since its call, the caller may have made objects; see agent.c. */
-	GetTempNamespaceState(&temporary, &temporary_toast);
-	if (!OidIsValid(temporary))
-		publish();
+	PushActiveSnapshot(GetTransactionSnapshot());
+	aig_run_as_keeper("SELECT publish_sessions()");
+	PopActiveSnapshot();
 }
 
 /* publish_at_commit() */

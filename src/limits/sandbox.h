@@ -6,10 +6,7 @@
 #define AIG_SANDBOX_H
 
 #include "identity/agent.h"
-
-/* settings.c */
-extern void aig_pin_settings(void);
-extern void aig_set(const char *name, const char *value);
+#include "rights/rights.h"
 
 /* limits.c */
 extern void aig_limits_init(void);

@@ -15,7 +15,7 @@
 #define AIG_SCHEMA "ai_gateway"
 
 /* The schema of the functions that users do not call. */
-#define AIG_INTERNAL_SCHEMA "ai_gateway"
+#define AIG_INTERNAL_SCHEMA "ai_gateway_internal"
 
 /* What was read to reach a conclusion. */
 typedef struct Evidence

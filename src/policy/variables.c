@@ -175,6 +175,7 @@ login_value(Table *table, const char *name)
 		{"AD_User_ID", policy->user, "ad_user_id"},
 		{"AD_User_Name", policy->user, "name"},
 		{"SalesRep_ID", policy->user, "ad_user_id"},
+		{"ShowAdvanced", policy->role->row, "isaccessadvanced"},
 		{"ShowAcct", policy->role->row, "isshowacct"},
 		{"User_Level", policy->role->row, "userlevel"},
 	};

@@ -16,7 +16,6 @@
 #include "access/xact.h"
 #include "access/xlog.h"
 #include "commands/extension.h"
-#include "executor/spi.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
 #include "postmaster/interrupt.h"
@@ -30,6 +29,8 @@
 #include "utils/wait_event.h"
 
 #include "audit/internal.h"
+#include "rights/rights.h"
+#include "version.h"
 
 #define ROUND_MS 400
 #define SESSIONS_MS 60000
@@ -107,7 +108,8 @@ replay_file(const char *path)
 {
 	bool is_new;
 
-	if (!has_tables_for(path))
+	/* A file waits for the extension to be updated. */
+	if (!has_tables_for(path) || !aig_version_matches())
 		return false;
 
 	is_new = !list_member(kept_files, makeString(unconstify(char *, path)));
@@ -138,7 +140,7 @@ flush_commits(const char *unused)
 static bool
 seal_strays(const char *unused)
 {
-	if (is_installed())
+	if (aig_version_matches())
 		aig_seal_strays();
 	return true;
 }
@@ -146,11 +148,16 @@ seal_strays(const char *unused)
 static bool
 publish_sessions(const char *unused)
 {
-	if (!is_installed())
-		return true;
-	SPI_connect();
-	SPI_execute("SELECT ai_gateway.publish_sessions()", false, 0);
-	SPI_finish();
+	if (aig_version_matches())
+		aig_run_as_keeper("SELECT publish_sessions()");
+	return true;
+}
+
+static bool
+grant_erp_privileges(const char *unused)
+{
+	if (aig_version_matches())
+		aig_grant_erp_privileges();
 	return true;
 }
 
@@ -197,7 +204,10 @@ replay_files(List *names, bool requested)
 		if (run_step(replay_file, lfirst(cell)))
 			replayed = lappend(replayed, lfirst(cell));
 	if (requested)
+	{
 		run_step(seal_strays, NULL);
+		run_step(grant_erp_privileges, NULL);
+	}
 
 	/*
 	 * Flush on a request too: verify_audit() is about to report the chain's

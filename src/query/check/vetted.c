@@ -4,7 +4,7 @@
  *
  * invoiceOpen(k, 0) reads invoice k whoever asks.  Such a call is rewritten as
  *
- *		ai_gateway.if_visible(NULL::numeric, 'invoiceopen', k, 0)
+ *		if_visible(NULL::numeric, 'invoiceopen', k, 0)
  *
  * which looks each key up through the secured table, and gives NULL unless all
  * are there.  A key of NULL or 0 means "none", and passes.  Being a function,

@@ -8,7 +8,7 @@
  * split nor move away from the scan, and which no caller can write.  That call
  * is the "mark":
  *
- *		WHERE ai_gateway.policy(<id filters>, <conditions>) AND <id filters>
+ *		WHERE policy(<id filters>, <conditions>) AND <id filters>
  *
  * The bare copies of the id filters, which cannot fail, are there for indexes
  * and estimates.  order.c takes out both the call and the copies.

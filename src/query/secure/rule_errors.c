@@ -6,7 +6,7 @@
  * error inside it may quote either.  In the finished plan the rules of a scan
  * become
  *
- *		ai_gateway.leave_rule(ai_gateway.enter_rule(), <rules>)
+ *		leave_rule(enter_rule(), <rules>)
  *
  * and between the two calls an error context callback gives any error a code
  * of ours.  The gate replaces the message of an error with that code.  A code,

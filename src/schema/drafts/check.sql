@@ -22,7 +22,7 @@ CREATE FUNCTION read_value(c draft_column, line integer, given jsonb) RETURNS dr
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	written	text := CASE WHEN jsonb_typeof(given) NOT IN ('object', 'array') THEN btrim(given #>> '{}', E' \t\r\n') END;
-	e		ai_gateway.draft_entry := ROW(line, (c.field).name, c.label, NULL, NULL, NULL, NULL, NULL);
+	e		draft_entry := ROW(line, (c.field).name, c.label, NULL, NULL, NULL, NULL, NULL);
 	wanted	text;
 BEGIN
 	CASE (c.model).type
@@ -33,15 +33,15 @@ BEGIN
 			e.value := CASE WHEN written ~ '^\+?[0-9]{0,12}(\.[0-9]{0,12})?$' AND written ~ '[1-9]' THEN to_jsonb(trim_scale(written::numeric)) END;
 			wanted := 'a number above 0, written as 1234.5 with up to 12 digits on either side';
 		WHEN 'date', 'datetime' THEN
-			e.value := to_jsonb(ai_gateway.as_date(written));
+			e.value := to_jsonb(as_date(written));
 			wanted := 'a date, written as YYYY-MM-DD';
 		WHEN 'Y/N' THEN
 			e.value := CASE WHEN lower(written) IN ('y', 'yes', 'true') THEN '"Y"' WHEN lower(written) IN ('n', 'no', 'false') THEN '"N"' END;
 			wanted := 'Y or N';
 		WHEN 'list' THEN
-			SELECT to_jsonb(l.key), l.value INTO e.value, e.name FROM json_each_text(ai_gateway.list_values((c.model).value_id)) l
+			SELECT to_jsonb(l.key), l.value INTO e.value, e.name FROM json_each_text(list_values((c.model).value_id)) l
 			 WHERE lower(written) IN (lower(l.key), lower(l.value)) ORDER BY l.key <> written LIMIT 1;
-			wanted := format('one of %s', ai_gateway.list_values((c.model).value_id)::jsonb);
+			wanted := format('one of %s', list_values((c.model).value_id)::jsonb);
 		WHEN 'text' THEN
 			e.value := CASE WHEN length(written) <= coalesce(c.max_length, 2000) THEN to_jsonb(written) END;
 			wanted := format('text of up to %s characters', coalesce(c.max_length, 2000));
@@ -63,22 +63,22 @@ DECLARE
 	known	text[] := ARRAY(SELECT (field).name FROM unnest(columns));
 	given	jsonb := '{}';
 	member	record;
-	c		ai_gateway.draft_column;
+	c		draft_column;
 	f		ai_gateway.draft_field;
 BEGIN
 	IF jsonb_typeof(part) <> 'object' THEN
-		RETURN NEXT ai_gateway.draft_fault(line, NULL, 'it must be a JSON object');
+		RETURN NEXT draft_fault(line, NULL, 'it must be a JSON object');
 		RETURN;
 	END IF;
 
 	-- Models fill in null or nothing for what they mean to leave out.
-	FOR member IN SELECT *, ai_gateway.field_named(kind, key, line IS NOT NULL) AS name FROM jsonb_each(part)
+	FOR member IN SELECT *, field_named(kind, key, line IS NOT NULL) AS name FROM jsonb_each(part)
 				   WHERE btrim(value #>> '{}', E' \t\r\n') <> ''
 	LOOP
 		IF member.name = ANY (known) IS NOT TRUE THEN
-			RETURN NEXT ai_gateway.draft_fault(line, left(member.key, 60), 'no such field can be drafted here');
+			RETURN NEXT draft_fault(line, left(member.key, 60), 'no such field can be drafted here');
 		ELSIF given ? member.name THEN
-			RETURN NEXT ai_gateway.draft_fault(line, member.name, 'it is given twice');
+			RETURN NEXT draft_fault(line, member.name, 'it is given twice');
 		ELSE
 			given := given || jsonb_build_object(member.name, member.value);
 		END IF;
@@ -87,16 +87,16 @@ BEGIN
 	FOREACH c IN ARRAY columns LOOP
 		f := c.field;
 		IF NOT given ? f.name AND f.default_value IS NULL THEN
-			RETURN QUERY SELECT (ai_gateway.draft_fault(line, f.name, concat('it is missing', '. ' || f.description))).*
+			RETURN QUERY SELECT (draft_fault(line, f.name, concat('it is missing', '. ' || f.description))).*
 						  WHERE f.is_mandatory AND (given ? f.excludes) IS NOT TRUE;
 		ELSIF c.obstacle IS NOT NULL THEN
-			RETURN NEXT ai_gateway.draft_fault(line, f.name, c.obstacle, is_denied => true);
+			RETURN NEXT draft_fault(line, f.name, c.obstacle, is_denied => true);
 		ELSIF given ? f.excludes THEN
-			RETURN NEXT ai_gateway.draft_fault(line, f.name, format('it cannot be given with %s', f.excludes));
+			RETURN NEXT draft_fault(line, f.name, format('it cannot be given with %s', f.excludes));
 		ELSIF NOT given ?& f.needs THEN
-			RETURN NEXT ai_gateway.draft_fault(line, f.name, format('it needs %s too', array_to_string(f.needs, ' and ')));
+			RETURN NEXT draft_fault(line, f.name, format('it needs %s too', array_to_string(f.needs, ' and ')));
 		ELSE
-			RETURN NEXT ai_gateway.read_value(c, line, coalesce(given -> f.name, f.default_value));
+			RETURN NEXT read_value(c, line, coalesce(given -> f.name, f.default_value));
 		END IF;
 	END LOOP;
 END
@@ -105,26 +105,26 @@ $$;
 CREATE FUNCTION read_document(kind text, columns draft_column[], document jsonb) RETURNS SETOF draft_entry
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	of_header	ai_gateway.draft_column[] := ARRAY(SELECT c FROM unnest(columns) c WHERE NOT (c.field).is_line);
-	of_lines	ai_gateway.draft_column[] := ARRAY(SELECT c FROM unnest(columns) c WHERE (c.field).is_line);
+	of_header	draft_column[] := ARRAY(SELECT c FROM unnest(columns) c WHERE NOT (c.field).is_line);
+	of_lines	draft_column[] := ARRAY(SELECT c FROM unnest(columns) c WHERE (c.field).is_line);
 	lines_key	text;
 	lines		jsonb;
 BEGIN
 	IF jsonb_typeof(document) IS DISTINCT FROM 'object' THEN
-		PERFORM ai_gateway.fail('invalid_parameter_value', 'the document must be a JSON object', 'Write it as {"Field": value, ...}.');
+		PERFORM fail('invalid_parameter_value', 'the document must be a JSON object', 'Write it as {"Field": value, ...}.');
 	ELSIF cardinality(of_lines) = 0 THEN
-		RETURN QUERY SELECT * FROM ai_gateway.read_part(kind, of_header, NULL, document);
+		RETURN QUERY SELECT * FROM read_part(kind, of_header, NULL, document);
 		RETURN;
 	END IF;
 
 	lines_key := coalesce((SELECT min(key) FROM jsonb_object_keys(document) key WHERE lower(btrim(key)) = 'lines'), 'lines');
 	lines := document -> lines_key;
-	RETURN QUERY SELECT * FROM ai_gateway.read_part(kind, of_header, NULL, document - lines_key);
+	RETURN QUERY SELECT * FROM read_part(kind, of_header, NULL, document - lines_key);
 	IF (CASE jsonb_typeof(lines) WHEN 'array' THEN jsonb_array_length(lines) ELSE 0 END) NOT BETWEEN 1 AND 200 THEN
-		RETURN NEXT ai_gateway.draft_fault(NULL, 'lines', 'it must be an array of 1 to 200 lines');
+		RETURN NEXT draft_fault(NULL, 'lines', 'it must be an array of 1 to 200 lines');
 	ELSE
 		RETURN QUERY SELECT e.* FROM jsonb_array_elements(lines) WITH ORDINALITY l(part, n),
-									 ai_gateway.read_part(kind, of_lines, n::integer, part) e;
+									 read_part(kind, of_lines, n::integer, part) e;
 	END IF;
 END
 $$;
@@ -142,28 +142,28 @@ $$;
 CREATE FUNCTION reference_sql(c draft_column, chooses boolean) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	m		ai_gateway.model_column := c.model;
+	m		model_column := c.model;
 	usable	text := $sql$r.IsActive <> 'N'$sql$;
 	fits	text := 'true';
 BEGIN
-	m.name := ai_gateway.referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table);
-	IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass(ai_gateway.sql_name(m.foreign_table)) AND attname = 'issummary') THEN
+	m.name := referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table);
+	IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass(sql_name(m.foreign_table)) AND attname = 'issummary') THEN
 		usable := usable || $sql$ AND r.IsSummary <> 'Y'$sql$;
 	END IF;
-	IF NOT EXISTS (SELECT FROM unnest((c.field).condition_reads) t WHERE ai_gateway.table_refusal(t) IS NOT NULL) THEN
+	IF NOT EXISTS (SELECT FROM unnest((c.field).condition_reads) t WHERE table_refusal(t) IS NOT NULL) THEN
 		fits := format('(%s) IS TRUE', coalesce((c.field).condition, 'true'));
 	END IF;
 	RETURN format('SELECT r.%1$s, %2$s, %3$s, %4$s FROM %5$s r, (SELECT $1::text::jsonb) d(header) '
 				  || CASE WHEN chooses THEN 'WHERE %3$s AND %4$s ORDER BY %6$s, 1' ELSE 'WHERE r.%1$s = $2' END,
-				  ai_gateway.sql_name(m.name), coalesce(ai_gateway.display_sql(m, 'r'), 'NULL'), usable, fits,
-				  ai_gateway.sql_name(m.foreign_table), (c.field).preference);
+				  sql_name(m.name), coalesce(display_sql(m, 'r'), 'NULL'), usable, fits,
+				  sql_name(m.foreign_table), (c.field).preference);
 END
 $$;
 
 CREATE FUNCTION check_reference(e draft_entry, c draft_column, sql text, header jsonb) RETURNS draft_entry
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	found json := ai_gateway.query(sql, jsonb_build_array(header::text, e.value), 1) #> '{rows,0}';
+	found json := run_query(sql, jsonb_build_array(header::text, e.value), 1) #> '{rows,0}';
 BEGIN
 	e.name := found ->> 1;
 	IF found IS NULL THEN
@@ -172,7 +172,7 @@ BEGIN
 		e.fault := format('%s %s is inactive, or only groups others', (c.model).foreign_table, e.value);
 	ELSIF found ->> 3 <> 'true' THEN
 		e.fault := concat(format('%s %s does not fit', (c.model).foreign_table, e.value), '. ' || (c.field).description);
-	ELSIF e.field = 'AD_Org_ID' AND NOT ai_gateway.can_write_org(e.value::integer) THEN
+	ELSIF e.field = 'AD_Org_ID' AND NOT can_write_org(e.value::integer) THEN
 		e.fault := concat(format('the agent may not write in org %s', e.value), CASE WHEN e.value = '0' THEN '. Give another' END);
 		e.is_denied := true;
 	END IF;
@@ -185,12 +185,12 @@ CREATE FUNCTION chosen_entries(columns draft_column[], entries draft_entry[]) RE
 LANGUAGE sql STABLE AS $$
 	WITH open AS MATERIALIZED (
 		SELECT c FROM unnest(columns) c
-		 WHERE (c.field).preference IS NOT NULL AND ai_gateway.table_refusal((c.model).foreign_table) IS NULL
+		 WHERE (c.field).preference IS NOT NULL AND table_refusal((c.model).foreign_table) IS NULL
 		   AND NOT EXISTS (SELECT FROM unnest(entries) e WHERE e.field = (c.field).name))
 	SELECT ARRAY(
-		SELECT ROW(NULL, (c).field.name, (c).label || ' (default)', result #> '{rows,0,0}', NULL, true, NULL, NULL)::ai_gateway.draft_entry
-		  FROM open, ai_gateway.query(ai_gateway.reference_sql(c, chooses => true),
-									  jsonb_build_array((ai_gateway.as_document(entries) - 'lines')::text), 1) result
+		SELECT ROW(NULL, (c).field.name, (c).label || ' (default)', result #> '{rows,0,0}', NULL, true, NULL, NULL)::draft_entry
+		  FROM open, run_query(reference_sql(c, chooses => true),
+									  jsonb_build_array((as_document(entries) - 'lines')::text), 1) result
 		 WHERE result #> '{rows,0}' IS NOT NULL)
 $$;
 
@@ -198,22 +198,22 @@ $$;
 CREATE FUNCTION is_visibly_taken(lands_in text, value jsonb) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN CASE WHEN table_refusal(split_part(lands_in, '.', 1)) IS NOT NULL THEN false
-			ELSE query(format('SELECT FROM %s WHERE %s = $1', sql_name(split_part(lands_in, '.', 1)), sql_name(split_part(lands_in, '.', 2))),
+			ELSE run_query(format('SELECT FROM %s WHERE %s = $1', sql_name(split_part(lands_in, '.', 1)), sql_name(split_part(lands_in, '.', 2))),
 					   jsonb_build_array(value), 1) ->> 'row_count' <> '0' END;
 
 -- Every value and every fault of a document, in order.
 CREATE FUNCTION check_document(g draft_grant, document jsonb) RETURNS SETOF draft_entry
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	columns	ai_gateway.draft_column[] := ARRAY(SELECT c FROM ai_gateway.draft_columns(g) c);
-	entries	ai_gateway.draft_entry[] := ARRAY(SELECT e FROM ai_gateway.read_document(g.kind, columns, document) e);
+	columns	draft_column[] := ARRAY(SELECT c FROM draft_columns(g) c);
+	entries	draft_entry[] := ARRAY(SELECT e FROM read_document(g.kind, columns, document) e);
 	header	jsonb;
 	lookups	jsonb := '{}';
-	e		ai_gateway.draft_entry;
-	c		ai_gateway.draft_column;
+	e		draft_entry;
+	c		draft_column;
 BEGIN
-	entries := entries || ai_gateway.chosen_entries(columns, entries);
-	header := ai_gateway.as_document(entries) - 'lines';
+	entries := entries || chosen_entries(columns, entries);
+	header := as_document(entries) - 'lines';
 	FOR e IN SELECT line, field, label, value, name, is_chosen, fault, is_denied
 			   FROM unnest(entries) WITH ORDINALITY ORDER BY line NULLS FIRST, ordinality
 	LOOP
@@ -222,12 +222,12 @@ BEGIN
 			NULL;
 		ELSIF (c.model).type = 'id' THEN
 			IF NOT lookups ? e.field THEN
-				lookups := lookups || jsonb_build_object(e.field, ai_gateway.reference_sql(c, chooses => false));
+				lookups := lookups || jsonb_build_object(e.field, reference_sql(c, chooses => false));
 			END IF;
-			e := ai_gateway.check_reference(e, c, lookups ->> e.field, header);
-		ELSIF (c.field).is_unique AND ai_gateway.is_visibly_taken((c.field).lands_in, e.value) THEN
+			e := check_reference(e, c, lookups ->> e.field, header);
+		ELSIF (c.field).is_unique AND is_visibly_taken((c.field).lands_in, e.value) THEN
 			e.fault := format('a row of %s has this value already, and a draft only makes new ones', split_part((c.field).lands_in, '.', 1));
-		ELSIF (c.field).name = 'IsSOTrx' AND ai_gateway.draft_window(g.kind, e.value #>> '{}') IS NULL THEN
+		ELSIF (c.field).name = 'IsSOTrx' AND draft_window(g.kind, e.value #>> '{}') IS NULL THEN
 			e.fault := format('the role may not write in a window for %s', CASE e.value WHEN '"Y"' THEN 'sales' ELSE 'purchases' END);
 			e.is_denied := true;
 		END IF;
@@ -240,21 +240,20 @@ $$;
 CREATE FUNCTION refuse_faults(g draft_grant, entries draft_entry[]) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	faults ai_gateway.draft_entry[] := ARRAY(SELECT e FROM unnest(entries) e WHERE e.fault IS NOT NULL);
+	faults draft_entry[] := ARRAY(SELECT e FROM unnest(entries) e WHERE e.fault IS NOT NULL);
 BEGIN
 	IF cardinality(faults) = 0 THEN
 		RETURN;
 	END IF;
-	PERFORM ai_gateway.attach_faults(json_strip_nulls(json_agg(json_build_object('line', line, 'field', field, 'message', fault))))
+	PERFORM attach_faults(json_strip_nulls(json_agg(json_build_object('line', line, 'field', field, 'message', fault))))
 	   FROM unnest(faults[:200]);
-	PERFORM ai_gateway.fail(
+	PERFORM fail(
 		CASE WHEN bool_or(is_denied) THEN 'insufficient_privilege' ELSE 'invalid_parameter_value' END,
 		format('the draft has %s fault%s: %s', count(*), CASE WHEN count(*) > 1 THEN 's' END,
 			   string_agg(concat_ws(', ', 'line ' || line::text, field) || ': ' || rtrim(fault, '.'), '; ')),
 		(SELECT concat('Nothing was stored. The fields are ', string_agg((field).name, ', ') FILTER (WHERE NOT (field).is_line),
 					   ', and in "lines" ' || string_agg((field).name, ', ') FILTER (WHERE (field).is_line), '.')
-		   FROM ai_gateway.draft_columns(g) WHERE obstacle IS NULL))
+		   FROM draft_columns(g) WHERE obstacle IS NULL))
 	   FROM unnest(faults);
 END
 $$;
-

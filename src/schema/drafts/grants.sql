@@ -1,35 +1,26 @@
 -- Who may draft what: the administrator's grant, within what the ERP role could enter itself.
 
-CREATE TABLE draft_grant (
-	agent_id		integer REFERENCES agent ON DELETE CASCADE,
-	kind			text REFERENCES draft_kind ON DELETE CASCADE,
-	fields			text[],		-- besides the mandatory ones; NULL for all
-	lapses_after	interval NOT NULL,
-	PRIMARY KEY (agent_id, kind)
-);
-SELECT pg_extension_config_dump('draft_grant', '');
-
 -- A field, as this ERP has it and as the caller may use it.
 CREATE TYPE draft_column AS (field draft_field, model model_column, label text, max_length integer, obstacle text);
 
 -- Those that this release of the ERP lacks are left out.
 CREATE FUNCTION draft_columns(g draft_grant) RETURNS SETOF draft_column
 LANGUAGE sql STABLE AS $$
-	SELECT f, ROW(c.ad_column_id, f.position, f.name, type, a.atttypid, c.ad_reference_id, c.ad_reference_value_id, foreign_table, false)::ai_gateway.model_column,
+	SELECT f, ROW(c.ad_column_id, f.position, f.name, type, a.atttypid, c.ad_reference_id, c.ad_reference_value_id, foreign_table, false)::model_column,
 		   c.name, nullif(a.atttypmod, -1) - 4,
 		   CASE WHEN NOT f.is_mandatory AND f.name <> ALL (g.fields) THEN 'the administrator has not granted it'
-				WHEN ai_gateway.can_write_column(target.ad_table_id::integer, coalesce(landing.ad_column_id::integer, 0)) IS NOT TRUE
+				WHEN can_write_column(target.ad_table_id::integer, coalesce(landing.ad_column_id::integer, 0)) IS NOT TRUE
 					THEN format('the role may not write %s', f.lands_in)
-				WHEN type = 'id' AND (foreign_table IS NULL OR ai_gateway.table_refusal(foreign_table) IS NOT NULL)
+				WHEN type = 'id' AND (foreign_table IS NULL OR table_refusal(foreign_table) IS NOT NULL)
 					THEN 'it refers to a table that the agent may not read' END
 	  FROM ai_gateway.draft_field f JOIN ai_gateway.draft_kind k USING (kind)
 	  JOIN ad_table t ON upper(t.tablename) = upper(k.import_table)
 	  JOIN ad_column c ON c.ad_table_id = t.ad_table_id AND upper(c.columnname) = upper(f.name) AND c.isactive = 'Y'
-	  JOIN pg_attribute a ON a.attrelid = to_regclass(ai_gateway.sql_name(k.import_table)) AND a.attname = lower(f.name)::name
+	  JOIN pg_attribute a ON a.attrelid = to_regclass(sql_name(k.import_table)) AND a.attname = lower(f.name)::name
 	  LEFT JOIN ad_table target ON upper(target.tablename) = upper(split_part(f.lands_in, '.', 1))
 	  LEFT JOIN ad_column landing ON landing.ad_table_id = target.ad_table_id AND upper(landing.columnname) = upper(split_part(f.lands_in, '.', 2)),
-		   ai_gateway.type_name(c.ad_reference_id) type,
-		   ai_gateway.referenced_table(c.columnname, c.ad_reference_id, c.ad_reference_value_id) foreign_table
+		   type_name(c.ad_reference_id) type,
+		   referenced_table(c.columnname, c.ad_reference_id, c.ad_reference_value_id) foreign_table
 	 WHERE f.kind = g.kind
 	 ORDER BY f.position
 $$;
@@ -38,13 +29,13 @@ $$;
 CREATE FUNCTION draft_window(kind text, is_sale text DEFAULT NULL) RETURNS text
 LANGUAGE sql STABLE AS $$
 	SELECT w.name
-	  FROM ai_gateway.tabs_for_role(ai_gateway.login_variable('#AD_Role_ID')::integer) shown
+	  FROM tabs_for_role() shown
 	  JOIN ad_tab tab USING (ad_tab_id)
 	  JOIN ad_table t ON t.ad_table_id = shown.ad_table_id
 	  JOIN ad_window w ON w.ad_window_id = shown.ad_window_id
 	 WHERE shown.table_name = kind AND tab.tablevel = 0 AND tab.isreadonly = 'N' AND tab.isinsertrecord = 'Y'
 	   AND w.isactive = 'Y' AND w.windowtype IS DISTINCT FROM 'Q' AND w.issotrx = coalesce(is_sale, w.issotrx)
-	   AND ai_gateway.can_write_in_window(w.ad_window_id::integer)
+	   AND can_write_in_window(w.ad_window_id::integer)
 	 ORDER BY w.ad_window_id IN (t.ad_window_id, t.po_window_id) IS NOT TRUE, w.ad_window_id
 	 LIMIT 1
 $$;
@@ -54,11 +45,10 @@ CREATE FUNCTION draft_obstacle(g draft_grant) RETURNS text
 LANGUAGE sql STABLE AS $$
 	SELECT CASE
 		WHEN 'ai_draft' <> ALL (a.tools) THEN 'ai_draft is not among the agent''s tools'
-		WHEN ai_gateway.draft_window(g.kind) IS NULL THEN 'the role may not write in any of its windows'
-		WHEN NOT EXISTS (SELECT FROM ad_org WHERE ad_client_id IN (0, a.ad_client_id) AND ai_gateway.can_write_org(ad_org_id::integer))
-			THEN 'the role may not write in any org'
+		WHEN draft_window(g.kind) IS NULL THEN 'the role may not write in any of its windows'
+		WHEN NOT can_write_some_org() THEN 'the role may not write in any org'
 		ELSE (SELECT format('%s is mandatory, and %s', f.name, coalesce(c.obstacle, 'the ERP''s import table lacks it'))
-				FROM ai_gateway.draft_field f LEFT JOIN ai_gateway.draft_columns(g) c ON (c.field).name = f.name
+				FROM ai_gateway.draft_field f LEFT JOIN draft_columns(g) c ON (c.field).name = f.name
 			   WHERE f.kind = g.kind AND f.is_mandatory AND (c.obstacle IS NOT NULL OR c.label IS NULL)
 			   ORDER BY f.position LIMIT 1) END
 	  FROM ai_gateway.agent a WHERE a.agent_id = g.agent_id
@@ -68,14 +58,14 @@ $$;
 CREATE FUNCTION usable_grant(wanted text) RETURNS draft_grant
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	spelt		text := (ai_gateway.find_kind(wanted)).kind;
+	spelt		text := (find_kind(wanted)).kind;
 	g			ai_gateway.draft_grant;
 	obstacle	text;
 BEGIN
-	SELECT * INTO g FROM ai_gateway.draft_grant WHERE agent_id = (ai_gateway.this_call()).agent_id AND kind = spelt;
-	obstacle := CASE WHEN FOUND THEN ai_gateway.draft_obstacle(g) ELSE 'the administrator has not granted it' END;
+	SELECT * INTO g FROM ai_gateway.draft_grant WHERE agent_id = (this_call()).agent_id AND kind = spelt;
+	obstacle := CASE WHEN FOUND THEN draft_obstacle(g) ELSE 'the administrator has not granted it' END;
 	IF obstacle IS NOT NULL THEN
-		PERFORM ai_gateway.fail('insufficient_privilege', format('the agent may not draft a %s: %s', spelt, obstacle),
+		PERFORM fail('insufficient_privilege', format('the agent may not draft a %s: %s', spelt, obstacle),
 			'Tell the user, who can enter it in the ERP, or ask the administrator.');
 	END IF;
 	RETURN g;
@@ -84,50 +74,51 @@ $$;
 
 -- A second grant of a kind replaces the first.
 CREATE FUNCTION grant_draft(agent text, kind text, fields text[] DEFAULT NULL, lapses_after interval DEFAULT '3 days') RETURNS json
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
-	a			ai_gateway.agent := ai_gateway.find_agent(agent);
-	g			ai_gateway.draft_grant := ROW(a.agent_id, (ai_gateway.find_kind(kind)).kind, NULL, lapses_after);
-	unknown		text := (SELECT min(coalesce(f, 'NULL')) FROM unnest(fields) f WHERE ai_gateway.field_named(g.kind, f) IS NULL);
+	a			ai_gateway.agent := find_agent(agent);
+	g			ai_gateway.draft_grant := ROW(a.agent_id, (find_kind(kind)).kind, NULL, lapses_after);
+	unknown		text := (SELECT min(coalesce(f, 'NULL')) FROM unnest(fields) f WHERE field_named(g.kind, f) IS NULL);
 	obstacle	text;
 BEGIN
-	PERFORM ai_gateway.enter_erp();
+	PERFORM enter_erp();
 	IF unknown IS NOT NULL THEN
-		PERFORM ai_gateway.fail('undefined_column', format('a draft of a %s has no field "%s"', g.kind, unknown),
+		PERFORM fail('undefined_column', format('a draft of a %s has no field "%s"', g.kind, unknown),
 			format('Choose from %s.', (SELECT string_agg(f.name, ', ' ORDER BY f.position) FROM ai_gateway.draft_field f WHERE f.kind = g.kind)));
 	ELSIF (lapses_after > '0' AND lapses_after <= '1 year') IS NOT TRUE THEN
-		PERFORM ai_gateway.fail('invalid_parameter_value', 'lapses_after must be a time of up to a year', 'Give an interval such as ''3 days''.');
+		PERFORM fail('invalid_parameter_value', 'lapses_after must be a time of up to a year', 'Give an interval such as ''3 days''.');
 	ELSIF fields IS NOT NULL THEN
-		g.fields := ARRAY(SELECT DISTINCT ai_gateway.field_named(g.kind, f) FROM unnest(fields) f ORDER BY 1);
+		g.fields := ARRAY(SELECT DISTINCT field_named(g.kind, f) FROM unnest(fields) f ORDER BY 1);
 	END IF;
 
 	DELETE FROM ai_gateway.draft_grant old WHERE (old.agent_id, old.kind) = (g.agent_id, g.kind);
 	INSERT INTO ai_gateway.draft_grant VALUES (g.*);
-	PERFORM ai_gateway.record_act('grant_draft', a, to_jsonb(g) - 'agent_id');
+	PERFORM record_act('grant_draft', a, to_jsonb(g) - 'agent_id');
 
-	PERFORM ai_gateway.look_as(ai_gateway.erp_schema(), a.ad_user_id, a.role_ids[1], a.tables, a.orgs);
-	obstacle := ai_gateway.draft_obstacle(g);
+	PERFORM look_as(erp_schema(), a.ad_user_id, a.role_ids[1], a.tables, a.orgs);
+	obstacle := draft_obstacle(g);
 	IF obstacle IS NOT NULL THEN
 		RAISE WARNING 'agent "%" cannot draft a % yet: %', agent, g.kind, obstacle
 			USING HINT = 'Change the role in the ERP, or the agent with alter_agent().';
 	END IF;
 	RETURN json_build_object('agent', agent, 'kind', g.kind, 'lapses_after', lapses_after,
-		'fields', ARRAY(SELECT (c.field).name FROM ai_gateway.draft_columns(g) c WHERE c.obstacle IS NULL));
+		'fields', ARRAY(SELECT (c.field).name FROM draft_columns(g) c WHERE c.obstacle IS NULL));
 END
 $$;
+CALL declare_act('grant_draft');
 
 -- Its pending drafts of that kind can then no longer be approved.
 CREATE FUNCTION revoke_draft(agent text, kind text) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
-	a		ai_gateway.agent := ai_gateway.find_agent(agent);
-	spelt	text := (ai_gateway.find_kind(kind)).kind;
+	a		ai_gateway.agent := find_agent(agent);
+	spelt	text := (find_kind(kind)).kind;
 BEGIN
 	DELETE FROM ai_gateway.draft_grant g WHERE (g.agent_id, g.kind) = (a.agent_id, spelt);
 	IF NOT FOUND THEN
-		PERFORM ai_gateway.fail('undefined_object', format('agent "%s" has no grant for %s', agent, spelt), 'The table ai_gateway.draft_grant lists the grants.');
+		PERFORM fail('undefined_object', format('agent "%s" has no grant for %s', agent, spelt), 'The table ai_gateway.draft_grant lists the grants.');
 	END IF;
-	PERFORM ai_gateway.record_act('revoke_draft', a, jsonb_build_object('kind', spelt));
+	PERFORM record_act('revoke_draft', a, jsonb_build_object('kind', spelt));
 END
 $$;
-
+CALL declare_act('revoke_draft');

@@ -1,15 +1,5 @@
 -- ai_draft and ai_draft_status.
 
-CREATE FUNCTION ai_draft(kind text, document jsonb, idempotency_key text DEFAULT NULL,
-						 role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
-RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
-COMMENT ON FUNCTION ai_draft IS $$Prepare a new record for a person to approve. It writes nothing to the ERP, and cannot change or complete anything there. Look the ids up first.
-idempotency_key: Any text of your own. A retry with the same makes no second draft.$$;
-
-CREATE FUNCTION ai_draft_status(draft_id integer, role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
-RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
-COMMENT ON FUNCTION ai_draft_status IS 'Follow a draft: pending, lapsed, rejected, approved, imported, failed or removed.';
-
 -- Of the fields of several kinds that have one name.
 CREATE FUNCTION field_schemas(columns draft_column[], of_lines boolean, with_kinds boolean) RETURNS json
 LANGUAGE sql STABLE AS $$
@@ -22,7 +12,7 @@ LANGUAGE sql STABLE AS $$
 					CASE WHEN bool_or((field).is_mandatory AND (field).default_value IS NULL) THEN 'Required.' END,
 					coalesce(string_agg(DISTINCT (field).description, ' '),
 							 min(CASE (model).type WHEN 'date' THEN 'YYYY-MM-DD.' WHEN 'Y/N' THEN 'Y or N.'
-												   WHEN 'list' THEN ai_gateway.list_values((model).value_id)::jsonb::text END))), '')) AS schema
+												   WHEN 'list' THEN list_values((model).value_id)::jsonb::text END))), '')) AS schema
 			  FROM unnest(columns) WHERE (field).is_line = of_lines GROUP BY 1) fields
 $$;
 
@@ -30,18 +20,18 @@ $$;
 CREATE FUNCTION draft_schemas() RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	columns	ai_gateway.draft_column[];
+	columns	draft_column[];
 	kinds	text[];
 BEGIN
-	WITH granted AS MATERIALIZED (SELECT g FROM ai_gateway.draft_grant g WHERE g.agent_id = (ai_gateway.this_call()).agent_id)
+	WITH granted AS MATERIALIZED (SELECT g FROM ai_gateway.draft_grant g WHERE g.agent_id = (this_call()).agent_id)
 	SELECT array_agg(c), array_agg(DISTINCT (g).kind) INTO columns, kinds
-	  FROM granted, ai_gateway.draft_columns(g) c WHERE ai_gateway.draft_obstacle(g) IS NULL AND c.obstacle IS NULL;
+	  FROM granted, draft_columns(g) c WHERE draft_obstacle(g) IS NULL AND c.obstacle IS NULL;
 	RETURN json_build_object(
 		'kind', json_build_object('type', 'string', 'enum', kinds),
 		'document', json_build_object('type', 'object', 'properties',
-			ai_gateway.field_schemas(columns, false, cardinality(kinds) > 1)::jsonb || coalesce((
+			field_schemas(columns, false, cardinality(kinds) > 1)::jsonb || coalesce((
 				SELECT jsonb_build_object('lines', json_build_object('type', 'array', 'items', json_build_object('type', 'object', 'properties', lines)))
-				  FROM ai_gateway.field_schemas(columns, true, false) lines WHERE lines IS NOT NULL), '{}')))
+				  FROM field_schemas(columns, true, false) lines WHERE lines IS NOT NULL), '{}')))
 	 WHERE kinds IS NOT NULL;
 END
 $$;
@@ -54,7 +44,7 @@ DECLARE
 BEGIN
 	SELECT * INTO earlier FROM ai_gateway.draft WHERE agent_id = d.agent_id AND idempotency_key = d.idempotency_key;
 	IF FOUND AND (earlier.kind, earlier.document, earlier.ad_role_id, earlier.person_id) IS DISTINCT FROM (d.kind, d.document, d.ad_role_id, d.person_id) THEN
-		PERFORM ai_gateway.fail('unique_violation', 'this idempotency_key was used for another request', 'Give each new draft a key of its own.');
+		PERFORM fail('unique_violation', 'this idempotency_key was used for another request', 'Give each new draft a key of its own.');
 	END IF;
 	RETURN earlier;
 END
@@ -69,33 +59,33 @@ DECLARE
 	free_at	timestamptz := (SELECT created + interval '1 hour' FROM ai_gateway.draft WHERE agent_id = for_agent AND number = latest + 1 - cap);
 BEGIN
 	IF free_at > clock_timestamp() THEN
-		PERFORM ai_gateway.refuse_until(free_at, format('the limit of %s drafts an hour is reached', cap));
+		PERFORM refuse_until(free_at, format('the limit of %s drafts an hour is reached', cap));
 	END IF;
 	RETURN latest + 1;
 END
 $$;
 
 -- A retry succeeds even though the first has since made its Value a taken one, or has filled the cap.
-CREATE FUNCTION tool_draft(kind text, document jsonb, idempotency_key text) RETURNS json
+CREATE FUNCTION tool_draft(kind text, document jsonb, idempotency_key text DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	call	ai_gateway.call := ai_gateway.this_call();
-	g		ai_gateway.draft_grant := ai_gateway.usable_grant(kind);
-	entries	ai_gateway.draft_entry[] := ARRAY(SELECT e FROM ai_gateway.check_document(g, document) e);
+	call	tool_call := this_call();
+	g		ai_gateway.draft_grant := usable_grant(kind);
+	entries	draft_entry[] := ARRAY(SELECT e FROM check_document(g, document) e);
 	d		ai_gateway.draft := jsonb_populate_record(NULL::ai_gateway.draft, to_jsonb(call));
 BEGIN
 	IF length(idempotency_key) > 200 THEN
-		PERFORM ai_gateway.fail('invalid_parameter_value', 'idempotency_key is longer than 200 characters', 'Use a shorter one, such as a UUID.');
+		PERFORM fail('invalid_parameter_value', 'idempotency_key is longer than 200 characters', 'Use a shorter one, such as a UUID.');
 	END IF;
 	d.idempotency_key := nullif(btrim(idempotency_key), '');
 	d.kind := g.kind;
-	d.document := ai_gateway.as_document(ARRAY(SELECT e FROM unnest(entries) e WHERE e.is_chosen IS NULL));
-	IF EXISTS (SELECT FROM unnest(entries) WHERE value IS NULL) OR (ai_gateway.earlier_draft(d)).draft_id IS NULL THEN
-		PERFORM ai_gateway.refuse_faults(g, entries), ai_gateway.next_draft_number(d.agent_id);
+	d.document := as_document(ARRAY(SELECT e FROM unnest(entries) e WHERE e.is_chosen IS NULL));
+	IF EXISTS (SELECT FROM unnest(entries) WHERE value IS NULL) OR (earlier_draft(d)).draft_id IS NULL THEN
+		PERFORM refuse_faults(g, entries), next_draft_number(d.agent_id);
 	END IF;
 
 	d.agent := (SELECT name FROM ai_gateway.agent WHERE agent_id = d.agent_id);
-	d.title := ai_gateway.draft_window(g.kind, d.document ->> 'IsSOTrx');
+	d.title := draft_window(g.kind, d.document ->> 'IsSOTrx');
 	d.reading := jsonb_strip_nulls(to_jsonb(entries));
 	d.created := clock_timestamp();
 	d.lapses := d.created + g.lapses_after;
@@ -103,28 +93,34 @@ BEGIN
 END
 $$;
 
+CALL declare_tool('ai_draft', $$
+	Prepare a new record for a person to approve. It writes nothing to the ERP, and cannot change or complete
+		anything there. Look the ids up first.
+	idempotency_key: Any text of your own. A retry with the same makes no second draft.
+$$);
+
 -- Two connections that race for a number, or for a key, meet in a unique index, and the loser looks again.
 CREATE FUNCTION store_draft(prepared json) RETURNS json
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
 	d		ai_gateway.draft := json_populate_record(NULL::ai_gateway.draft, prepared);
 	stored	ai_gateway.draft;
 BEGIN
 	LOOP
-		stored := ai_gateway.earlier_draft(d);
+		stored := earlier_draft(d);
 		EXIT WHEN stored.draft_id IS NOT NULL;
-		d.number := ai_gateway.next_draft_number(d.agent_id);
+		d.number := next_draft_number(d.agent_id);
 		d.draft_id := nextval('ai_gateway.draft_draft_id_seq');
-		d.digest := ai_gateway.draft_digest(d);
+		d.digest := draft_digest(d);
 		INSERT INTO ai_gateway.draft VALUES (d.*) ON CONFLICT DO NOTHING RETURNING * INTO stored;
 		EXIT WHEN FOUND;
 	END LOOP;
 
 	RETURN json_build_object(
-		'draft_id', stored.draft_id, 'digest', stored.digest, 'state', ai_gateway.draft_state(stored),
-		'summary', ai_gateway.draft_summary(stored), 'lapses', date_trunc('second', stored.lapses),
+		'draft_id', stored.draft_id, 'digest', stored.digest, 'state', draft_state(stored),
+		'summary', draft_summary(stored), 'lapses', date_trunc('second', stored.lapses),
 		'repeated', stored.audit_id <> d.audit_id, 'written_to_erp', stored.import_ids IS NOT NULL,
-		'note', CASE ai_gateway.draft_state(stored)
+		'note', CASE draft_state(stored)
 					WHEN 'pending' THEN 'Nothing was written to the ERP. Tell the user that a person must approve this draft.'
 					ELSE 'This call made no new draft. ai_draft_status() tells what became of the first.' END);
 END
@@ -135,27 +131,23 @@ $$;
 CREATE FUNCTION import_outcome(d draft, OUT state text, OUT errors text[], OUT record json)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	k			ai_gateway.draft_kind := ai_gateway.find_kind(d.kind);
-	key			text := ai_gateway.sql_name(d.kind || '_ID');
+	k			ai_gateway.draft_kind := find_kind(d.kind);
+	key			text := sql_name(d.kind || '_ID');
 	shown		text[];
 	staged		bigint;
 	imported	bigint;
 	record_id	numeric;
 	found		json;
 BEGIN
-	EXECUTE format($sql$SELECT count(*), count(*) FILTER (WHERE i_isimported = 'Y'), min(%1$s) FILTER (WHERE i_isimported = 'Y'),
-							   array_agg(DISTINCT btrim(i_errormsg, ', ')) FILTER (WHERE i_isimported <> 'Y' AND btrim(i_errormsg) <> '')
-						  FROM %2$s WHERE %3$s = ANY ($1::numeric[])$sql$,
-				   key, ai_gateway.sql_name(k.import_table), ai_gateway.sql_name(k.import_table || '_ID'))
-	   INTO staged, imported, record_id, errors USING d.import_ids;
+	SELECT * INTO staged, imported, record_id, errors FROM import_verdict(d.draft_id);
 
 	-- The import can be told to delete the rows that it has done.
-	IF (imported > 0 OR staged = 0) AND ai_gateway.table_refusal(d.kind) IS NULL THEN
-		shown := ARRAY(SELECT c.name FROM ai_gateway.readable_table(d.kind) t, ai_gateway.columns_of(t.id, t.name) c
+	IF (imported > 0 OR staged = 0) AND table_refusal(d.kind) IS NULL THEN
+		shown := ARRAY(SELECT c.name FROM readable_table(d.kind) t, columns_of(t.id, t.name) c
 						WHERE c.name IN (d.kind || '_ID', k.found_by, 'Name', 'DocStatus', 'GrandTotal') ORDER BY c.position);
-		found := ai_gateway.query(
-			format('SELECT %s FROM %s WHERE %s = $1', (SELECT string_agg(ai_gateway.sql_name(name), ', ') FROM unnest(shown) name),
-				   ai_gateway.sql_name(d.kind), CASE WHEN imported > 0 THEN key ELSE ai_gateway.sql_name(k.found_by) END),
+		found := run_query(
+			format('SELECT %s FROM %s WHERE %s = $1', (SELECT string_agg(sql_name(name), ', ') FROM unnest(shown) name),
+				   sql_name(d.kind), CASE WHEN imported > 0 THEN key ELSE sql_name(k.found_by) END),
 			jsonb_build_array(CASE WHEN imported > 0 THEN record_id::text ELSE d.found_as END), 1) #> '{rows,0}';
 		record := (SELECT json_object_agg(name, found -> (n::integer - 1)) FROM unnest(shown) WITH ORDINALITY s(name, n) WHERE found IS NOT NULL);
 	END IF;
@@ -168,7 +160,7 @@ $$;
 CREATE FUNCTION tool_draft_status(draft_id integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	call	ai_gateway.call := ai_gateway.this_call();
+	call	tool_call := this_call();
 	d		ai_gateway.draft;
 	state	text;
 	errors	text[];
@@ -177,13 +169,13 @@ BEGIN
 	SELECT * INTO d FROM ai_gateway.draft own
 	 WHERE own.draft_id = tool_draft_status.draft_id AND own.agent_id = call.agent_id AND own.person_id IS NOT DISTINCT FROM call.person_id;
 	IF NOT FOUND THEN
-		PERFORM ai_gateway.fail('no_data_found', format('you have no draft %s', draft_id),
+		PERFORM fail('no_data_found', format('you have no draft %s', draft_id),
 			'Give a draft_id from ai_draft(), on behalf of the same person.');
 	END IF;
 
-	state := ai_gateway.draft_state(d);
+	state := draft_state(d);
 	IF state = 'approved' THEN
-		SELECT * INTO state, errors, made FROM ai_gateway.import_outcome(d);
+		SELECT * INTO state, errors, made FROM import_outcome(d);
 	END IF;
 	RETURN json_build_object(
 		'draft_id', d.draft_id, 'kind', d.kind, 'digest', d.digest, 'state', state,
@@ -197,3 +189,6 @@ BEGIN
 END
 $$;
 
+CALL declare_tool('ai_draft_status', $$
+	Follow a draft: pending, lapsed, rejected, approved, imported, failed or removed.
+$$);

@@ -1,18 +1,10 @@
 -- ai_describe_table.
 
-CREATE FUNCTION ai_describe_table(table_name text, detail text DEFAULT NULL, columns text[] DEFAULT NULL,
-								  top integer DEFAULT NULL, skip integer DEFAULT NULL,
-								  role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
-RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
-COMMENT ON FUNCTION ai_describe_table IS $$Get a table's columns, keys, child tables and conventions. Do this before you query it: never guess a column.
-detail: "brief" (default), or "full" for labels, help, list values and rules.
-columns: Only these, in full.$$;
-
 CREATE FUNCTION wants_full_detail(detail text) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	IF lower(btrim(detail)) NOT IN ('brief', 'full') THEN
-		PERFORM ai_gateway.fail('invalid_parameter_value', format('there is no detail "%s"', detail), 'Give "brief" or "full".');
+		PERFORM fail('invalid_parameter_value', format('there is no detail "%s"', detail), 'Give "brief" or "full".');
 	END IF;
 	RETURN coalesce(lower(btrim(detail)) = 'full', false);
 END
@@ -48,17 +40,17 @@ BEGIN
 		'help', coalesce(element.help, c.help), 'type', m.type, 'sql_type', m.sql_type,
 		'length', CASE WHEN m.type IN ('text', 'list') THEN nullif(c.fieldlength, 0) END, 'mandatory', c.ismandatory = 'Y',
 		'foreign_table', m.foreign_table,
-		'foreign_key', CASE WHEN m.foreign_table IS NOT NULL THEN ai_gateway.referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table) END,
-		'values', CASE WHEN m.type IN ('list', 'comma_list', 'button') THEN ai_gateway.list_values(m.value_id) END,
-		'validation_rule', (SELECT ai_gateway.shown_sql(code) FROM ad_val_rule WHERE ad_val_rule_id = c.ad_val_rule_id),
-		'display_logic', (SELECT ai_gateway.shown_sql(f.displaylogic) FROM ad_tab tab JOIN ad_field f USING (ad_tab_id)
+		'foreign_key', CASE WHEN m.foreign_table IS NOT NULL THEN referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table) END,
+		'values', CASE WHEN m.type IN ('list', 'comma_list', 'button') THEN list_values(m.value_id) END,
+		'validation_rule', (SELECT shown_sql(code) FROM ad_val_rule WHERE ad_val_rule_id = c.ad_val_rule_id),
+		'display_logic', (SELECT shown_sql(f.displaylogic) FROM ad_tab tab JOIN ad_field f USING (ad_tab_id)
 						   WHERE tab.ad_table_id = c.ad_table_id AND f.ad_column_id = c.ad_column_id AND f.displaylogic <> ''
 						   ORDER BY tab.ad_window_id = t.ad_window_id DESC, tab.ad_tab_id LIMIT 1),
 		'masked', nullif(m.is_masked, false), 'virtual', nullif(m.sql_type IS NULL, false),
-		'computed_as', CASE WHEN NOT m.is_masked THEN ai_gateway.shown_sql(c.columnsql) END)
+		'computed_as', CASE WHEN NOT m.is_masked THEN shown_sql(c.columnsql) END)
 	  FROM ad_column c JOIN ad_table t USING (ad_table_id)
-	  LEFT JOIN ad_column_trl trl ON trl.ad_column_id = c.ad_column_id AND trl.ad_language = ai_gateway.call_language()
-	  LEFT JOIN ad_element_trl element ON element.ad_element_id = c.ad_element_id AND element.ad_language = ai_gateway.call_language()
+	  LEFT JOIN ad_column_trl trl ON trl.ad_column_id = c.ad_column_id AND trl.ad_language = call_language()
+	  LEFT JOIN ad_element_trl element ON element.ad_element_id = c.ad_element_id AND element.ad_language = call_language()
 	 WHERE c.ad_column_id = m.ad_column_id;
 END
 $$;
@@ -70,8 +62,8 @@ DECLARE
 	unknown text := (SELECT min(w) FROM unnest(wanted) w WHERE lower(w) NOT IN (SELECT lower(k) FROM unnest(known) k));
 BEGIN
 	IF unknown IS NOT NULL THEN
-		PERFORM ai_gateway.query(format('SELECT %I FROM %s LIMIT 0', left(unknown, 63), ai_gateway.sql_name(table_name)));
-		PERFORM ai_gateway.fail('undefined_column', format('"%s" is not in the dictionary of %s', unknown, table_name), 'ai_describe_table() lists the columns.');
+		PERFORM run_query(format('SELECT %I FROM %s LIMIT 0', left(unknown, 63), sql_name(table_name)));
+		PERFORM fail('undefined_column', format('"%s" is not in the dictionary of %s', unknown, table_name), 'ai_describe_table() lists the columns.');
 	END IF;
 END
 $$;
@@ -81,41 +73,47 @@ CREATE FUNCTION names_in(list text[]) RETURNS text[]
 LANGUAGE sql IMMUTABLE
 RETURN (SELECT array_agg(name ORDER BY n) FROM unnest(list) WITH ORDINALITY l(entry, n), btrim(entry, E' \t\n"') name WHERE name <> '');
 
-CREATE FUNCTION tool_describe_table(table_name text, detail text, columns text[], top integer, skip integer) RETURNS json
+CREATE FUNCTION tool_describe_table(table_name text, detail text DEFAULT NULL, columns text[] DEFAULT NULL,
+									top integer DEFAULT NULL, skip integer DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-	target	record := ai_gateway.readable_table(table_name);
-	wanted	text[] := ai_gateway.names_in(columns);
-	is_full	boolean := ai_gateway.wants_full_detail(detail);
-	size	integer := ai_gateway.page_size(top, CASE WHEN is_full THEN 50 ELSE 150 END);
-	pattern	text := ai_gateway.table_pattern(target.id);
-	model	ai_gateway.model_column[] := ARRAY(SELECT c FROM ai_gateway.columns_of(target.id, target.name) c ORDER BY c.position);
+	target	record := readable_table(table_name);
+	wanted	text[] := names_in(columns);
+	is_full	boolean := wants_full_detail(detail);
+	size	integer := page_size(top, CASE WHEN is_full THEN 50 ELSE 150 END);
+	pattern	text := table_pattern(target.id);
+	model	model_column[] := ARRAY(SELECT c FROM columns_of(target.id, target.name) c ORDER BY c.position);
 	names	text[] := ARRAY(SELECT name FROM unnest(model));
 BEGIN
 	skip := least(greatest(skip, 0), 100000);
 	IF wanted IS NOT NULL THEN
-		PERFORM ai_gateway.require_columns(target.name, wanted, names);
+		PERFORM require_columns(target.name, wanted, names);
 		RETURN json_build_object('name', target.name, 'columns', ARRAY(
-			SELECT ai_gateway.full_column(c) FROM unnest(model) c WHERE lower(c.name) IN (SELECT lower(w) FROM unnest(wanted) w)));
+			SELECT full_column(c) FROM unnest(model) c WHERE lower(c.name) IN (SELECT lower(w) FROM unnest(wanted) w)));
 	END IF;
 
 	RETURN json_build_object(
 		'name', target.name, 'label', coalesce(trl.name, t.name), 'description', t.description,
 		'help', CASE WHEN is_full OR length(t.help) <= 200 THEN t.help END,
-		'access_level', ai_gateway.access_level_name(t.accesslevel), 'pattern', pattern,
-		'key', ai_gateway.table_keys(target.id, target.name),
+		'access_level', access_level_name(t.accesslevel), 'pattern', pattern,
+		'key', table_keys(target.id, target.name),
 		'identifier', ARRAY(SELECT columnname FROM ad_column WHERE ad_table_id = target.id AND isidentifier = 'Y' ORDER BY seqno),
-		'windows', ARRAY(SELECT CASE WHEN is_full THEN to_json(w) ELSE to_json(w.name) END FROM ai_gateway.windows_of(target.id) w
+		'windows', ARRAY(SELECT CASE WHEN is_full THEN to_json(w) ELSE to_json(w.name) END FROM windows_of(target.id) w
 						  LIMIT CASE WHEN NOT is_full THEN 4 END),
-		'children', ARRAY(SELECT ai_gateway.child_tables(target.name)),
-		'notes', ai_gateway.conventions(target.name, pattern, names),
-		'columns', ARRAY(SELECT CASE WHEN is_full THEN ai_gateway.full_column(c) ELSE ai_gateway.brief_column(c) END
+		'children', ARRAY(SELECT child_tables(target.name)),
+		'notes', conventions(target.name, pattern, names),
+		'columns', ARRAY(SELECT CASE WHEN is_full THEN full_column(c) ELSE brief_column(c) END
 						   FROM unnest(model[skip + 1 : skip + size]) c),
 		'column_count', cardinality(model),
 		'next_skip', CASE WHEN skip + size < cardinality(model) THEN skip + size END)
 	  FROM ad_table t
-	  LEFT JOIN ad_table_trl trl ON trl.ad_table_id = t.ad_table_id AND trl.ad_language = ai_gateway.call_language()
+	  LEFT JOIN ad_table_trl trl ON trl.ad_table_id = t.ad_table_id AND trl.ad_language = call_language()
 	 WHERE t.ad_table_id = target.id;
 END
 $$;
 
+CALL declare_tool('ai_describe_table', $$
+	Get a table's columns, keys, child tables and conventions. Do this before you query it: never guess a column.
+	detail: "brief" (default), or "full" for labels, help, list values and rules.
+	columns: Only these, in full.
+$$);

@@ -23,14 +23,14 @@ LANGUAGE sql IMMUTABLE AS $$
 		   CASE WHEN c ->> 'type' <> 'comma_list' THEN c ->> 'foreignTable' END, c ->> 'foreignKey', c
 	  FROM (SELECT name, model -> 'key' AS keys, model -> 'columns' AS columns FROM unnest(tables) OFFSET 0) t,
 		   jsonb_array_elements(t.columns) WITH ORDINALITY e(c, n)
-	 WHERE c ? 'sqlType' AND ai_gateway.is_identifier(t.name) AND ai_gateway.is_identifier(c ->> 'name')
+	 WHERE c ? 'sqlType' AND is_identifier(t.name) AND is_identifier(c ->> 'name')
 $$;
 
 -- Only identifiers and numbers go into the XML, so nothing in it needs escaping.
 -- A table without a key is a complex type, and is in no entity set.
 CREATE FUNCTION as_edmx(tables exported_table[]) RETURNS text
 LANGUAGE sql IMMUTABLE SET enable_nestloop = off AS $$
-	WITH columns AS MATERIALIZED (SELECT * FROM ai_gateway.stored_columns(tables)),
+	WITH columns AS MATERIALIZED (SELECT * FROM stored_columns(tables)),
 	types AS MATERIALIZED (
 		SELECT table_name, string_agg(format('<PropertyRef Name="%s"/>', name), '' ORDER BY n) FILTER (WHERE is_key) AS key,
 			   string_agg(concat(E'\n<Property Name="', name, '" Type="Edm.', edm_type, '"',
@@ -82,7 +82,7 @@ LANGUAGE sql IMMUTABLE AS $$
 							 WHEN entry ->> 'type' = 'Y/N' THEN '{Y,N}'
 							 WHEN entry ->> 'type' = 'list' THEN (SELECT array_agg(value) FROM jsonb_object_keys(entry -> 'values') value) END,
 				'x-foreign-table', foreign_table, 'x-masked', entry -> 'masked') ORDER BY n) AS properties
-		  FROM ai_gateway.stored_columns(tables) GROUP BY 1)
+		  FROM stored_columns(tables) GROUP BY 1)
 	SELECT json_build_object(
 		'openapi', '3.0.3', 'info', json_build_object('title', 'iDempiere', 'version', coalesce(version, 'unknown')), 'paths', '{}'::json,
 		'components', json_build_object('schemas', coalesce(json_object_agg(table_name, json_build_object(
@@ -90,4 +90,3 @@ LANGUAGE sql IMMUTABLE AS $$
 			'required', required, 'properties', properties) ORDER BY table_name), '{}')))
 	  FROM schemas JOIN unnest(tables) t ON t.name = table_name
 $$;
-

@@ -4,12 +4,6 @@
 -- regular expression first picks the texts that hold one of the stems, and only
 -- those are parsed.
 
-CREATE FUNCTION ai_list_tables(search text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL,
-							   role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
-RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
-COMMENT ON FUNCTION ai_list_tables IS $$Find the tables for a question. Start here. A hit's filter selects the rows that the words mean.
-search: Business words, such as "unpaid customer invoices".$$;
-
 -- How words of the caller's language are stemmed.
 CREATE FUNCTION call_stemmer() RETURNS regconfig
 LANGUAGE sql STABLE
@@ -79,7 +73,7 @@ LANGUAGE sql STABLE AS $$
 		SELECT array_agg(c.ad_table_id), NULL, 0.25, trl.name FROM ad_column_trl trl JOIN ad_column c USING (ad_column_id)
 		 WHERE trl.ad_language = language AND trl.istranslated = 'Y' GROUP BY 4
 	) texts(table_ids, tab_id, weight, words)
-	 WHERE CASE WHEN octet_length(words) = length(words) THEN words ELSE ai_gateway.without_accents(words) END ~* pattern
+	 WHERE CASE WHEN octet_length(words) = length(words) THEN words ELSE without_accents(words) END ~* pattern
 $$;
 
 -- A text counts for more, the more of it the search accounts for.
@@ -87,21 +81,21 @@ CREATE FUNCTION dictionary_hits(search text)
 RETURNS TABLE (table_id numeric, tab_id numeric, stem text, strength float8, matched integer, is_whole boolean)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	stemmer		regconfig := ai_gateway.call_stemmer();
-	english		text[] := (ai_gateway.stems('english', search))[:30];
-	translated	text[] := (ai_gateway.stems(stemmer, search))[:30];
-	language	text := ai_gateway.call_language();
+	stemmer		regconfig := call_stemmer();
+	english		text[] := (stems('english', search))[:30];
+	translated	text[] := (stems(stemmer, search))[:30];
+	language	text := call_language();
 	-- As arguments of the inlined functions, these would be computed for every text.
-	english_pattern		text := ai_gateway.stem_pattern(english);
-	translated_pattern	text := ai_gateway.without_accents(ai_gateway.stem_pattern(translated));
+	english_pattern		text := stem_pattern(english);
+	translated_pattern	text := without_accents(stem_pattern(translated));
 BEGIN
 	RETURN QUERY
 		WITH texts AS MATERIALIZED (
-			SELECT t.*, ai_gateway.stems('english', words) AS has, english AS wanted
-			  FROM ai_gateway.table_texts(english_pattern) t
+			SELECT t.*, stems('english', words) AS has, english AS wanted
+			  FROM table_texts(english_pattern) t
 			UNION ALL
-			SELECT t.*, ai_gateway.stems(stemmer, words), translated
-			  FROM ai_gateway.translated_table_texts(translated_pattern, language) t
+			SELECT t.*, stems(stemmer, words), translated
+			  FROM translated_table_texts(translated_pattern, language) t
 			 WHERE language <> 'en_US')
 		SELECT id, t.tab_id, s, t.weight * (0.3 + 0.7 * (cardinality(common)::float8 / cardinality(has)) ^ 2),
 			   cardinality(common), common @> has
@@ -115,7 +109,7 @@ CREATE FUNCTION vocabulary_hits(search text) RETURNS TABLE (table_name text, str
 LANGUAGE sql STABLE AS $$
 	SELECT name, max(weight * sqrt(numnode(phrase))), (array_agg(filter))[1]
 	  FROM (SELECT terms, term, name, 0.7 ^ (rank - 1), CASE rank WHEN 1 THEN filter END
-			  FROM ai_gateway.stock_vocabulary(), string_to_table(terms, ', ') term,
+			  FROM stock_vocabulary(), string_to_table(terms, ', ') term,
 				   string_to_table(tables, ' ') WITH ORDINALITY t(name, rank)
 			UNION ALL
 			SELECT term, term, table_name, 2, filter FROM ai_gateway.vocabulary) v(entry, term, name, weight, filter),
@@ -138,7 +132,7 @@ CREATE FUNCTION ranked_tables(search text) RETURNS TABLE (table_id numeric, tab_
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	RETURN QUERY
-		WITH hits AS MATERIALIZED (SELECT * FROM ai_gateway.dictionary_hits(search)),
+		WITH hits AS MATERIALIZED (SELECT * FROM dictionary_hits(search)),
 		by_dictionary AS (
 			SELECT h.table_id, sum(strength * rarity) AS score
 			  FROM (SELECT h.table_id, max(strength) AS strength, 1 / ln(2 + count(*) OVER (PARTITION BY stem) / 10.0)::float8 AS rarity
@@ -157,7 +151,7 @@ BEGIN
 		by_vocabulary AS (
 			SELECT table_name, sum(strength) AS score,
 				   (array_agg(v.filter ORDER BY strength DESC, length(v.filter) DESC) FILTER (WHERE v.filter IS NOT NULL))[1] AS filter
-			  FROM ai_gateway.vocabulary_hits(search) v GROUP BY 1),
+			  FROM vocabulary_hits(search) v GROUP BY 1),
 		by_name AS (
 			SELECT ad_table_id, max(CASE WHEN upper(tablename) = word THEN 10 ELSE 0.3 END)::float8 AS score
 			  FROM ad_table, regexp_split_to_table(upper(search), '\W+') word
@@ -173,7 +167,7 @@ BEGIN
 		 WHERE t.isactive = 'Y' AND coalesce(d.score, v.score, n.score) IS NOT NULL
 		 ORDER BY coalesce(n.score, 0) + coalesce(v.score, 0)
 				  + (coalesce(d.score, 0) + coalesce(l.score, 0))
-					* ai_gateway.table_weight(t.tablename, t.isview, t.ad_window_id IS NOT NULL) DESC,
+					* table_weight(t.tablename, t.isview, t.ad_window_id IS NOT NULL) DESC,
 				  length(t.tablename), t.tablename;
 END
 $$;
@@ -183,21 +177,22 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	RETURN json_build_object(
 		'name', t.tablename, 'label', coalesce(trl.name, t.name), 'description', nullif(t.description, t.name),
-		'window', CASE WHEN ai_gateway.can_open('window', w.ad_window_id::integer) THEN w.name END,
-		'filter', ai_gateway.shown_sql(CASE WHEN tab_id IS NULL THEN filter ELSE tab.whereclause END))
+		'window', CASE WHEN can_open('window', w.ad_window_id::integer) THEN w.name END,
+		'filter', shown_sql(CASE WHEN tab_id IS NULL THEN filter ELSE tab.whereclause END))
 	  FROM ad_table t
-	  LEFT JOIN ad_table_trl trl ON trl.ad_table_id = t.ad_table_id AND trl.ad_language = ai_gateway.call_language()
+	  LEFT JOIN ad_table_trl trl ON trl.ad_table_id = t.ad_table_id AND trl.ad_language = call_language()
 	  LEFT JOIN ad_tab tab ON tab.ad_tab_id = tab_id
 	  LEFT JOIN ad_window w ON w.ad_window_id = tab.ad_window_id
 	 WHERE t.ad_table_id = table_id;
 END
 $$;
 
-CREATE FUNCTION tool_list_tables(search text, top integer, skip integer) RETURNS json
+CREATE FUNCTION tool_list_tables(search text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL)
+RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	words		text := nullif(btrim(left(search, 1000), E' \t\n%*'), '');
-	size		integer := ai_gateway.page_size(top, CASE WHEN words IS NULL THEN 50 ELSE 10 END);
+	size		integer := page_size(top, CASE WHEN words IS NULL THEN 50 ELSE 10 END);
 	to_skip		integer := greatest(skip, 0);
 	found		json[] := '{}';
 	candidate	record;
@@ -205,22 +200,26 @@ BEGIN
 	-- Only as many are put to the policy as fill the page.
 	FOR candidate IN
 		SELECT r.*, t.tablename
-		  FROM (SELECT * FROM ai_gateway.ranked_tables(words) WITH ORDINALITY r WHERE words IS NOT NULL
+		  FROM (SELECT * FROM ranked_tables(words) WITH ORDINALITY r WHERE words IS NOT NULL
 				UNION ALL
 				SELECT ad_table_id, NULL, NULL, 0 FROM ad_table WHERE isactive = 'Y' AND words IS NULL) r
 		  JOIN ad_table t ON t.ad_table_id = r.table_id
 		 ORDER BY r.ordinality, upper(t.tablename) COLLATE "C"
 	LOOP
-		CONTINUE WHEN ai_gateway.table_refusal(candidate.tablename) IS NOT NULL;
+		CONTINUE WHEN table_refusal(candidate.tablename) IS NOT NULL;
 		to_skip := to_skip - 1;
 		CONTINUE WHEN to_skip >= 0;
 		IF cardinality(found) = size THEN
 			RETURN json_build_object('tables', found, 'next_skip', greatest(skip, 0) + size);
 		END IF;
-		found := found || ai_gateway.table_entry(candidate.table_id, candidate.tab_id, candidate.filter);
+		found := found || table_entry(candidate.table_id, candidate.tab_id, candidate.filter);
 	END LOOP;
 	RETURN json_build_object('tables', found, 'note',
 		CASE WHEN cardinality(found) = 0 THEN 'No table that you may read matches. Try other words, or leave out search.' END);
 END
 $$;
 
+CALL declare_tool('ai_list_tables', $$
+	Find the tables for a question. Start here. A hit's filter selects the rows that the words mean.
+	search: Business words, such as "unpaid customer invoices".
+$$);

@@ -1,16 +1,6 @@
 -- Queries that the administrator publishes as tools.  Each runs under its
 -- caller's rules, so publishing one grants no data.  gate/tools.c reads the table.
 
-CREATE TABLE published_query (
-	name			text PRIMARY KEY,
-	comment			text NOT NULL,		-- in the form of a tool's
-	sql				text NOT NULL,
-	parameter_names	text[] NOT NULL,	-- $1, $2 ..., then those of every tool
-	parameter_types	text[] NOT NULL,
-	required		integer NOT NULL	-- how many of them, from the first
-);
-SELECT pg_extension_config_dump('published_query', '');
-
 -- The prefix keeps these names apart from those of any later release.
 CREATE FUNCTION published_name(name text) RETURNS text
 LANGUAGE sql IMMUTABLE
@@ -22,15 +12,15 @@ AS 'MODULE_PATHNAME', 'aig_is_one_select';
 
 -- "parameters" is a list of {"name", "type", "description", "optional"}.
 CREATE FUNCTION publish_query(name text, description text, sql text, parameters jsonb DEFAULT '[]') RETURNS text
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
-	tool		ai_gateway.published_query := ROW(ai_gateway.published_name(name), regexp_replace(description, '\s+', ' ', 'g'), sql, '{}', '{}', 0);
+	tool		ai_gateway.published_query := ROW(published_name(name), regexp_replace(description, '\s+', ' ', 'g'), sql, '{}', '{}', 0);
 	common		text[] := '{top,role_id,session,signature}';
 	parameter	record;
 BEGIN
-	PERFORM ai_gateway.require_given(description, 'description'), ai_gateway.require_given(sql, 'sql');
+	PERFORM require_given(description, 'description'), require_given(sql, 'sql');
 	IF tool.name IS NULL OR tool.name COLLATE "C" !~ '^ai_query_\w{1,50}$' THEN
-		PERFORM ai_gateway.fail('invalid_name', format('"%s" cannot name a tool', name), 'Use up to 50 letters, digits and underscores.');
+		PERFORM fail('invalid_name', format('"%s" cannot name a tool', name), 'Use up to 50 letters, digits and underscores.');
 	END IF;
 
 	FOR parameter IN SELECT * FROM jsonb_to_recordset(parameters) p(name text, type text, description text, optional boolean) LOOP
@@ -38,7 +28,7 @@ BEGIN
 		   OR parameter.name = ANY (tool.parameter_names || common || '{sql,params,purpose,max_bytes,arguments,audience}'::text[])
 		   OR parameter.type NOT IN ('text', 'integer', 'text[]', 'integer[]')
 		   OR (parameter.optional IS NOT TRUE AND tool.required < cardinality(tool.parameter_names)) THEN
-			PERFORM ai_gateway.fail('invalid_parameter_value', format('parameter "%s" is not valid', parameter.name),
+			PERFORM fail('invalid_parameter_value', format('parameter "%s" is not valid', parameter.name),
 				'Give it a name of its own in lower case, and the type text, integer, text[] or integer[]. Put the optional ones last.');
 		END IF;
 		tool.parameter_names := tool.parameter_names || parameter.name;
@@ -46,9 +36,9 @@ BEGIN
 		tool.required := tool.required + (parameter.optional IS NOT TRUE)::integer;
 		tool.comment := concat(tool.comment, E'\n' || parameter.name || ': ' || regexp_replace(parameter.description, '\s+', ' ', 'g'));
 	END LOOP;
-	IF NOT ai_gateway.is_one_select(sql)
+	IF NOT is_one_select(sql)
 	   OR cardinality(tool.parameter_names) <> (SELECT count(DISTINCT n) FROM regexp_matches(sql, '\$\d+', 'g') n) THEN
-		PERFORM ai_gateway.fail('invalid_parameter_value', 'the SQL is not one SELECT that uses each parameter',
+		PERFORM fail('invalid_parameter_value', 'the SQL is not one SELECT that uses each parameter',
 			'Write $1, $2 ... for the parameters, and try the query with run_as().');
 	END IF;
 	tool.parameter_names := tool.parameter_names || common;
@@ -56,19 +46,20 @@ BEGIN
 
 	DELETE FROM ai_gateway.published_query q WHERE q.name = tool.name;
 	INSERT INTO ai_gateway.published_query VALUES (tool.*);
-	PERFORM ai_gateway.record('publish_query', to_jsonb(tool));
+	PERFORM write_audit('publish_query', to_jsonb(tool));
 	RETURN tool.name;
 END
 $$;
+CALL declare_act('publish_query');
 
 CREATE FUNCTION unpublish_query(name text) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
-	DELETE FROM ai_gateway.published_query q WHERE q.name = ai_gateway.published_name(unpublish_query.name);
+	DELETE FROM ai_gateway.published_query q WHERE q.name = published_name(unpublish_query.name);
 	IF NOT FOUND THEN
-		PERFORM ai_gateway.fail('undefined_object', format('no query "%s" is published', name), 'The table ai_gateway.published_query lists them.');
+		PERFORM fail('undefined_object', format('no query "%s" is published', name), 'The table ai_gateway.published_query lists them.');
 	END IF;
-	PERFORM ai_gateway.record('unpublish_query', jsonb_build_object('name', ai_gateway.published_name(name)));
+	PERFORM write_audit('unpublish_query', jsonb_build_object('name', published_name(name)));
 END
 $$;
-
+CALL declare_act('unpublish_query');

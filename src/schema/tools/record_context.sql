@@ -3,30 +3,22 @@
 -- Every value comes down the query path, a referenced row's name too.  So a row
 -- that the caller cannot see has no name.
 
-CREATE FUNCTION ai_record_context(window_name text, record_id integer DEFAULT NULL, record_uu text DEFAULT NULL,
-								  top integer DEFAULT NULL,
-								  role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
-RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
-COMMENT ON FUNCTION ai_record_context IS $$Get one record as its window shows it: labels, names in place of ids, and the rows of its child tabs.
-record_uu: Its UUID, in place of record_id.
-top: Rows of each child tab; 20 by default.$$;
-
 -- The columns that name a row of the table that a column refers to.
 CREATE FUNCTION naming_columns(m model_column) RETURNS SETOF model_column
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	target	record := ai_gateway.readable_table(m.foreign_table);
+	target	record := readable_table(m.foreign_table);
 	chosen	record;
 BEGIN
 	SELECT r.ad_display, r.isvaluedisplayed = 'Y' AS with_value INTO chosen FROM ad_ref_table r
 	 WHERE r.ad_reference_id = m.value_id AND r.ad_table_id = target.id AND r.ad_display <> r.ad_key AND m.reference_id IN (18, 30);
 	RETURN QUERY
-		SELECT c.ad_column_id, 0::bigint, c.columnname::text, ai_gateway.type_name(c.ad_reference_id), a.atttypid::regtype,
+		SELECT c.ad_column_id, 0::bigint, c.columnname::text, type_name(c.ad_reference_id), a.atttypid::regtype,
 			   c.ad_reference_id, c.ad_reference_value_id,
-			   (SELECT t FROM ai_gateway.referenced_table(c.columnname, c.ad_reference_id, c.ad_reference_value_id) t
-				 WHERE ai_gateway.table_refusal(t) IS NULL), false
+			   (SELECT t FROM referenced_table(c.columnname, c.ad_reference_id, c.ad_reference_value_id) t
+				 WHERE table_refusal(t) IS NULL), false
 		  FROM ad_column c
-		  JOIN pg_attribute a ON a.attrelid = to_regclass(ai_gateway.sql_name(target.name)) AND a.attname = lower(c.columnname)::name
+		  JOIN pg_attribute a ON a.attrelid = to_regclass(sql_name(target.name)) AND a.attname = lower(c.columnname)::name
 		 WHERE c.ad_table_id = target.id
 		   AND CASE WHEN target.name = 'C_Location' THEN c.columnname IN ('Address1', 'City', 'Postal')
 					WHEN chosen.ad_display IS NULL THEN c.isidentifier = 'Y'
@@ -40,11 +32,11 @@ CREATE FUNCTION translated_sql(table_name text, key text, m model_column, alias 
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	RETURN format('coalesce((SELECT trl.%1$s FROM %2$s trl WHERE trl.%3$s = %4$s.%3$s AND trl.ad_language = %5$L), %4$s.%1$s)',
-				  ai_gateway.sql_name(m.name), ai_gateway.sql_name(table_name || '_Trl'), ai_gateway.sql_name(key), alias, l.ad_language)
+				  sql_name(m.name), sql_name(table_name || '_Trl'), sql_name(key), alias, l.ad_language)
 	  FROM ad_column c, ad_language l
 	 WHERE c.ad_column_id = m.ad_column_id AND c.istranslated = 'Y' AND key = table_name || '_ID'
-	   AND l.ad_language = ai_gateway.call_language() AND l.isbaselanguage = 'N'
-	   AND ai_gateway.table_refusal(table_name || '_Trl') IS NULL;
+	   AND l.ad_language = call_language() AND l.isbaselanguage = 'N'
+	   AND table_refusal(table_name || '_Trl') IS NULL;
 END
 $$;
 
@@ -52,25 +44,25 @@ $$;
 CREATE FUNCTION display_sql(m model_column, alias text, depth integer DEFAULT 0) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	value		text := alias || '.' || ai_gateway.sql_name(m.name);
+	value		text := alias || '.' || sql_name(m.name);
 	inner_alias	text := 'named' || depth::text;
 	key			text;
 BEGIN
 	IF m.type IN ('list', 'button') THEN
-		RETURN '(' || quote_literal(ai_gateway.list_values(m.value_id)::jsonb::text) || '::jsonb ->> ' || value || '::text)';
+		RETURN '(' || quote_literal(list_values(m.value_id)::jsonb::text) || '::jsonb ->> ' || value || '::text)';
 	ELSIF m.foreign_table IS NULL OR m.type = 'comma_list' OR depth = 2 THEN
 		RETURN NULL;
 	END IF;
 
-	key := ai_gateway.referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table);
+	key := referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table);
 	RETURN '(SELECT concat_ws(' || CASE m.foreign_table WHEN 'C_Location' THEN ''', ''' ELSE '''_''' END || ', '
-		|| string_agg(coalesce(ai_gateway.display_sql(n, inner_alias, depth + 1), ai_gateway.translated_sql(m.foreign_table, key, n, inner_alias),
-							   inner_alias || '.' || ai_gateway.sql_name(n.name) || CASE n.type WHEN 'date' THEN '::date' ELSE '' END), ', ')
-		|| format(') FROM %s %s WHERE %2$s.', ai_gateway.sql_name(m.foreign_table), inner_alias) || ai_gateway.sql_name(key)
+		|| string_agg(coalesce(display_sql(n, inner_alias, depth + 1), translated_sql(m.foreign_table, key, n, inner_alias),
+							   inner_alias || '.' || sql_name(n.name) || CASE n.type WHEN 'date' THEN '::date' ELSE '' END), ', ')
+		|| format(') FROM %s %s WHERE %2$s.', sql_name(m.foreign_table), inner_alias) || sql_name(key)
 		|| ' = ' || value || ' LIMIT 1)'
-	  FROM ai_gateway.naming_columns(m) n
+	  FROM naming_columns(m) n
 	 WHERE EXISTS (SELECT FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid JOIN pg_type own ON own.oid = m.sql_type
-					WHERE a.attrelid = to_regclass(ai_gateway.sql_name(m.foreign_table)) AND a.attname = lower(key)::name
+					WHERE a.attrelid = to_regclass(sql_name(m.foreign_table)) AND a.attname = lower(key)::name
 					  AND t.typcategory = own.typcategory);
 END
 $$;
@@ -82,10 +74,10 @@ CREATE FUNCTION shown_fields(tab window_tab) RETURNS shown_field[]
 LANGUAGE sql STABLE AS $$
 	SELECT ARRAY(
 		SELECT ROW(label, (model).name, CASE WHEN (model).is_masked THEN '''[REDACTED]''' ELSE value END,
-				   CASE WHEN NOT (model).is_masked THEN ai_gateway.display_sql(model, ai_gateway.sql_name(tab.table_name)) END,
+				   CASE WHEN NOT (model).is_masked THEN display_sql(model, sql_name(tab.table_name)) END,
 				   CASE WHEN abs(sort_no) BETWEEN 1 AND 3 THEN concat(abs(sort_no)::integer, value, CASE WHEN sort_no < 0 THEN ' DESC' END) END
-				  )::ai_gateway.shown_field
-		  FROM ai_gateway.fields_of(tab), concat(ai_gateway.sql_name(tab.table_name), '.', ai_gateway.sql_name((model).name)) value
+				  )::shown_field
+		  FROM fields_of(tab), concat(sql_name(tab.table_name), '.', sql_name((model).name)) value
 		 WHERE (model).sql_type <> 'bytea'::regtype AND ((model).type <> 'button' OR (model).value_id IS NOT NULL))
 $$;
 
@@ -98,24 +90,24 @@ RETURN nullif(result ->> field, '[]')::json;
 CREATE FUNCTION tab_rows(tab window_tab, variables jsonb, condition text, params jsonb, top integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	fields	ai_gateway.shown_field[] := ai_gateway.shown_fields(tab);
-	keys	text[] := ai_gateway.table_keys(tab.table_id, tab.table_name);
-	key_sql	text := (SELECT string_agg(ai_gateway.sql_name(tab.table_name) || '.' || ai_gateway.sql_name(key), ', ') FROM unnest(keys) key);
+	fields	shown_field[] := shown_fields(tab);
+	keys	text[] := table_keys(tab.table_id, tab.table_name);
+	key_sql	text := (SELECT string_agg(sql_name(tab.table_name) || '.' || sql_name(key), ', ') FROM unnest(keys) key);
 	result	json;
 BEGIN
-	SELECT ai_gateway.query(concat(
+	SELECT run_query(concat(
 		'SELECT ', concat_ws(', ', key_sql, string_agg(coalesce('coalesce(' || display_sql || ', ' || value_sql || '::text)', value_sql), ', ' ORDER BY ordinality)),
-		' FROM ', ai_gateway.sql_name(tab.table_name), ai_gateway.where_clause(ai_gateway.runnable_sql(tab.filter, variables), condition),
-		' ORDER BY ' || nullif(concat_ws(', ', coalesce(ai_gateway.runnable_sql(tab.order_by, variables),
+		' FROM ', sql_name(tab.table_name), where_clause(runnable_sql(tab.filter, variables), condition),
+		' ORDER BY ' || nullif(concat_ws(', ', coalesce(runnable_sql(tab.order_by, variables),
 														string_agg(substr(ordering, 2), ', ' ORDER BY ordering)), key_sql), '')),
-		params, ai_gateway.page_size(top, 20))
+		params, page_size(top, 20))
 	  INTO result FROM unnest(fields) WITH ORDINALITY;
 
 	RETURN json_build_object(
 		'tab', tab.name, 'table', tab.table_name,
 		'columns', CASE WHEN result ->> 'row_count' <> '0' THEN keys || ARRAY(SELECT label FROM unnest(fields)) END,
 		'rows', result -> 'rows', 'truncated', nullif(result ->> 'truncated', 'false')::boolean, 'note', result -> 'note',
-		'partial', ai_gateway.warning_in(result, 'partial'), 'redacted', ai_gateway.warning_in(result, 'redacted'));
+		'partial', warning_in(result, 'partial'), 'redacted', warning_in(result, 'redacted'));
 END
 $$;
 
@@ -127,11 +119,11 @@ BEGIN
 	IF tab.link_column IS NULL AND tab.filter IS NULL THEN
 		RETURN json_build_object('tab', tab.name, 'table', tab.table_name, 'error', 'the dictionary does not link it to its parent');
 	END IF;
-	RETURN ai_gateway.tab_rows(tab, parent, ai_gateway.sql_name(tab.table_name) || '.' || ai_gateway.sql_name(tab.link_column) || ' = $1',
+	RETURN tab_rows(tab, parent, sql_name(tab.table_name) || '.' || sql_name(tab.link_column) || ' = $1',
 							   CASE WHEN tab.link_column IS NOT NULL THEN jsonb_build_array(parent ->> lower(tab.parent_column)) END, top);
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR invalid_text_representation THEN
 	RETURN json_build_object('tab', tab.name, 'table', tab.table_name, 'error',
-		CASE WHEN ai_gateway.names_hidden_table(tab.filter) THEN 'its filter reads a table that you may not' ELSE SQLERRM END);
+		CASE WHEN names_hidden_table(tab.filter) THEN 'its filter reads a table that you may not' ELSE SQLERRM END);
 END
 $$;
 
@@ -139,12 +131,12 @@ $$;
 CREATE FUNCTION record_condition(tab window_tab, by_uuid boolean) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	keys text[] := CASE WHEN by_uuid THEN ARRAY[tab.table_name || '_UU'] ELSE ai_gateway.table_keys(tab.table_id, tab.table_name) END;
+	keys text[] := CASE WHEN by_uuid THEN ARRAY[tab.table_name || '_UU'] ELSE table_keys(tab.table_id, tab.table_name) END;
 BEGIN
 	IF cardinality(keys) <> 1 OR (NOT by_uuid AND keys[1] !~* '_ID$') THEN
-		PERFORM ai_gateway.fail('undefined_column', format('%s has no single id', tab.table_name), 'Give record_uu, or use ai_search_records.');
+		PERFORM fail('undefined_column', format('%s has no single id', tab.table_name), 'Give record_uu, or use ai_search_records.');
 	END IF;
-	RETURN format('%s.%s = ANY ($1)', ai_gateway.sql_name(tab.table_name), ai_gateway.sql_name(keys[1]));
+	RETURN format('%s.%s = ANY ($1)', sql_name(tab.table_name), sql_name(keys[1]));
 END
 $$;
 
@@ -157,18 +149,18 @@ $$;
 CREATE FUNCTION shown_record(window_id numeric, tab window_tab, variables jsonb, id integer, uu text, top integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	fields	ai_gateway.shown_field[] := ai_gateway.shown_fields(tab);
-	stored	text[] := ARRAY(SELECT lower(name) FROM ai_gateway.columns_of(tab.table_id, tab.table_name)
+	fields	shown_field[] := shown_fields(tab);
+	stored	text[] := ARRAY(SELECT lower(name) FROM columns_of(tab.table_id, tab.table_name)
 							 WHERE sql_type <> 'bytea'::regtype AND NOT is_masked);
 	result	json;
 	found	jsonb;
 BEGIN
 	-- A value and its display for each field, and then the columns for the child tabs.
-	SELECT ai_gateway.query(concat(
+	SELECT run_query(concat(
 		'SELECT ', concat_ws(', ', string_agg(value_sql || ', ' || coalesce(display_sql, 'NULL'), ', '),
 							 (SELECT string_agg(quote_ident(name), ', ') FROM unnest(stored) name)),
-		' FROM ', ai_gateway.sql_name(tab.table_name),
-		ai_gateway.where_clause(ai_gateway.runnable_sql(tab.filter, variables), ai_gateway.record_condition(tab, id IS NULL))),
+		' FROM ', sql_name(tab.table_name),
+		where_clause(runnable_sql(tab.filter, variables), record_condition(tab, id IS NULL))),
 		jsonb_build_array(ARRAY[coalesce(id::text, btrim(uu))]), 1)
 	  INTO result FROM unnest(fields);
 	found := result #> '{rows,0}';
@@ -179,29 +171,35 @@ BEGIN
 	SELECT variables || coalesce(jsonb_object_agg(name, found -> (2 * cardinality(fields) + n::integer - 1)), '{}')
 	  INTO variables FROM unnest(stored) WITH ORDINALITY s(name, n);
 	RETURN json_build_object(
-		'window', (SELECT name FROM ai_gateway.open_windows() w WHERE w.id = window_id), 'tab', tab.name, 'table', tab.table_name, 'record_id', id,
+		'window', (SELECT name FROM open_windows() w WHERE w.id = window_id), 'tab', tab.name, 'table', tab.table_name, 'record_id', id,
 		'fields', ARRAY(SELECT json_build_object('label', f.label, 'column', f.name, 'value', found -> (2 * f.ordinality::integer - 2),
 												 'display', found -> (2 * f.ordinality::integer - 1))
 						  FROM unnest(fields) WITH ORDINALITY f WHERE found -> (2 * f.ordinality::integer - 2) <> 'null'),
-		'redacted', ai_gateway.warning_in(result, 'redacted'), 'note', result -> 'note',
-		'child_tabs', ARRAY(SELECT ai_gateway.child_tab(t, variables, top) FROM ai_gateway.tabs_of(window_id) t WHERE t.parent_id = tab.id));
+		'redacted', warning_in(result, 'redacted'), 'note', result -> 'note',
+		'child_tabs', ARRAY(SELECT child_tab(t, variables, top) FROM tabs_of(window_id) t WHERE t.parent_id = tab.id));
 END
 $$;
 
-CREATE FUNCTION tool_record_context(window_name text, record_id integer, record_uu text, top integer) RETURNS json
+CREATE FUNCTION tool_record_context(window_name text, record_id integer DEFAULT NULL, record_uu text DEFAULT NULL,
+									top integer DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	window_id	numeric := ai_gateway.find_window(window_name);
+	window_id	numeric := find_window(window_name);
 	result		json;
 BEGIN
-	PERFORM ai_gateway.require_given(coalesce(record_id::text, record_uu), 'record_id');
-	result := ai_gateway.shown_record(window_id, ai_gateway.find_tab(window_id, NULL), ai_gateway.window_variables(window_id),
+	PERFORM require_given(coalesce(record_id::text, record_uu), 'record_id');
+	result := shown_record(window_id, find_tab(window_id, NULL), window_variables(window_id),
 									  record_id, record_uu, top);
 	IF result IS NULL THEN
-		PERFORM ai_gateway.fail('no_data_found', format('the window has no record %s that you may see', coalesce(record_id::text, record_uu)),
+		PERFORM fail('no_data_found', format('the window has no record %s that you may see', coalesce(record_id::text, record_uu)),
 			'Check the id, and the window: sales and purchases have different ones.');
 	END IF;
 	RETURN result;
 END
 $$;
 
+CALL declare_tool('ai_record_context', $$
+	Get one record as its window shows it: labels, names in place of ids, and the rows of its child tabs.
+	record_uu: Its UUID, in place of record_id.
+	top: Rows of each child tab; 20 by default.
+$$);

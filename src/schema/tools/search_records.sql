@@ -1,16 +1,5 @@
 -- ai_search_records: from OData's options to one SELECT.  dictionary/odata.c parses filters.
 
-CREATE FUNCTION ai_search_records(table_name text, filter text DEFAULT NULL, columns text DEFAULT NULL,
-								  order_by text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL,
-								  expand text DEFAULT NULL,
-								  role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
-RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
-COMMENT ON FUNCTION ai_search_records IS $$Read one table with OData options. For joins and totals, use ai_secure_query.
-filter: As in: DocStatus eq 'CO' and contains(Name,'Oak')
-columns: Names with commas between them.
-order_by: As in: Created desc
-expand: References or child tables, as in: C_BPartner_ID($select=Name),C_OrderLine($top=5)$$;
-
 CREATE FUNCTION odata_filter(filter text, alias text, key text, uuid_column text, params_before integer,
 							 OUT condition text, OUT params jsonb)
 LANGUAGE c IMMUTABLE
@@ -26,7 +15,7 @@ CREATE TYPE odata_options AS (filter text, "select" text, orderby text, top inte
 CREATE FUNCTION odata_error(message text, hint text) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-	PERFORM ai_gateway.fail('syntax_error', message, hint);
+	PERFORM fail('syntax_error', message, hint);
 END
 $$;
 
@@ -37,16 +26,16 @@ DECLARE
 	parts	text[];
 	options	jsonb := '{}';
 BEGIN
-	FOREACH option IN ARRAY coalesce(ai_gateway.odata_split(list, ';'), '{}') LOOP
+	FOREACH option IN ARRAY coalesce(odata_split(list, ';'), '{}') LOOP
 		CONTINUE WHEN option !~ '\S';
 		parts := regexp_match(option, '^\s*\$?(filter|select|orderby|top|skip|expand)\s*=(.*)$', 'i');
 		IF parts IS NULL OR options ? lower(parts[1]) OR (lower(parts[1]) IN ('top', 'skip') AND parts[2] !~ '^\s*\d{1,9}\s*$') THEN
-			PERFORM ai_gateway.odata_error(format('the option "%s" is unknown, malformed or repeated', btrim(option)),
+			PERFORM odata_error(format('the option "%s" is unknown, malformed or repeated', btrim(option)),
 				'Write options as in: C_OrderLine($select=Line,QtyOrdered;$filter=Line gt 10;$orderby=Line desc;$top=5;$skip=0).');
 		END IF;
 		options := options || jsonb_build_object(lower(parts[1]), parts[2]);
 	END LOOP;
-	RETURN jsonb_populate_record(NULL::ai_gateway.odata_options, options);
+	RETURN jsonb_populate_record(NULL::odata_options, options);
 END
 $$;
 
@@ -55,7 +44,7 @@ CREATE FUNCTION odata_column(wanted text, model model_column[], keys text[], tab
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	IF wanted !~ '^\w{1,63}$' THEN
-		PERFORM ai_gateway.odata_error(format('"%s" is not the name of a column', wanted), 'List columns with commas between them.');
+		PERFORM odata_error(format('"%s" is not the name of a column', wanted), 'List columns with commas between them.');
 	END IF;
 	RETURN coalesce((SELECT name FROM unnest(model) WHERE lower(name) = lower(wanted)),
 					CASE WHEN lower(wanted) = 'id' AND cardinality(keys) = 1 THEN keys[1]
@@ -68,9 +57,9 @@ CREATE FUNCTION odata_value(alias text, column_name text, model model_column[], 
 LANGUAGE sql STABLE AS $$
 	SELECT CASE WHEN cut AND EXISTS (SELECT FROM unnest(model) WHERE name = column_name AND sql_type IN ('text'::regtype, 'varchar'::regtype))
 				THEN (SELECT format('CASE WHEN length(%1$s) > %2$s THEN left(%1$s, %2$s - 3) || ''...'' ELSE %1$s END', value, max_value_chars)
-						FROM ai_gateway.agent WHERE agent_id = (ai_gateway.this_call()).agent_id)
+						FROM ai_gateway.agent WHERE agent_id = (this_call()).agent_id)
 				ELSE value END
-	  FROM concat(alias, '.', ai_gateway.sql_name(column_name)) value
+	  FROM concat(alias, '.', sql_name(column_name)) value
 $$;
 
 -- What an entry of $expand names: a reference of this table, or a table that refers to it.
@@ -79,31 +68,31 @@ CREATE FUNCTION odata_link(wanted text, table_name text, model model_column[],
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	child	record;
-	links	ai_gateway.model_column[];
-	link	ai_gateway.model_column;
+	links	model_column[];
+	link	model_column;
 BEGIN
 	SELECT * INTO link FROM unnest(model) WHERE lower(wanted) IN (lower(name), lower(name) || '_ref') OR lower(name) = lower(wanted) || '_id';
 	is_child := NOT FOUND;
 	IF is_child THEN
-		child := ai_gateway.readable_table(split_part(wanted, '.', 1));
-		links := ARRAY(SELECT c FROM ai_gateway.columns_of(child.id, child.name) c
+		child := readable_table(split_part(wanted, '.', 1));
+		links := ARRAY(SELECT c FROM columns_of(child.id, child.name) c
 						WHERE c.foreign_table = table_name AND c.sql_type IS NOT NULL AND c.type <> 'comma_list'
 						  AND split_part(lower(wanted), '.', 2) IN ('', lower(c.name))
 						ORDER BY c.name = table_name || '_ID' DESC);
 		link := links[1];
 		IF link IS NULL OR (cardinality(links) > 1 AND link.name <> table_name || '_ID') THEN
-			PERFORM ai_gateway.odata_error(format('"%s" does not name one column that refers to %s', wanted, table_name),
+			PERFORM odata_error(format('"%s" does not name one column that refers to %s', wanted, table_name),
 				'Name a child table, and after a dot its link if it has several, as in C_Order.Bill_BPartner_ID.');
 		END IF;
-		SELECT child.name, link.name, ai_gateway.referenced_key(link.name, link.reference_id, link.value_id, table_name)
+		SELECT child.name, link.name, referenced_key(link.name, link.reference_id, link.value_id, table_name)
 		  INTO target, target_column, own_column;
 	ELSIF link.type <> 'comma_list' THEN
-		SELECT link.foreign_table, ai_gateway.referenced_key(link.name, link.reference_id, link.value_id, link.foreign_table), link.name
+		SELECT link.foreign_table, referenced_key(link.name, link.reference_id, link.value_id, link.foreign_table), link.name
 		  INTO target, target_column, own_column;
 	END IF;
 
 	IF target IS NULL OR target_column IS NULL OR own_column IS NULL THEN
-		PERFORM ai_gateway.odata_error(format('"%s" does not refer to a table that you may read', wanted),
+		PERFORM odata_error(format('"%s" does not refer to a table that you may read', wanted),
 			'ai_describe_table() gives each column''s foreign_table.');
 	END IF;
 END
@@ -115,10 +104,10 @@ CREATE FUNCTION odata_select(table_name text, options odata_options, link text, 
 							 INOUT params jsonb, INOUT expansions integer, OUT sql text)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	target		record := ai_gateway.readable_table(table_name);
-	model		ai_gateway.model_column[] := ARRAY(SELECT c FROM ai_gateway.columns_of(target.id, target.name) c ORDER BY c.position);
-	keys		text[] := ai_gateway.table_keys(target.id, target.name);
-	alias		text := CASE depth WHEN 0 THEN ai_gateway.sql_name(target.name) ELSE 'level' || depth::text END;
+	target		record := readable_table(table_name);
+	model		model_column[] := ARRAY(SELECT c FROM columns_of(target.id, target.name) c ORDER BY c.position);
+	keys		text[] := table_keys(target.id, target.name);
+	alias		text := CASE depth WHEN 0 THEN sql_name(target.name) ELSE 'level' || depth::text END;
 	names		text[];
 	nested		jsonb := '{}';	-- the subquery for each name that is expanded
 	ordering	text[] := '{}';
@@ -129,43 +118,43 @@ DECLARE
 	inner_level	record;
 BEGIN
 	IF btrim(options."select") NOT IN ('', '*') THEN
-		names := ARRAY(SELECT ai_gateway.odata_column(name, model, keys, target.name)
-						 FROM unnest(ai_gateway.names_in(string_to_array(options."select", ','))) name);
+		names := ARRAY(SELECT odata_column(name, model, keys, target.name)
+						 FROM unnest(names_in(string_to_array(options."select", ','))) name);
 	ELSE
 		names := ARRAY(SELECT name FROM unnest(model) WHERE sql_type <> 'bytea'::regtype AND NOT is_masked);
 	END IF;
 
 	IF options.filter ~ '\S' THEN
-		step := ai_gateway.odata_filter(options.filter, alias, CASE cardinality(keys) WHEN 1 THEN keys[1] END, target.name || '_UU',
+		step := odata_filter(options.filter, alias, CASE cardinality(keys) WHEN 1 THEN keys[1] END, target.name || '_UU',
 										jsonb_array_length(params));
 		condition := step.condition;
 		params := params || step.params;
 	END IF;
 
-	FOREACH entry IN ARRAY coalesce(ai_gateway.names_in(string_to_array(options.orderby, ',')), '{}') LOOP
+	FOREACH entry IN ARRAY coalesce(names_in(string_to_array(options.orderby, ',')), '{}') LOOP
 		parts := regexp_match(entry, '^(.*?)(?:\s+(asc|desc))?$', 'i');
-		ordering := ordering || format('%s.%s %s', alias, ai_gateway.sql_name(ai_gateway.odata_column(parts[1], model, keys, target.name)), parts[2]);
+		ordering := ordering || format('%s.%s %s', alias, sql_name(odata_column(parts[1], model, keys, target.name)), parts[2]);
 	END LOOP;
-	ordering := ordering || ARRAY(SELECT alias || '.' || ai_gateway.sql_name(name) FROM unnest(model)
+	ordering := ordering || ARRAY(SELECT alias || '.' || sql_name(name) FROM unnest(model)
 								   WHERE name = ANY (keys) AND sql_type IS NOT NULL AND NOT is_masked);
 
-	FOREACH entry IN ARRAY coalesce(ai_gateway.names_in(ai_gateway.odata_split(options.expand, ',')), '{}') LOOP
+	FOREACH entry IN ARRAY coalesce(names_in(odata_split(options.expand, ',')), '{}') LOOP
 		parts := regexp_match(entry, '^([\w.]+)\s*(?:\((.*)\))?$');
 		expansions := expansions + 1;
 		IF parts IS NULL THEN
-			PERFORM ai_gateway.odata_error(format('"%s" cannot be expanded', entry), 'Write it as in: C_OrderLine($select=Line).');
+			PERFORM odata_error(format('"%s" cannot be expanded', entry), 'Write it as in: C_OrderLine($select=Line).');
 		ELSIF depth = 3 OR expansions > 20 THEN
-			PERFORM ai_gateway.fail('program_limit_exceeded', 'expand goes more than 3 deep, or has more than 20 entries', 'Use ai_secure_query.');
+			PERFORM fail('program_limit_exceeded', 'expand goes more than 3 deep, or has more than 20 entries', 'Use ai_secure_query.');
 		END IF;
-		step := ai_gateway.odata_link(parts[1], target.name, model);
-		inner_level := ai_gateway.odata_select(step.target, ai_gateway.parse_odata_options(parts[2]),
-			format('level%s.%s = %s.%s', depth + 1, ai_gateway.sql_name(step.target_column), alias, ai_gateway.sql_name(step.own_column)),
+		step := odata_link(parts[1], target.name, model);
+		inner_level := odata_select(step.target, parse_odata_options(parts[2]),
+			format('level%s.%s = %s.%s', depth + 1, sql_name(step.target_column), alias, sql_name(step.own_column)),
 			depth + 1, params, expansions);
 		SELECT inner_level.params, inner_level.expansions INTO params, expansions;
 
 		entry := CASE WHEN NOT step.is_child THEN step.own_column WHEN parts[1] ~ '\.' THEN step.target || '.' || step.target_column ELSE step.target END;
 		IF nested ? entry THEN
-			PERFORM ai_gateway.odata_error(format('"%s" is expanded twice', entry), 'Expand it once, with all of its options.');
+			PERFORM odata_error(format('"%s" is expanded twice', entry), 'Expand it once, with all of its options.');
 		END IF;
 		names := CASE WHEN entry = ANY (names) THEN names ELSE names || entry END;
 		nested := nested || jsonb_build_object(entry, format(
@@ -174,25 +163,33 @@ BEGIN
 	END LOOP;
 
 	sql := concat(
-		'SELECT ', (SELECT string_agg(format('%s AS %I', coalesce(nested ->> name, ai_gateway.odata_value(alias, name, model, expansions > 0)), name), ', ')
+		'SELECT ', (SELECT string_agg(format('%s AS %I', coalesce(nested ->> name, odata_value(alias, name, model, expansions > 0)), name), ', ')
 					  FROM unnest(names) name),
-		' FROM ', ai_gateway.sql_name(target.name), ' ', alias, ai_gateway.where_clause(link, condition),
+		' FROM ', sql_name(target.name), ' ', alias, where_clause(link, condition),
 		' ORDER BY ' || nullif(array_to_string(ordering, ', '), ''), ' LIMIT ' || options.top::text, ' OFFSET ' || options.skip::text);
 END
 $$;
 
-CREATE FUNCTION tool_search_records(table_name text, filter text, columns text, order_by text, top integer, skip integer, expand text)
-RETURNS statement
+CREATE FUNCTION tool_search_records(table_name text, filter text DEFAULT NULL, columns text DEFAULT NULL,
+									order_by text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL,
+									expand text DEFAULT NULL) RETURNS statement
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	built record;
 BEGIN
 	IF top < 0 OR skip < 0 THEN
-		PERFORM ai_gateway.fail('invalid_parameter_value', 'top and skip cannot be negative', 'Leave them out for the first page.');
+		PERFORM fail('invalid_parameter_value', 'top and skip cannot be negative', 'Leave them out for the first page.');
 	END IF;
-	built := ai_gateway.odata_select(table_name, ROW(filter, translate(columns, '{}[]', ''), order_by, CASE top WHEN 0 THEN 0 END, skip, expand),
+	built := odata_select(table_name, ROW(filter, translate(columns, '{}[]', ''), order_by, CASE top WHEN 0 THEN 0 END, skip, expand),
 									 NULL, 0, '[]', 0);
 	RETURN ROW(built.sql, built.params, top, built.expansions > 0, NULL::json);
 END
 $$;
 
+CALL declare_tool('ai_search_records', $$
+	Read one table with OData options. For joins and totals, use ai_secure_query.
+	filter: As in: DocStatus eq 'CO' and contains(Name,'Oak')
+	columns: Names with commas between them.
+	order_by: As in: Created desc
+	expand: References or child tables, as in: C_BPartner_ID($select=Name),C_OrderLine($top=5)
+$$);

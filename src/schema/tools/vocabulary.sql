@@ -88,35 +88,28 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('manufacturing, work order, assembly', 'M_Production PP_Order', NULL)
 $$;
 
-CREATE TABLE vocabulary (
-	term		text,
-	table_name	text,
-	filter		text,
-	PRIMARY KEY (term, table_name)
-);
-SELECT pg_extension_config_dump('vocabulary', '');
-
 CREATE FUNCTION add_term(term text, table_name text, filter text DEFAULT NULL) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
 	added ai_gateway.vocabulary;
 BEGIN
-	PERFORM ai_gateway.enter_erp(), ai_gateway.require_given(nullif(btrim(term), ''), 'term');
-	INSERT INTO ai_gateway.vocabulary VALUES (lower(btrim(term)), ai_gateway.find_table(table_name), filter)
+	PERFORM enter_erp(), require_given(nullif(btrim(term), ''), 'term');
+	INSERT INTO ai_gateway.vocabulary VALUES (lower(btrim(term)), find_table(table_name), filter)
 		ON CONFLICT ON CONSTRAINT vocabulary_pkey DO UPDATE SET filter = excluded.filter
 	RETURNING * INTO added;
-	PERFORM ai_gateway.record('add_term', to_jsonb(added));
+	PERFORM write_audit('add_term', to_jsonb(added));
 END
 $$;
+CALL declare_act('add_term');
 
 CREATE FUNCTION remove_term(term text) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
 	DELETE FROM ai_gateway.vocabulary v WHERE v.term = lower(btrim(remove_term.term));
 	IF NOT FOUND THEN
-		PERFORM ai_gateway.fail('undefined_object', format('no term "%s" has been added', term), 'The table ai_gateway.vocabulary lists them.');
+		PERFORM fail('undefined_object', format('no term "%s" has been added', term), 'The table ai_gateway.vocabulary lists them.');
 	END IF;
-	PERFORM ai_gateway.record('remove_term', jsonb_build_object('term', term));
+	PERFORM write_audit('remove_term', jsonb_build_object('term', term));
 END
 $$;
-
+CALL declare_act('remove_term');

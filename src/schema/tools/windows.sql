@@ -1,17 +1,5 @@
 -- ai_search_windows and ai_describe_window.
 
-CREATE FUNCTION ai_search_windows(search text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL,
-								  role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
-RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
-COMMENT ON FUNCTION ai_search_windows IS 'Find the ERP windows (screens) that your role can open.';
-
-CREATE FUNCTION ai_describe_window(window_name text, tab text DEFAULT NULL,
-								   role_id integer DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL)
-RETURNS json LANGUAGE c AS 'MODULE_PATHNAME', 'aig_tool';
-COMMENT ON FUNCTION ai_describe_window IS $$Get a window's tabs with their tables and filters, and the fields of one tab.
-window_name: Its name or id.
-tab: The tab whose fields you want; the first by default.$$;
-
 CREATE TYPE window_tab AS (
 	id				numeric,
 	name			text,
@@ -35,9 +23,9 @@ BEGIN
 		SELECT tab.ad_tab_id, coalesce(trl.name, tab.name)::text, tab.tablevel, tab.ad_table_id, shown.table_name,
 			   tab.whereclause::text, tab.orderbyclause::text, parent.ad_tab_id, link.columnname::text,
 			   coalesce((SELECT columnname FROM ad_column WHERE ad_column_id = tab.parent_column_id), link.columnname)::text
-		  FROM ai_gateway.tabs_for_role(ai_gateway.login_variable('#AD_Role_ID')::integer) shown
+		  FROM tabs_for_role() shown
 		  JOIN ad_tab tab USING (ad_tab_id)
-		  LEFT JOIN ad_tab_trl trl ON trl.ad_tab_id = tab.ad_tab_id AND trl.ad_language = ai_gateway.call_language()
+		  LEFT JOIN ad_tab_trl trl ON trl.ad_tab_id = tab.ad_tab_id AND trl.ad_language = call_language()
 		  LEFT JOIN LATERAL (
 			SELECT p.ad_tab_id, t.tablename FROM ad_tab p JOIN ad_table t USING (ad_table_id)
 			 WHERE p.ad_window_id = window_id AND p.isactive = 'Y' AND p.seqno < tab.seqno AND p.tablevel = tab.tablevel - 1
@@ -50,7 +38,7 @@ BEGIN
 			   AND coalesce(c.ad_column_id = tab.ad_column_id,
 							CASE c.parents WHEN 0 THEN tab.whereclause IS NULL AND c.iskey = 'N' AND c.columnname = parent.tablename || '_ID'
 										   ELSE c.isparent = 'Y' AND (c.parents = 1 OR c.columnname = parent.tablename || '_ID') END)) link ON true
-		 WHERE shown.ad_window_id = window_id AND ai_gateway.table_refusal(shown.table_name) IS NULL
+		 WHERE shown.ad_window_id = window_id AND table_refusal(shown.table_name) IS NULL
 		 ORDER BY tab.seqno, tab.ad_tab_id;
 END
 $$;
@@ -61,13 +49,13 @@ LANGUAGE sql STABLE AS $$
 	SELECT w.ad_window_id, coalesce(trl.name, w.name)::text, w.name::text, coalesce(trl.description, w.description)::text,
 		   shown.table_name, first.whereclause::text
 	  FROM ad_window w
-	  LEFT JOIN ad_window_trl trl ON trl.ad_window_id = w.ad_window_id AND trl.ad_language = ai_gateway.call_language(),
+	  LEFT JOIN ad_window_trl trl ON trl.ad_window_id = w.ad_window_id AND trl.ad_language = call_language(),
 		   LATERAL (SELECT ad_tab_id, whereclause FROM ad_tab
 					 WHERE ad_window_id = w.ad_window_id AND isactive = 'Y' ORDER BY seqno LIMIT 1) first,
-		   LATERAL (SELECT table_name FROM ai_gateway.tabs_for_role(ai_gateway.login_variable('#AD_Role_ID')::integer)
+		   LATERAL (SELECT table_name FROM tabs_for_role()
 					 WHERE ad_tab_id = first.ad_tab_id LIMIT 1) shown
-	 WHERE w.isactive = 'Y' AND ai_gateway.can_open('window', w.ad_window_id::integer)
-	   AND ai_gateway.table_refusal(shown.table_name) IS NULL
+	 WHERE w.isactive = 'Y' AND can_open('window', w.ad_window_id::integer)
+	   AND table_refusal(shown.table_name) IS NULL
 $$;
 
 -- How well a name and its other words fit a search; 0 for not at all.
@@ -87,19 +75,24 @@ RETURN (SELECT json_build_object(field, entries[first + 1 : first + size],
 								 'next_skip', CASE WHEN first + size < cardinality(entries) THEN first + size END)
 		  FROM (VALUES (least(greatest(skip, 0), 100000), page_size(top, 20))) page(first, size));
 
-CREATE FUNCTION tool_search_windows(search text, top integer, skip integer) RETURNS json
+CREATE FUNCTION tool_search_windows(search text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL)
+RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	search := nullif(btrim(search), '');
-	RETURN ai_gateway.page_of('windows', ARRAY(
+	RETURN page_of('windows', ARRAY(
 		SELECT json_build_object('id', id, 'name', name, 'description', description, 'table', w.table_name,
-								 'filter', ai_gateway.shown_sql(w.filter))
-		  FROM ai_gateway.open_windows() w
-		  LEFT JOIN (SELECT table_name, sum(strength) AS strength FROM ai_gateway.vocabulary_hits(search) GROUP BY 1) v USING (table_name),
-			   LATERAL (SELECT ai_gateway.fit(search, name, concat_ws(' ', nullif(base_name, name), description)) + coalesce(strength, 0) / 2) f(score)
+								 'filter', shown_sql(w.filter))
+		  FROM open_windows() w
+		  LEFT JOIN (SELECT table_name, sum(strength) AS strength FROM vocabulary_hits(search) GROUP BY 1) v USING (table_name),
+			   LATERAL (SELECT fit(search, name, concat_ws(' ', nullif(base_name, name), description)) + coalesce(strength, 0) / 2) f(score)
 		 WHERE score > 0 ORDER BY score DESC, name, id), top, skip);
 END
 $$;
+
+CALL declare_tool('ai_search_windows', $$
+	Find the ERP windows (screens) that your role can open.
+$$);
 
 -- A window that cannot be opened is not told from one that does not exist.
 CREATE FUNCTION find_window(wanted text) RETURNS numeric
@@ -108,17 +101,17 @@ DECLARE
 	ids numeric[];
 BEGIN
 	wanted := lower(btrim(regexp_replace(wanted, '\s+', ' ', 'g'), ' "'));
-	PERFORM ai_gateway.require_given(wanted, 'window_name');
+	PERFORM require_given(wanted, 'window_name');
 	ids := ARRAY(SELECT ad_window_id FROM ad_window WHERE wanted IN (ad_window_id::text, lower(name))
 				 UNION
-				 SELECT ad_window_id FROM ad_window_trl WHERE ad_language = ai_gateway.call_language() AND wanted = lower(name));
-	ids := ARRAY(SELECT id FROM ai_gateway.open_windows() WHERE id = ANY (ids) ORDER BY id);
+				 SELECT ad_window_id FROM ad_window_trl WHERE ad_language = call_language() AND wanted = lower(name));
+	ids := ARRAY(SELECT id FROM open_windows() WHERE id = ANY (ids) ORDER BY id);
 	IF cardinality(ids) = 0 THEN
-		PERFORM ai_gateway.fail('undefined_object', format('there is no window "%s" that you can open', wanted), concat(
-			'Perhaps you meant "' || (ai_gateway.tool_search_windows(wanted, 1, 0) #>> '{windows,0,name}') || '". ',
+		PERFORM fail('undefined_object', format('there is no window "%s" that you can open', wanted), concat(
+			'Perhaps you meant "' || (tool_search_windows(wanted, 1, 0) #>> '{windows,0,name}') || '". ',
 			'ai_search_windows() finds windows.'));
 	ELSIF cardinality(ids) > 1 THEN
-		PERFORM ai_gateway.fail('ambiguous_parameter', format('several windows are named "%s"', wanted),
+		PERFORM fail('ambiguous_parameter', format('several windows are named "%s"', wanted),
 			format('Give one of the ids %s.', array_to_string(ids, ', ')));
 	END IF;
 	RETURN ids[1];
@@ -129,14 +122,14 @@ $$;
 CREATE FUNCTION find_tab(window_id numeric, wanted text) RETURNS window_tab
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	tab ai_gateway.window_tab;
+	tab window_tab;
 BEGIN
-	SELECT t.* INTO tab FROM ai_gateway.tabs_of(window_id) t JOIN ad_tab base ON base.ad_tab_id = t.id
+	SELECT t.* INTO tab FROM tabs_of(window_id) t JOIN ad_tab base ON base.ad_tab_id = t.id
 	 WHERE wanted IS NULL OR lower(btrim(wanted)) IN (t.id::text, lower(t.name), lower(base.name), lower(t.table_name))
 	 ORDER BY base.seqno LIMIT 1;
 	IF NOT FOUND THEN
-		PERFORM ai_gateway.fail('undefined_object', format('the window has no tab "%s" that you may read', wanted),
-			(SELECT format('Choose from %s.', string_agg(name, ', ')) FROM ai_gateway.tabs_of(window_id)));
+		PERFORM fail('undefined_object', format('the window has no tab "%s" that you may read', wanted),
+			(SELECT format('Choose from %s.', string_agg(name, ', ')) FROM tabs_of(window_id)));
 	END IF;
 	RETURN tab;
 END
@@ -152,12 +145,11 @@ BEGIN
 	FOR field IN
 		SELECT coalesce(trl.name, f.name) AS label, m, f.ad_reference_id, f.ad_reference_value_id, f.displaylogic, f.sortno,
 			   coalesce(f.ismandatory, c.ismandatory) = 'Y' AS is_mandatory, f.isencrypted = 'Y' OR f.obscuretype IS NOT NULL AS is_obscured
-		  FROM ad_field f JOIN ai_gateway.columns_of(tab.table_id, tab.table_name) m USING (ad_column_id)
+		  FROM ad_field f JOIN columns_of(tab.table_id, tab.table_name) m USING (ad_column_id)
 		  JOIN ad_column c USING (ad_column_id)
-		  JOIN ad_role r ON r.ad_role_id = ai_gateway.login_variable('#AD_Role_ID')::numeric
-		  LEFT JOIN ad_field_trl trl ON trl.ad_field_id = f.ad_field_id AND trl.ad_language = ai_gateway.call_language()
+		  LEFT JOIN ad_field_trl trl ON trl.ad_field_id = f.ad_field_id AND trl.ad_language = call_language()
 		 WHERE f.ad_tab_id = tab.id AND f.isactive = 'Y' AND f.isdisplayed = 'Y'
-		   AND (f.isadvancedfield IS DISTINCT FROM 'Y' OR r.isaccessadvanced = 'Y')
+		   AND (f.isadvancedfield IS DISTINCT FROM 'Y' OR (SELECT login_variable('#ShowAdvanced') = 'Y'))
 		 ORDER BY f.seqno, f.ad_field_id
 	LOOP
 		model := field.m;
@@ -165,9 +157,9 @@ BEGIN
 		IF field.ad_reference_id IS NOT NULL THEN
 			model.reference_id := field.ad_reference_id;
 			model.value_id := coalesce(field.ad_reference_value_id, model.value_id);
-			model.type := ai_gateway.type_name(model.reference_id);
-			model.foreign_table := (SELECT target FROM ai_gateway.referenced_table(model.name, model.reference_id, model.value_id) target
-									 WHERE ai_gateway.table_refusal(target) IS NULL);
+			model.type := type_name(model.reference_id);
+			model.foreign_table := (SELECT target FROM referenced_table(model.name, model.reference_id, model.value_id) target
+									 WHERE table_refusal(target) IS NULL);
 		END IF;
 		SELECT field.label, field.is_mandatory, field.displaylogic, field.sortno INTO label, is_mandatory, display_logic, sort_no;
 		RETURN NEXT;
@@ -175,28 +167,33 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION tool_describe_window(window_name text, tab text) RETURNS json
+CREATE FUNCTION tool_describe_window(window_name text, tab text DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-	window_id	numeric := ai_gateway.find_window(window_name);
-	chosen		ai_gateway.window_tab := ai_gateway.find_tab(window_id, tab);
+	window_id	numeric := find_window(window_name);
+	chosen		window_tab := find_tab(window_id, tab);
 	fields		json[] := ARRAY(
 		SELECT json_build_object(
 			'label', label, 'column', (model).name, 'type', (model).type, 'foreign_table', (model).foreign_table,
-			'mandatory', nullif(is_mandatory, false), 'display_logic', ai_gateway.shown_sql(display_logic),
+			'mandatory', nullif(is_mandatory, false), 'display_logic', shown_sql(display_logic),
 			'masked', nullif((model).is_masked, false), 'virtual', nullif((model).sql_type IS NULL, false))
-		  FROM ai_gateway.fields_of(chosen));
+		  FROM fields_of(chosen));
 BEGIN
 	RETURN json_build_object(
 		'id', window_id, 'name', coalesce(trl.name, w.name), 'description', coalesce(trl.description, w.description),
 		'help', coalesce(trl.help, w.help), 'is_sales', w.issotrx = 'Y',
 		'tabs', ARRAY(SELECT json_build_object('name', t.name, 'table', t.table_name, 'level', t.level,
-											   'filter', ai_gateway.shown_sql(t.filter), 'link_column', t.link_column,
+											   'filter', shown_sql(t.filter), 'link_column', t.link_column,
 											   'fields', CASE WHEN t.id = chosen.id THEN fields END)
-						FROM ai_gateway.tabs_of(window_id) t))
+						FROM tabs_of(window_id) t))
 	  FROM ad_window w
-	  LEFT JOIN ad_window_trl trl ON trl.ad_window_id = w.ad_window_id AND trl.ad_language = ai_gateway.call_language()
+	  LEFT JOIN ad_window_trl trl ON trl.ad_window_id = w.ad_window_id AND trl.ad_language = call_language()
 	 WHERE w.ad_window_id = window_id;
 END
 $$;
 
+CALL declare_tool('ai_describe_window', $$
+	Get a window's tabs with their tables and filters, and the fields of one tab.
+	window_name: Its name or id.
+	tab: The tab whose fields you want; the first by default.
+$$);

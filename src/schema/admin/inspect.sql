@@ -1,0 +1,45 @@
+-- What an agent can reach, and what it would get.
+
+-- A call through the gate, charged to no budget and audited under the caller's name.
+CALL declare_tool('run_as', NULL, audience => 'administrator', parameters => '
+	agent text, sql text, params jsonb DEFAULT NULL, role_id integer DEFAULT NULL, person_id integer DEFAULT NULL,
+	max_rows integer DEFAULT NULL, purpose text DEFAULT NULL
+');
+
+CREATE FUNCTION agent_reach(agent text, role_id integer DEFAULT NULL, person_id integer DEFAULT NULL)
+RETURNS TABLE (table_name text, readable boolean, why text, row_rules text[], masks text[])
+LANGUAGE plpgsql AS $$
+DECLARE
+	a		ai_gateway.agent := find_agent(agent, locking => false);
+	reasons	jsonb;
+BEGIN
+	PERFORM enter_erp();
+	IF role_id <> ALL (a.role_ids) THEN
+		PERFORM fail('invalid_parameter_value', format('role %s is not one of the agent''s roles', role_id),
+			format('Choose from %s.', array_to_string(a.role_ids, ', ')));
+	END IF;
+	SELECT jsonb_object_agg(d.table_name, d.reason) INTO reasons FROM default_tables(a) d WHERE a.tables_from_role;
+	PERFORM look_as(erp_schema(), coalesce(person_id, a.ad_user_id), coalesce(role_id, a.role_ids[1]),
+							   a.tables, a.orgs);
+
+	FOR table_name, why IN SELECT tablename, table_refusal(tablename) FROM ad_table ORDER BY lower(tablename) LOOP
+		row_rules := NULL;
+		masks := NULL;
+		IF why IS NULL THEN
+			BEGIN
+				row_rules := row_rules(table_name);
+				masks := ARRAY(SELECT column_name || ': ' || reason FROM masked_columns(table_name) ORDER BY 1);
+			EXCEPTION WHEN insufficient_privilege THEN
+				why := SQLERRM;
+			END;
+		END IF;
+		readable := why IS NULL;
+		why := coalesce(why, reasons ->> table_name,
+						CASE WHEN '*' = ANY (a.tables) THEN 'granted by *'
+							 WHEN a.tables_from_role THEN 'it was behind the role''s windows when the list was drawn'
+							 ELSE 'granted by name' END);
+		RETURN NEXT;
+	END LOOP;
+END
+$$;
+CALL declare_act('agent_reach');

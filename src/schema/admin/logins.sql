@@ -1,0 +1,119 @@
+-- An agent's PostgreSQL login.  identity/login.c does what needs a superuser, and
+-- identity/password.c keeps the password out of logs.
+
+CREATE FUNCTION scram_verifier(password text) RETURNS text
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_scram_verifier';
+
+CREATE FUNCTION hide_statement() RETURNS void
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_hide_statement';
+
+CREATE FUNCTION create_login_role(name text, verifier text) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_create_login';
+
+-- It refuses any role that create_login_role() did not make, or that has since been given privileges.
+-- So do the four that follow.
+CREATE FUNCTION require_plain_login(login regrole) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_require_plain_login';
+
+CREATE FUNCTION set_login_limits(login regrole, timeout_seconds integer) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_set_login_limits';
+
+-- With a NULL verifier, it can no longer log in.
+CREATE FUNCTION set_login_password(login regrole, verifier text) RETURNS void
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_set_login_password';
+
+CREATE FUNCTION end_connections(login regrole) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_end_connections';
+
+CREATE FUNCTION drop_login_role(login regrole) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_drop_login';
+
+-- It takes effect at commit.
+CREATE FUNCTION stop_calls(login regrole, disconnect boolean DEFAULT false) RETURNS void
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_stop_calls';
+
+-- The password to use.  Call it before anything that can fail.
+CREATE FUNCTION choose_password(given text) RETURNS text
+LANGUAGE plpgsql AS $$
+BEGIN
+	IF given IS NULL THEN
+		RETURN replace(gen_random_uuid()::text, '-', '');
+	END IF;
+
+	PERFORM hide_statement();
+	IF given = '' THEN
+		PERFORM fail('invalid_password', 'the password is empty', 'Leave it out to have one made.');
+	ELSIF current_setting('log_statement') = 'all' AND given NOT LIKE 'SCRAM-SHA-256$%' THEN
+		RAISE WARNING 'log_statement has already written this password to the server log'
+			USING HINT = 'Call rotate_password() without a password, or with a SCRAM verifier.';
+	END IF;
+	RETURN given;
+END
+$$;
+
+-- The gateway's limits bind its calls; these bind the login's other SQL.
+CREATE FUNCTION limit_login(a agent) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	PERFORM set_login_limits(to_regrole(quote_ident(a.name)), a.timeout_ms / 1000 + 60);
+END
+$$;
+
+CREATE FUNCTION create_login(a agent, password text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	PERFORM create_login_role(a.name, scram_verifier(password));
+	PERFORM limit_login(a);
+END
+$$;
+
+-- The database for which create_login() made a role; NULL for any other role.
+CREATE FUNCTION login_made_for(login text) RETURNS text
+LANGUAGE sql STABLE
+RETURN substring(shobj_description(to_regrole(quote_ident(login)), 'pg_authid') FROM '^ai_gateway agent of (.*)');
+
+-- A copy of a database has its agents, and must leave the original's logins alone.
+CREATE FUNCTION is_borrowed(a agent) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM pg_database WHERE datname = login_made_for(a.name) AND datname <> current_database());
+
+-- An agent's login; NULL if it is borrowed, or gone as after a restore on another server.
+-- An administrator must not get to change some other role by its name.
+CREATE FUNCTION own_login(a agent) RETURNS regrole
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	login regrole := CASE WHEN NOT is_borrowed(a) THEN to_regrole(quote_ident(a.name)) END;
+BEGIN
+	PERFORM require_plain_login(login);
+	RETURN login;
+END
+$$;
+
+-- Now, since its open transaction could hold the role's row; and again at
+-- commit, since until then it can connect as before.
+CREATE FUNCTION disconnect(login regrole) RETURNS void
+LANGUAGE sql STRICT AS $$
+	SELECT end_connections(login);
+	SELECT stop_calls(login, disconnect => true);
+$$;
+
+-- Only from within another database can what it owns there be dropped.
+CREATE FUNCTION drop_login(login regrole) RETURNS void
+LANGUAGE plpgsql STRICT AS $$
+BEGIN
+	PERFORM drop_login_role(login);
+EXCEPTION WHEN dependent_objects_still_exist THEN
+	PERFORM set_login_password(login, NULL);
+	RAISE WARNING 'role % owns objects in another database, so it is kept, and can no longer log in', login
+		USING HINT = 'A superuser can run DROP OWNED in each database, and then DROP ROLE.';
+END
+$$;

@@ -1,0 +1,123 @@
+-- The auditor's reports.  They run with the reader's own privileges, so a
+-- confinement binds them as it binds the table.
+
+CREATE FUNCTION find_auditor() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	NEW.role_id := to_regrole(quote_ident(NEW.auditor));
+	RETURN NEW;
+END
+$$;
+CREATE OR REPLACE TRIGGER find_auditor BEFORE INSERT ON auditor_confinement
+	FOR EACH ROW EXECUTE FUNCTION find_auditor();
+
+-- NULL for all.  It goes by the login, so that SET ROLE lifts nothing.
+CREATE FUNCTION audited_tenants() RETURNS integer[]
+LANGUAGE sql STABLE
+RETURN (SELECT array_agg(ad_client_id) FROM ai_gateway.auditor_confinement
+		 WHERE (pg_has_role(session_user, role_id, 'MEMBER') OR pg_has_role(session_user, to_regrole(quote_ident(auditor)), 'MEMBER'))
+		   AND NOT pg_has_role(session_user, 'ai_gateway_admin', 'USAGE'));
+CALL declare_act('audited_tenants', also_for => 'ai_gateway_auditor');
+
+DROP POLICY IF EXISTS for_keeper ON AIG_QueryAudit;
+CREATE POLICY for_keeper ON AIG_QueryAudit TO ai_gateway_keeper USING (true);
+
+DROP POLICY IF EXISTS by_tenant ON AIG_QueryAudit;
+CREATE POLICY by_tenant ON AIG_QueryAudit FOR SELECT
+ USING ((SELECT ai_gateway.audited_tenants()) IS NULL
+		OR AD_Client_ID = ANY ((SELECT ai_gateway.audited_tenants())::integer[]));
+
+-- A NULL tenant lifts the confinement.
+CREATE FUNCTION confine_auditor(auditor text, tenant text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+	role		regrole := (SELECT oid FROM pg_roles WHERE rolname = confine_auditor.auditor);
+	tenant_id	integer;
+BEGIN
+	PERFORM enter_erp();
+	DELETE FROM ai_gateway.auditor_confinement c WHERE c.auditor = confine_auditor.auditor OR c.role_id = role;
+	IF (tenant IS NOT NULL OR NOT FOUND)
+	   AND (role IS NULL OR NOT pg_has_role(role, 'ai_gateway_auditor', 'MEMBER') OR pg_has_role(role, 'ai_gateway_admin', 'MEMBER')) THEN
+		PERFORM fail('invalid_parameter_value', format('"%s" is not an auditor that can be confined', auditor),
+			'Name a member of ai_gateway_auditor that is neither a superuser nor a member of ai_gateway_admin.');
+	END IF;
+
+	IF tenant IS NOT NULL THEN
+		tenant_id := find_id('client', tenant);
+		INSERT INTO ai_gateway.auditor_confinement VALUES (auditor, role, tenant_id);
+	END IF;
+	PERFORM write_audit('confine_auditor', jsonb_build_object('auditor', auditor, 'ad_client_id', tenant_id));
+END
+$$;
+CALL declare_act('confine_auditor');
+
+-- A function, because no view of ours may depend on an ERP table.
+CREATE FUNCTION audited_user_name(user_id integer) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	PERFORM enter_erp();
+	RETURN (SELECT name FROM ad_user
+			 WHERE ad_user_id = user_id AND EXISTS (
+				SELECT FROM ai_gateway.aig_queryaudit a
+				 WHERE a.createdby = user_id AND coalesce(a.ad_client_id = ANY (audited_tenants()), true)));
+END
+$$;
+CALL declare_act('audited_user_name', also_for => 'ai_gateway_auditor');
+
+CREATE OR REPLACE VIEW ai_gateway.audit_calls WITH (security_invoker) AS
+SELECT AIG_QueryAudit_UU AS audit_id, Created AS created, AD_Client_ID AS ad_client_id, AIG_Agent AS agent,
+	   nullif(CreatedBy, AD_User_ID) AS person_id, AD_Role_ID AS ad_role_id, AIG_Tool AS tool,
+	   AIG_QueryStatus AS status, AIG_ErrorMessage AS error, AIG_Calls AS calls, AIG_RowCount AS rows,
+	   AIG_Bytes AS bytes, AIG_ExecutionTimeMs AS ms, string_to_array(AIG_TablesAccessed, ', ') AS tables,
+	   AIG_QuerySQL AS sql, AIG_Params AS params, AIG_QueryPurpose AS purpose
+  FROM AIG_QueryAudit
+ WHERE AIG_Tool LIKE 'ai\_%' OR AIG_Tool = 'run_as';
+
+CREATE OR REPLACE VIEW ai_gateway.audit_administration WITH (security_invoker) AS
+SELECT AIG_QueryAudit_UU AS audit_id, Created AS created, AIG_Agent AS login, AIG_Tool AS act, AIG_Params AS details,
+	   AIG_RolledBack AS rolled_back
+  FROM AIG_QueryAudit
+ WHERE AIG_Tool NOT LIKE 'ai\_%' AND AIG_Tool <> 'run_as';
+
+DO $$
+DECLARE
+	report record;
+BEGIN
+	FOR report IN
+		VALUES ('agent', 'agent', ''),
+			   ('person', 'person_id, ai_gateway.audited_user_name(person_id) AS person', 'WHERE person_id IS NOT NULL'),
+			   ('tool', 'tool', ''),
+			   ('table', 'table_name', ', unnest(tables) table_name'),
+			   ('hour', 'date_trunc(''hour'', created) AS hour', '')
+	LOOP
+		EXECUTE format($view$
+			CREATE OR REPLACE VIEW ai_gateway.audit_by_%s WITH (security_invoker) AS
+			SELECT %s, sum(calls) AS calls,
+				   coalesce(sum(calls) FILTER (WHERE status = 'PermissionDenied'), 0) AS refusals,
+				   coalesce(sum(calls) FILTER (WHERE status = 'Error'), 0) AS errors,
+				   sum(rows) AS rows, sum(bytes) AS bytes,
+				   percentile_disc(0.5) WITHIN GROUP (ORDER BY ms) AS p50_ms,
+				   percentile_disc(0.95) WITHIN GROUP (ORDER BY ms) AS p95_ms,
+				   percentile_disc(0.99) WITHIN GROUP (ORDER BY ms) AS p99_ms,
+				   max(created) AS last_call
+			  FROM ai_gateway.audit_calls %s
+			 GROUP BY 1 ORDER BY 1
+		$view$, report.column1, report.column2, report.column3);
+	END LOOP;
+END
+$$;
+
+CREATE OR REPLACE VIEW ai_gateway.audit_refusals WITH (security_invoker) AS
+SELECT created, agent, person_id, tool, calls, error, sql, params, audit_id
+  FROM audit_calls WHERE status = 'PermissionDenied' ORDER BY created DESC;
+
+CREATE OR REPLACE VIEW ai_gateway.audit_slowest WITH (security_invoker) AS
+SELECT ms, created, agent, person_id, tool, status, rows, sql, params, audit_id
+  FROM audit_calls ORDER BY ms DESC;
+
+CREATE OR REPLACE VIEW ai_gateway.audit_table_readers WITH (security_invoker) AS
+SELECT table_name, agent, person_id, ai_gateway.audited_user_name(person_id) AS person, count(*) AS calls, sum(rows) AS rows,
+	   min(created) AS first_call, max(created) AS last_call
+  FROM audit_calls, unnest(tables) table_name
+ WHERE status <> 'PermissionDenied'	-- an error's message can hold what was read
+ GROUP BY 1, 2, 3 ORDER BY 1, 2, 3;

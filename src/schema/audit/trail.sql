@@ -1,0 +1,70 @@
+-- Writing to the audit trail, verifying it, and archiving its older part.
+
+-- Record one of an administrator's acts.
+CREATE FUNCTION write_audit(act text, details jsonb, agent_id integer DEFAULT NULL, tenant integer DEFAULT NULL) RETURNS void
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_record';
+
+CREATE FUNCTION journal_status(OUT waiting_files integer, OUT oldest timestamptz)
+LANGUAGE c STABLE
+AS 'MODULE_PATHNAME', 'aig_journal_status';
+CALL declare_act('journal_status');
+
+-- For a standby's worker; see audit/shipping/receive.c.  It admits replication
+-- roles only, for which there is no group to grant it to.
+CREATE OR REPLACE FUNCTION ai_gateway.receive_journal(shipment bytea, mac bytea) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_receive_journal';
+GRANT EXECUTE ON FUNCTION ai_gateway.receive_journal TO PUBLIC;
+
+CREATE FUNCTION verify_audit(head text DEFAULT NULL) RETURNS json
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_verify_audit';
+CALL declare_act('verify_audit', also_for => 'ai_gateway_auditor');
+
+-- Copy the rows up to position "last" into a new table, and give its name.
+CREATE FUNCTION create_archive(first bigint, last bigint) RETURNS text
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_create_archive';
+
+-- The last link that is moved stays in the chain too, as its new beginning.
+-- verify.c accepts that beginning because this act's own row names it.
+CREATE FUNCTION archive_audit(before timestamptz) RETURNS json
+LANGUAGE plpgsql AS $$
+DECLARE
+	state	json;
+	first	bigint;
+	last	bigint;
+	archive	text;
+	result	json;
+BEGIN
+	PERFORM require_given(before, 'before');
+	state := verify_audit();
+	IF NOT (state ->> 'ok')::boolean THEN
+		PERFORM fail('data_corrupted', format('the audit trail does not verify: %s', state -> 'first_broken'),
+			'Archiving would hide the damage. Look into it first.');
+	END IF;
+
+	-- A journal file that is replayed later would bring its rows back.
+	before := least(before, (journal_status()).oldest);
+	first := (state ->> 'archived')::bigint + 1;
+	last := least(split_part(state ->> 'head', ':', 1)::bigint, (
+		SELECT min(c.position) - 1
+		  FROM ai_gateway.audit_chain c JOIN ai_gateway.aig_queryaudit a ON a.aig_queryaudit_uu = c.audit_uu
+		 WHERE a.created >= before));
+	IF last < first THEN
+		RETURN json_build_object('rows', 0);
+	END IF;
+
+	archive := create_archive(first, last);
+	DELETE FROM ai_gateway.aig_queryaudit a USING ai_gateway.audit_chain c
+	 WHERE a.aig_queryaudit_uu = c.audit_uu AND c.position <= last;
+	DELETE FROM ai_gateway.audit_chain WHERE position < last;
+
+	SELECT json_build_object('rows', last - first + 1, 'table', archive, 'head', last || ':' || encode(link, 'hex'))
+	  INTO STRICT result FROM ai_gateway.audit_chain WHERE position = last;
+	PERFORM write_audit('archive_audit', result::jsonb);
+	RETURN result;
+END
+$$;
+CALL declare_act('archive_audit');

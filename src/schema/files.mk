@@ -1,0 +1,55 @@
+# The files of the extension's scripts, in the order in which they run.
+#
+# What users store is in tables/, and changes from release to release by the
+# hand-written steps in updates/.  All else is code, which an update replaces whole.
+
+TABLES = installation agents rules audit sessions catalogue draft_kinds drafts types
+
+CODE = \
+	script/begin_code \
+	base/declare \
+	base/errors \
+	query/guards \
+	query/costly \
+	dictionary/access \
+	dictionary/model \
+	dictionary/stored_sql \
+	admin/installation \
+	rights/erp_privileges \
+	rights/erp_reads \
+	rights/erp_writes \
+	audit/trail \
+	audit/reports \
+	tools/secure_query \
+	tools/sessions \
+	tools/whoami \
+	tools/vocabulary \
+	tools/list_tables \
+	tools/describe_table \
+	tools/windows \
+	tools/export \
+	tools/export_formats \
+	tools/search_records \
+	tools/record_context \
+	tools/window_context \
+	tools/charts \
+	tools/reports \
+	tools/published \
+	tools/catalogue \
+	admin/erp_names \
+	admin/erp_sessions \
+	admin/role_tables \
+	admin/logins \
+	admin/agent_settings \
+	admin/agents \
+	admin/people \
+	admin/amend_rules \
+	admin/inspect \
+	admin/checkup \
+	drafts/kinds \
+	drafts/draft \
+	drafts/grants \
+	drafts/check \
+	drafts/tools \
+	drafts/approve \
+	rights/privileges

@@ -1,0 +1,24 @@
+-- Functions that the query path puts into secured queries.
+
+CREATE FUNCTION policy_support(internal) RETURNS internal
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_policy_mark_support';
+
+-- See query/secure/mark.c.  The cost is next to none, since it is never called.
+CREATE FUNCTION policy(boolean, boolean) RETURNS boolean
+LANGUAGE c STABLE STRICT PARALLEL SAFE COST 0.001 SUPPORT policy_support
+AS 'MODULE_PATHNAME', 'aig_policy_mark';
+
+-- See query/secure/rule_errors.c.
+CREATE FUNCTION enter_rule() RETURNS boolean
+LANGUAGE c PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_enter_rule';
+
+CREATE FUNCTION leave_rule(entered boolean, result boolean) RETURNS boolean
+LANGUAGE c PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_leave_rule';
+
+-- See query/check/vetted.c.
+CREATE FUNCTION if_visible(result anyelement, function regprocedure, VARIADIC arguments "any") RETURNS anyelement
+LANGUAGE c STABLE COST 200
+AS 'MODULE_PATHNAME', 'aig_if_visible';

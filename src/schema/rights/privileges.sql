@@ -1,0 +1,63 @@
+-- Who may do what with our own objects.  Everything is closed first, then opened.
+--
+-- Our code runs as one of four roles, none of which can log in:
+--
+--	ai_gateway_reader	the query path, and erp_reads.sql
+--	ai_gateway_tool		the body of a tool
+--	ai_gateway_keeper	the body of an administrative function
+--	ai_gateway_writer	erp_writes.sql
+--
+-- A public function gets its callers where it is declared, and erp_privileges.sql
+-- has the privileges on the ERP.
+
+REVOKE ALL ON SCHEMA ai_gateway FROM PUBLIC;
+GRANT USAGE ON SCHEMA ai_gateway TO PUBLIC;
+REVOKE ALL ON ALL ROUTINES IN SCHEMA ai_gateway_internal FROM PUBLIC;
+GRANT USAGE ON SCHEMA ai_gateway_internal TO ai_gateway_tool, ai_gateway_keeper, ai_gateway_writer;
+
+-- What neither writes nor lends rights is open to all four.
+DO $$
+DECLARE
+	harmless text := (SELECT string_agg(oid::regprocedure::text, ', ') FROM pg_proc
+					   WHERE pronamespace = 'ai_gateway_internal'::regnamespace AND provolatile <> 'v' AND NOT prosecdef);
+BEGIN
+	EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO ai_gateway_reader, ai_gateway_tool, ai_gateway_writer', harmless);
+END
+$$;
+GRANT EXECUTE ON FUNCTION fail, erp_schema, add_erp_to_path TO ai_gateway_reader, ai_gateway_tool, ai_gateway_writer;
+GRANT SELECT ON installation TO ai_gateway_tool, ai_gateway_writer;
+
+GRANT EXECUTE ON FUNCTION enter_rule, leave_rule TO ai_gateway_reader;
+
+GRANT EXECUTE ON FUNCTION begin_erp_write, uses_native_sequences TO ai_gateway_writer;
+
+GRANT EXECUTE ON FUNCTION caller_names, can_write_some_org, erp_release, import_verdict, publish_at_commit
+	TO ai_gateway_tool;
+GRANT SELECT ON tool, agent, vocabulary, published_query, draft_kind, draft_field, draft_grant TO ai_gateway_tool;
+GRANT SELECT, INSERT ON session, draft TO ai_gateway_tool;
+GRANT UPDATE (closed) ON session TO ai_gateway_tool;
+GRANT SELECT, INSERT, DELETE ON window_context TO ai_gateway_tool;
+GRANT USAGE ON SEQUENCE session_session_id_seq, draft_draft_id_seq TO ai_gateway_tool;
+
+GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA ai_gateway_internal TO ai_gateway_keeper;
+GRANT EXECUTE ON FUNCTION ai_gateway.audited_tenants TO ai_gateway_keeper;
+GRANT SELECT, INSERT, UPDATE, DELETE ON
+	installation, agent, person, auditor_confinement, table_override, mask_override, function_override, vocabulary,
+	published_query, draft_grant
+	TO ai_gateway_keeper;
+GRANT SELECT, UPDATE ON session, draft TO ai_gateway_keeper;
+GRANT SELECT ON tool, draft_kind, draft_field TO ai_gateway_keeper;
+GRANT UPDATE (note) ON draft_kind TO ai_gateway_keeper;	-- an approval locks its kind's row
+GRANT SELECT, DELETE ON AIG_QueryAudit, audit_chain TO ai_gateway_keeper;	-- for archiving
+GRANT USAGE ON SEQUENCE agent_agent_id_seq TO ai_gateway_keeper;
+
+GRANT SELECT ON
+	AIG_QueryAudit, audit_calls, audit_administration, audit_by_agent, audit_by_person, audit_by_tool, audit_by_table,
+	audit_by_hour, audit_refusals, audit_slowest, audit_table_readers
+	TO ai_gateway_admin, ai_gateway_auditor;
+
+-- An administrator writes only through functions, so that each act is audited.
+GRANT SELECT ON
+	installation, agent, person, session, audit_chain, auditor_confinement, table_override, mask_override,
+	function_override, vocabulary, published_query, draft_kind, draft_field, draft_grant, draft
+	TO ai_gateway_admin;
