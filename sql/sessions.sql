@@ -98,7 +98,7 @@ EXECUTE in_erp;
 SELECT call('desk2', format('ai_secure_query(%L, session => %L)', :'reps', :'s')) -> 'rows';
 SELECT call('desk2', format('ai_whoami(session => %L)', :'s')) -> 'person';
 BEGIN;
-UPDATE person SET key_source = new_key_source();
+UPDATE person SET key_source = ai_gateway_internal.new_key_source();
 SELECT call('desk2', format('ai_validate_session(%L)', :'s')) #>> '{error,message}';
 ROLLBACK;
 SELECT remove_person('regress_desk2', 'North Rep');
