@@ -102,12 +102,46 @@ INSERT INTO AD_Role_Included (AD_Role_ID, Included_Role_ID, SeqNo) VALUES (102, 
 SELECT ask('manager', unnest(ARRAY[:'payments', :'cost', :'products', :'sold']));
 UPDATE AD_Role_Included SET SeqNo = 30 WHERE Included_Role_ID = 1;
 SELECT ask('manager', unnest(ARRAY[:'payments', :'cost', :'products', :'sold']));
--- With equal SeqNo the later loosens the earlier: an exclude becomes an include, and no longer dependent.
+-- With equal SeqNo the later loosens the earlier: an exclude becomes an include, for what depends on the record too.
 UPDATE AD_Role_Included SET SeqNo = 20 WHERE Included_Role_ID = 1;
 SELECT ask('manager', unnest(ARRAY[:'payments', :'cost', :'products', :'sold']));
 -- The role's own row is never loosened.
 INSERT INTO AD_Table_Access (AD_Role_ID, AD_Table_ID) VALUES (102, 335);
 SELECT ask('manager', :'payments');
+-- Nor does a negative SeqNo loosen.
+UPDATE AD_Role_Included SET SeqNo = -1 WHERE AD_Role_ID = 102;
+SELECT ask('manager', :'products');
+ROLLBACK TO start;
+
+-- Dependent rules are merged apart from the others, so a rule without dependents does not displace one.
+INSERT INTO AD_Role (AD_Role_ID, Name, IsMasterRole) VALUES (1, 'First', 'Y'), (2, 'Second', 'Y');
+INSERT INTO AD_Role_Included (AD_Role_ID, Included_Role_ID, SeqNo) VALUES (102, 1, 10), (102, 2, 20);
+\set ordered 'SELECT count(*) > 0 FROM C_Order WHERE C_BPartner_ID = 1001'
+SELECT ask('manager', :'ordered');
+INSERT INTO AD_Record_Access (AD_Role_ID, AD_Table_ID, Record_ID, IsExclude, IsDependentEntities)
+VALUES (102, 291, 1001, 'Y', 'N'), (2, 291, 1001, 'Y', 'Y');
+SELECT ask('manager', :'ordered');
+UPDATE AD_Record_Access SET AD_Role_ID = 1 WHERE AD_Role_ID = 102;
+SELECT ask('manager', :'ordered');
+-- With equal SeqNo it stays too, whichever comes first.
+UPDATE AD_Role_Included SET SeqNo = 10 WHERE AD_Role_ID = 102;
+SELECT ask('manager', :'ordered');
+UPDATE AD_Record_Access SET IsDependentEntities = CASE AD_Role_ID WHEN 1 THEN 'Y' ELSE 'N' END WHERE AD_Role_ID IN (1, 2);
+SELECT ask('manager', :'ordered');
+-- A dependent rule of the role's own does displace it.
+INSERT INTO AD_Record_Access (AD_Role_ID, AD_Table_ID, Record_ID, IsExclude, IsDependentEntities)
+VALUES (102, 291, 1001, 'N', 'Y');
+SELECT ask('manager', :'ordered');
+
+-- Of two grants of a window the first decides whether the role may write; with equal SeqNo, the last.
+DELETE FROM AD_Window_Access WHERE AD_Role_ID = 102;
+INSERT INTO AD_Window_Access (AD_Role_ID, AD_Window_ID, IsReadWrite) VALUES (1, 1, 'Y'), (2, 1, 'N');
+UPDATE AD_Role_Included SET SeqNo = 20 WHERE Included_Role_ID = 2;
+SELECT grant_draft('regress_person', 'C_BPartner') IS NOT NULL;
+\set check 'ai_check_tool(''ai_draft'', ''{"kind": "C_BPartner", "document": {"Value": "A", "Name": "A"}}'')'
+SELECT call('person', :'check') ->> 'allowed';
+UPDATE AD_Role_Included SET SeqNo = 10 WHERE Included_Role_ID = 2;
+SELECT call('person', :'check') ->> 'allowed';
 ROLLBACK TO start;
 
 -- A substitute gains the other user's roles from ValidFrom to ValidTo.

@@ -17,7 +17,6 @@ typedef struct AccessRule
 	int32 item_id; /* the column or the record; NO_ID for a table */
 	bool exclude;
 	bool read_only;
-	bool dependent;
 	bool governs_reading; /* false for a table's report and export rules */
 	bool governs_reporting;
 } AccessRule;
@@ -27,13 +26,15 @@ typedef struct Role
 {
 	int32 id;
 	Row *row;
-	List *included;			 /* Role, in order of precedence */
+	List *included; /* Role, in order of precedence */
+	bool ties;		/* it has the sequence number of the one included before */
 	bool reaches_own_client; /* an org of the login's tenant is granted */
 	List *orgs;				 /* sorted ids */
 	List *read_only_orgs;
-	List *table_rules;	/* AccessRule */
-	List *column_rules; /* AccessRule */
-	List *record_rules; /* AccessRule */
+	List *table_rules;	   /* AccessRule */
+	List *column_rules;	   /* AccessRule */
+	List *record_rules;	   /* AccessRule */
+	List *dependent_rules; /* AccessRule; see roles.c */
 } Role;
 
 /* The record rules of one table. */

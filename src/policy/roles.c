@@ -7,6 +7,11 @@
  * in for.  The first role with a row for a key wins, except that of two
  * neighbours with the same sequence number the later loosens the earlier.
  * Flags such as IsAccessAllOrgs are not inherited.
+ *
+ * The record rules that reach dependent records form a second list, which is
+ * merged by itself: a rule can lose its place in one list and keep it in the
+ * other.  As in the ERP's MRole, the two lists share their rules, so loosening
+ * one loosens it in both, and never takes it out of the second.
  */
 #include "postgres.h"
 
@@ -16,13 +21,14 @@
 
 #include "policy/internal.h"
 
-/* Substitute roles have no sequence number, and never loosen. */
+/* A negative sequence number never ties.  Substitute roles have this one. */
 #define NO_SEQNO (-1)
 
 typedef struct Inclusion
 {
 	int32 seqno;
 	int32 role_id;
+	bool is_substitute;
 } Inclusion;
 
 typedef struct RuleKey
@@ -46,8 +52,6 @@ make_rule(const Row *row, const char *item_column)
 	rule->item_id = item_column ? aig_row_id(row, item_column) : NO_ID;
 	rule->exclude = aig_row_flag(row, "isexclude");
 	rule->read_only = aig_row_flag(row, "isreadonly");
-	rule->dependent = aig_row_has(row, "isdependententities") &&
-					  aig_row_flag(row, "isdependententities");
 	rule->governs_reading =
 		item_column || strcmp(aig_row_text(row, "accesstyperule"), "A") == 0;
 	rule->governs_reporting =
@@ -66,6 +70,23 @@ read_rules(Policy *policy, const Role *role, const char *table,
 	foreach(cell, aig_read_active_rows(policy->evidence, search))
 		rules = lappend(rules, make_rule(lfirst(cell), item_column));
 	return rules;
+}
+
+static void
+read_record_rules(Policy *policy, Role *role)
+{
+	Search search =
+		ErpSearch(policy, "ad_record_access", "ad_role_id", role->id);
+	ListCell *cell;
+
+	foreach(cell, aig_read_active_rows(policy->evidence, search))
+	{
+		AccessRule *rule = make_rule(lfirst(cell), "record_id");
+
+		role->record_rules = lappend(role->record_rules, rule);
+		if (aig_row_flag(lfirst(cell), "isdependententities"))
+			role->dependent_rules = lappend(role->dependent_rules, rule);
+	}
 }
 
 /* AD_Column_Access.AD_Table_ID is optional; the column knows its table. */
@@ -93,7 +114,6 @@ static void
 loosen(AccessRule *earlier, const AccessRule *later)
 {
 	earlier->exclude &= later->exclude;
-	earlier->dependent &= later->dependent;
 	if (earlier->item_id != NO_ID)
 		earlier->read_only &= later->read_only;
 }
@@ -152,14 +172,16 @@ merge_role(Role *role, const Role *later, bool loosens)
 		merge_rules(role->column_rules, later->column_rules, loosens);
 	role->record_rules =
 		merge_rules(role->record_rules, later->record_rules, loosens);
+	role->dependent_rules =
+		merge_rules(role->dependent_rules, later->dependent_rules, loosens);
 }
 
 static Inclusion *
-make_inclusion(int32 seqno, int32 role_id)
+make_inclusion(int32 seqno, int32 role_id, bool is_substitute)
 {
 	Inclusion *inclusion = palloc(sizeof(Inclusion));
 
-	*inclusion = (Inclusion){seqno, role_id};
+	*inclusion = (Inclusion){seqno, role_id, is_substitute};
 	return inclusion;
 }
 
@@ -183,10 +205,11 @@ included_roles(Policy *policy, const Role *role)
 	ListCell *cell;
 
 	foreach(cell, aig_read_active_rows(policy->evidence, search))
-		inclusions = lappend(
-			inclusions,
-			make_inclusion(aig_row_id(lfirst(cell), "seqno"),
-						   aig_row_id(lfirst(cell), "included_role_id")));
+		inclusions =
+			lappend(inclusions,
+					make_inclusion(
+						aig_row_id(lfirst(cell), "seqno"),
+						aig_row_id(lfirst(cell), "included_role_id"), false));
 	list_sort(inclusions, compare_inclusions);
 	return inclusions;
 }
@@ -231,8 +254,9 @@ substitute_roles(Policy *policy)
 		foreach(holding, aig_read_active_rows(policy->evidence, held))
 			inclusions =
 				lappend(inclusions,
-						make_inclusion(NO_SEQNO, aig_row_id(lfirst(holding),
-															"ad_role_id")));
+						make_inclusion(
+							NO_SEQNO,
+							aig_row_id(lfirst(holding), "ad_role_id"), true));
 	}
 	list_sort(inclusions, compare_inclusions);
 	return inclusions;
@@ -256,8 +280,7 @@ load_role(Policy *policy, Row *row, List *path)
 	role->table_rules = read_rules(policy, role, "ad_table_access", NULL);
 	role->column_rules =
 		read_rules(policy, role, "ad_column_access", "ad_column_id");
-	role->record_rules =
-		read_rules(policy, role, "ad_record_access", "record_id");
+	read_record_rules(policy, role);
 	complete_column_rules(policy, role->column_rules);
 
 	inclusions = included_roles(policy, role);
@@ -269,8 +292,8 @@ load_role(Policy *policy, Row *row, List *path)
 	foreach(cell, inclusions)
 	{
 		Inclusion *inclusion = lfirst(cell);
-		bool substitute = inclusion->seqno == NO_SEQNO;
 		Row *other;
+		Role *included;
 
 		if (list_member_int(seen, inclusion->role_id))
 			continue;
@@ -280,14 +303,15 @@ load_role(Policy *policy, Row *row, List *path)
 			policy->evidence,
 			ErpSearch(policy, "ad_role", "ad_role_id", inclusion->role_id));
 		if (other == NULL || !aig_row_flag(other, "isactive") ||
-			(substitute &&
+			(inclusion->is_substitute &&
 			 aig_row_id(other, "ad_client_id") != policy->client_id))
 			continue;
 
-		role->included =
-			lappend(role->included, load_role(policy, other, path));
-		merge_role(&inherited, llast(role->included),
-				   !substitute && inclusion->seqno == previous_seqno);
+		included = load_role(policy, other, path);
+		included->ties =
+			inclusion->seqno >= 0 && inclusion->seqno == previous_seqno;
+		role->included = lappend(role->included, included);
+		merge_role(&inherited, included, included->ties);
 		previous_seqno = inclusion->seqno;
 	}
 	merge_role(role, &inherited, false);
@@ -309,7 +333,10 @@ aig_load_role(Policy *policy, Row *row)
 	return role;
 }
 
-/* A role's own row decides, even an inactive one; else any inherited grant. */
+/*
+ * A role's own row decides, even an inactive one.  Else the first inherited
+ * grant does, but that of a role that ties replaces it.
+ */
 Row *
 aig_granting_row(const Role *role, List *rows)
 {
@@ -321,8 +348,13 @@ aig_granting_row(const Role *role, List *rows)
 			return aig_row_flag(lfirst(cell), "isactive") ? lfirst(cell)
 														  : NULL;
 	foreach(cell, role->included)
-		if (grant == NULL)
-			grant = aig_granting_row(lfirst(cell), rows);
+	{
+		const Role *included = lfirst(cell);
+		Row *later = aig_granting_row(included, rows);
+
+		if (later != NULL && (grant == NULL || included->ties))
+			grant = later;
+	}
 	return grant;
 }
 

@@ -58,38 +58,51 @@ compare_rules(const ListCell *a, const ListCell *b)
 	return (x->table_id > y->table_id) - (x->table_id < y->table_id);
 }
 
-/* The role's record rules, as one RecordRules per table. */
+static RecordRules *
+group_of(List **groups, int32 table_id)
+{
+	RecordRules *group;
+	ListCell *cell;
+
+	foreach(cell, *groups)
+		if (((RecordRules *) lfirst(cell))->table_id == table_id)
+			return lfirst(cell);
+	group = palloc0(sizeof(RecordRules));
+	group->table_id = table_id;
+	*groups = lappend(*groups, group);
+	return group;
+}
+
+/*
+ * The role's record rules, as one RecordRules per table.  IsReadOnly is
+ * ignored, as in the ERP's queries.
+ */
 List *
 aig_group_record_rules(Policy *policy)
 {
 	List *groups = NIL;
-	RecordRules *group = NULL;
 	ListCell *cell;
 
 	list_sort(policy->role->record_rules, compare_rules);
 	foreach(cell, policy->role->record_rules)
 	{
 		AccessRule *rule = lfirst(cell);
-		List **ids;
+		RecordRules *group = group_of(&groups, rule->table_id);
+		List **ids = rule->exclude ? &group->excludes : &group->includes;
 
-		if (group == NULL || group->table_id != rule->table_id)
-		{
-			group = palloc0(sizeof(RecordRules));
-			group->table_id = rule->table_id;
-			groups = lappend(groups, group);
-		}
-
-		/* IsReadOnly is ignored, as in the ERP's queries. */
-		ids = rule->exclude ? &group->excludes : &group->includes;
 		*ids = lappend_int(*ids, rule->item_id);
-		if (!rule->dependent)
-			continue;
+	}
+
+	foreach(cell, policy->role->dependent_rules)
+	{
+		AccessRule *rule = lfirst(cell);
+		RecordRules *group = group_of(&groups, rule->table_id);
+		List **ids = rule->exclude ? &group->dependent_excludes
+								   : &group->dependent_includes;
 
 		if (group->dependent_includes == NIL &&
 			group->dependent_excludes == NIL)
 			group->dependent_column = dependent_column(policy, rule->table_id);
-		ids = rule->exclude ? &group->dependent_excludes
-							: &group->dependent_includes;
 		*ids = lappend_int(*ids, rule->item_id);
 	}
 	return groups;

@@ -176,7 +176,7 @@ class Caller:
         for table in self._some(KEYED, 4):
             keys = self._keys(table)
             share = self.rng.choice([1, 1, 1, 0.1])
-            dependent = self.rng.choice([0, 0.8, 1])
+            dependent = self.rng.choice([0, 0.5, 0.8, 1])
             for key in self._some(keys, len(keys) // 4 + 1 if share == 1 else 90):
                 for role in self._roles():
                     rule = self._flag(share), self._flag(0.2), self._flag(dependent)
@@ -235,7 +235,8 @@ class Caller:
         first, second, third = TEMPLATES
         edges = [(ROLE, first), (ROLE, second), (ROLE, third), (first, third)]
         edges.append((COVERED_ROLES[0], second))
-        rows = [(*e, self.rng.choice([10, 10, 20])) for e in self._some(edges, 5)]
+        numbers = self.rng.choice([[10, 10, 20]] * 4 + [[-1, -1, 0]])
+        rows = [(*e, self.rng.choice(numbers)) for e in self._some(edges, 5)]
         self._replace("AD_Role_Included", "AD_Role_ID, Included_Role_ID, SeqNo", rows)
 
     def substitutes(self):

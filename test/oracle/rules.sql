@@ -7,8 +7,13 @@ CREATE SCHEMA oracle;
 /* One row: who asks. "tables" and "orgs" are the agent's, and NULL narrows nothing. */
 CREATE TABLE oracle.caller (client numeric, role numeric, usr numeric, tables text[], orgs numeric[]);
 
+/*
+ * MRole keeps record rules in two lists, one for the record itself and one for its dependents.  "direct" and
+ * "dependent" say which lists a rule is in.  Rules of other kinds are direct.
+ */
 CREATE TYPE oracle.rule AS (
-	kind text, table_id numeric, id numeric, type text, exclude boolean, read_only boolean, dependent boolean);
+	kind text, table_id numeric, id numeric, type text, exclude boolean, read_only boolean,
+	dependent boolean, direct boolean);
 
 /* The caller's rules once all its roles are merged; oracle.build() fills it. */
 CREATE TABLE oracle.merged OF oracle.rule;
@@ -77,39 +82,48 @@ $$;
 /* An inactive grant of a process or info window revokes an inherited one, so it counts as an exclusion. */
 CREATE FUNCTION oracle.own_rules(p_role numeric) RETURNS SETOF oracle.rule
 LANGUAGE sql STABLE AS $$
-	SELECT 'org', 0, id, '', false, false, false FROM oracle.own_orgs(p_role) id
+	SELECT 'org', 0, id, '', false, false, false, true FROM oracle.own_orgs(p_role) id
 	 UNION ALL
-	SELECT 'table', AD_Table_ID, 0, AccessTypeRule, IsExclude = 'Y', IsReadOnly = 'Y', false
+	SELECT 'table', AD_Table_ID, 0, AccessTypeRule, IsExclude = 'Y', IsReadOnly = 'Y', false, true
 	  FROM AD_Table_Access WHERE AD_Role_ID = p_role AND IsActive = 'Y'
 	 UNION ALL
-	SELECT 'column', AD_Table_ID, AD_Column_ID, '', IsExclude = 'Y', IsReadOnly = 'Y', false
+	SELECT 'column', AD_Table_ID, AD_Column_ID, '', IsExclude = 'Y', IsReadOnly = 'Y', false, true
 	  FROM AD_Column_Access WHERE AD_Role_ID = p_role AND IsActive = 'Y'
 	 UNION ALL
-	SELECT 'record', AD_Table_ID, Record_ID, '', IsExclude = 'Y', IsReadOnly = 'Y', IsDependentEntities = 'Y'
+	SELECT 'record', AD_Table_ID, Record_ID, '', IsExclude = 'Y', IsReadOnly = 'Y', IsDependentEntities = 'Y', true
 	  FROM AD_Record_Access WHERE AD_Role_ID = p_role AND IsActive = 'Y'
 	 UNION ALL
-	SELECT 'process', 0, AD_Process_ID, '', IsActive = 'N', false, false
+	SELECT 'process', 0, AD_Process_ID, '', IsActive = 'N', false, false, true
 	  FROM AD_Process_Access WHERE AD_Role_ID = p_role
 	 UNION ALL
-	SELECT 'info', 0, AD_InfoWindow_ID, '', IsActive = 'N', false, false
+	SELECT 'info', 0, AD_InfoWindow_ID, '', IsActive = 'N', false, false, true
 	  FROM AD_InfoWindow_Access WHERE AD_Role_ID = p_role
 $$;
 
 /*
- * The earlier rule for a key wins, though with p_loosen it keeps only the flags
- * that the later one shares.  So a column's read-only exclusion can become a full one.
+ * In each list the earlier rule for a key wins, though with p_loosen it keeps only the flags that its rivals share.
+ * So a column's read-only exclusion can become a full one.  MRole clears IsDependentEntities likewise, but reads it
+ * only as it first fills the lists.
  */
 CREATE FUNCTION oracle.merge(p_earlier oracle.rule[], p_later oracle.rule[], p_loosen boolean) RETURNS oracle.rule[]
 LANGUAGE sql IMMUTABLE AS $$
 	SELECT ARRAY(
-		SELECT (e.kind, e.table_id, e.id, e.type, e.exclude AND coalesce(l.exclude, true),
-				e.read_only AND (e.kind = 'table' OR coalesce(l.read_only, true)),
-				e.dependent AND coalesce(l.dependent, true))::oracle.rule
+		SELECT (e.kind, e.table_id, e.id, e.type, e.exclude AND coalesce(every(l.exclude), true),
+				e.read_only AND (e.kind = 'table' OR coalesce(every(l.read_only), true)),
+				e.dependent, e.direct)::oracle.rule
 		  FROM unnest(p_earlier) e
 		  LEFT JOIN unnest(p_later) l ON p_loosen AND (l.kind, l.table_id, l.id) = (e.kind, e.table_id, e.id)
+									 AND (l.direct AND e.direct OR l.dependent AND e.dependent)
+		 GROUP BY e.kind, e.table_id, e.id, e.type, e.exclude, e.read_only, e.dependent, e.direct
 		 UNION ALL
-		SELECT l FROM unnest(p_later) l
-		 WHERE (l.kind, l.table_id, l.id) NOT IN (SELECT kind, table_id, id FROM unnest(p_earlier)))
+		SELECT (kind, table_id, id, type, exclude, read_only, dependent, direct)::oracle.rule
+		  FROM (SELECT kind, table_id, id, type, exclude, read_only,
+					   dependent AND (kind, table_id, id) NOT IN (
+						   SELECT e.kind, e.table_id, e.id FROM unnest(p_earlier) e WHERE e.dependent) AS dependent,
+					   direct AND (kind, table_id, id) NOT IN (
+						   SELECT e.kind, e.table_id, e.id FROM unnest(p_earlier) e WHERE e.direct) AS direct
+				  FROM unnest(p_later)) l
+		 WHERE dependent OR direct)
 $$;
 
 /* The roles that p_role includes directly, in order. At login, those of the users covered for follow. */
@@ -137,7 +151,7 @@ DECLARE
 	previous numeric;
 BEGIN
 	FOR other IN SELECT * FROM oracle.lenders(p_role, p_login) LOOP
-		inherited = oracle.merge(inherited, oracle.rules_of(other.id, false), other.SeqNo = previous);
+		inherited = oracle.merge(inherited, oracle.rules_of(other.id, false), other.SeqNo = previous AND previous >= 0);
 		previous = other.SeqNo;
 	END LOOP;
 	RETURN ARRAY(SELECT r FROM unnest(oracle.merge(ARRAY(SELECT oracle.own_rules(p_role)), inherited, false)) r
@@ -208,7 +222,8 @@ BEGIN
 	END IF;
 
 	FOR listed IN
-		SELECT exclude, array_agg(id) AS ids FROM oracle.merged WHERE kind = 'record' AND table_id = this GROUP BY 1
+		SELECT exclude, array_agg(id) AS ids FROM oracle.merged
+		 WHERE kind = 'record' AND direct AND table_id = this GROUP BY 1
 	LOOP
 		IF NOT oracle.has(p_relation, key) THEN
 			RETURN NULL;
