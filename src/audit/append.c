@@ -2,8 +2,9 @@
  * append.c
  *		Numbering, signing and inserting an audit row.
  *
- * Each row carries its own MAC, so that a true row can be told from a forged
- * one before it is in the chain, as the newest rows of any dump are not.
+ * Each row carries its own MAC, so that a genuine row can be told from a
+ * forged one before it is in the chain.  That matters after a restore, since
+ * the newest rows of any dump have no links yet.
  */
 #include "postgres.h"
 
@@ -16,10 +17,10 @@
 #define ID_SEQUENCE "aig_queryaudit_id_seq"
 
 /*
- * A call during a restore would take a number that the dump needs, and the
- * whole table would fail to load; it could also be answered before the masks
- * are back.  So calls wait for the sequence, which a dump sets after it has
- * loaded all tables.
+ * Refuses calls while a dump is being restored.  Such a call would take a row
+ * number that the dump needs, and the whole table would fail to load; it could
+ * also be answered before the masks are back.  A restore sets the sequence
+ * after it has loaded all tables, so an unused sequence is the sign.
  */
 void
 aig_require_sequence_set(void)
@@ -57,7 +58,7 @@ aig_open_audit(LOCKMODE mode)
 	return audit;
 }
 
-/* Returns the row's encoding as well. */
+/* Numbers, signs and inserts the row, and returns its encoding as well. */
 void
 aig_append_row(OwnTable *audit, AuditRow *row, StringInfo encoded)
 {

@@ -36,6 +36,7 @@ CODE = \
 	tools/reports \
 	tools/published \
 	tools/catalogue \
+	admin/arguments \
 	admin/erp_names \
 	admin/erp_sessions \
 	admin/role_tables \

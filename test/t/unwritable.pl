@@ -17,6 +17,8 @@ $standby->append_conf('postgresql.conf', 'ai_gateway.max_standby_lag = -1');
 $standby->start;
 
 my $ask = "SELECT ai_secure_query('SELECT 1')";
+my $findings =
+  "SELECT severity, finding FROM checkup() WHERE subject = 'journal'";
 
 sub journal_of
 {
@@ -44,6 +46,11 @@ for my $node ($primary, $standby)
 	await_empty_journal($node);
 	my $offset = -s $node->logfile;
 	chmod 0500, $journal or die "chmod: $!";
+	like(
+		$node->sql($findings),
+		qr/^high\|it cannot be written.*Permission denied/,
+		"$name: the check-up finds it before any call does"
+	);
 
 	for my $script (
 		$ask,
@@ -64,16 +71,32 @@ for my $node ($primary, $standby)
 	is(scalar @complaints, 1, "$name: the log says so, once");
 
 	chmod 0000, $journal or die "chmod: $!";
+	like($node->sql($findings),
+		qr/^high/,
+		"$name: the check-up also runs if the journal cannot be read");
 
 	chmod 0700, $journal or die "chmod: $!";
 	my $id = $node->call('bot', 'ai_whoami()')->{audit_id};
 	$primary->await(
 		"SELECT count(*) = 1 FROM aig_queryaudit WHERE aig_queryaudit_uu = '$id'"
 	);
+	is($node->sql($findings), '', "$name: the finding goes with its cause");
 }
 
-# A connection keeps its file open, and must notice that the file is gone.
+# A fault that the check-up's own process does not meet.
 my $open = $primary->connect_as('bot');
+my $pid = $open->query_safe('SELECT pg_backend_pid()');
+system('prlimit', "--pid=$pid", '--fsize=0:') == 0 or die 'prlimit failed';
+$open->query_safe("BEGIN READ ONLY; $ask; END");
+like(
+	$primary->sql($findings),
+	qr/^high\|.*File too large/,
+	'the check-up knows that the latest write failed'
+);
+$open->quit;
+
+# A connection keeps its file open, and must notice that the file is gone.
+$open = $primary->connect_as('bot');
 await_empty_journal($primary);
 $primary->await(
 	"SELECT count(*) = 0 FROM pg_stat_activity WHERE backend_type = 'ai_gateway worker'"

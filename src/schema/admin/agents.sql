@@ -1,16 +1,28 @@
--- An agent's life, from create_agent() to drop_agent().  Each act is audited.
+-- An agent's life, from create_agent() to drop_agent().
+--
+-- An agent is a row of table "agent", a PostgreSQL login of the same name (logins.sql), and a user in the ERP
+-- (agent_settings.sql).  Each function here keeps the three in step, and writes its act to the audit.
 
 -- An agent as administrators are shown it, and as the audit records it.
 CREATE FUNCTION agent_summary(a agent) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN to_jsonb(a) - '{own_user,tables_from_role}'::text[] || jsonb_build_object('ad_role_id', a.role_ids[1]);
 
--- The lock is of a mode that no caller's open transaction can hold up.
-CREATE FUNCTION find_agent(agent_name text, locking boolean DEFAULT true) RETURNS agent
+-- The settings that differ between two states of an agent, with their later values.
+CREATE FUNCTION changed_settings(earlier agent, later agent) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT coalesce(jsonb_object_agg(key, value), '{}')
+		  FROM jsonb_each(agent_summary(later))
+		 WHERE value <> agent_summary(earlier) -> key);
+
+-- The agent of this name, which the caller was given as "argument".  The lock keeps two administrators apart.  It is
+-- FOR NO KEY UPDATE, which does not wait for an agent's open transaction that has stored a session or a draft.
+CREATE FUNCTION find_agent(agent_name text, locking boolean DEFAULT true, argument text DEFAULT 'agent') RETURNS agent
 LANGUAGE plpgsql AS $$
 DECLARE
 	a ai_gateway.agent;
 BEGIN
+	PERFORM require_given(agent_name, argument);
 	IF locking THEN
 		PERFORM FROM ai_gateway.agent WHERE name = agent_name FOR NO KEY UPDATE;
 	END IF;
@@ -23,17 +35,23 @@ BEGIN
 END
 $$;
 
+-- Audits an administrator's act on an agent.
 CREATE FUNCTION record_act(act text, a agent, details jsonb DEFAULT '{}') RETURNS void
 LANGUAGE sql
 RETURN write_audit(act, jsonb_build_object('name', a.name) || details, a.agent_id, a.ad_client_id);
 
+-- A name must fit PostgreSQL's 63 bytes.  A colon would end it early in the bearer token "name:password".
 CREATE FUNCTION require_free_name(login text) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	max_bytes CONSTANT integer := 63;
 BEGIN
-	IF coalesce(login, '') = '' OR octet_length(login) > 63 OR login ~ '[:[:cntrl:]]' THEN
-		PERFORM fail('invalid_name', 'an agent''s name must have 1 to 63 bytes, and no colon or control character',
+	IF coalesce(login, '') = '' OR octet_length(login) > max_bytes OR login ~ '[:[:cntrl:]]' THEN
+		PERFORM fail('invalid_name',
+			format('an agent''s name must have 1 to %s bytes, and no colon or control character', max_bytes),
 			'Use a name such as sales_bot.');
-	ELSIF EXISTS (SELECT FROM pg_roles WHERE rolname = login) OR EXISTS (SELECT FROM ai_gateway.agent WHERE name = login) THEN
+	ELSIF EXISTS (SELECT FROM pg_roles WHERE rolname = login)
+		  OR EXISTS (SELECT FROM ai_gateway.agent WHERE name = login) THEN
 		PERFORM fail('duplicate_object', format('a role or an agent named "%s" already exists', login),
 			'An agent needs a login of its own; choose another name.');
 	END IF;
@@ -71,38 +89,75 @@ DECLARE
 BEGIN
 	PERFORM enter_erp();
 	PERFORM require_free_name(name);
+	PERFORM require_plain_list(other_roles, 'other_roles');
+
+	-- How much it may ask for
 	a.name := name;
+	a.expires := expiry(expires);
+	a.require_signature := require_signature;
+	a.calls_per_minute := calls_per_minute;
+	a.drafts_per_hour := drafts_per_hour;
+	a.rows_per_day := rows_per_day;
+	a.bytes_per_day := bytes_per_day;
+	a.ms_per_day := time_budget_in_ms(time_per_day);
+	a.default_rows := default_rows;
+	a.max_rows := max_rows;
+	a.max_bytes := max_bytes;
+	a.max_value_chars := max_value_chars;
+	a.timeout_ms := timeout_in_ms(timeout);
+	a.memory_mb := memory_mb;
+	a.temp_file_mb := temp_file_mb;
+	PERFORM check_limits(a);
+
+	-- Who it is in the ERP
 	a.ad_client_id := role_tenant(find_id('role', role));
 	a.role_ids := role_list(role || other_roles, a.ad_client_id);
 	PERFORM check_orgs(orgs, a.ad_client_id);
-
 	a.own_user := ad_user IS NULL;
 	a.ad_user_id := CASE WHEN a.own_user THEN create_erp_user(name, a.ad_client_id)
 						 ELSE find_ordinary_user(ad_user, a.ad_client_id) END;
 	PERFORM assign_roles(a);
 
-	INSERT INTO ai_gateway.agent (
-		name, ad_client_id, ad_user_id, own_user, role_ids, tables, tables_from_role, orgs, tools, require_signature,
-		expires, calls_per_minute, rows_per_day, bytes_per_day, ms_per_day, default_rows, max_rows, max_bytes,
-		max_value_chars, timeout_ms, memory_mb, temp_file_mb, drafts_per_hour)
-	VALUES (
-		name, a.ad_client_id, a.ad_user_id, a.own_user, a.role_ids, granted_tables(a, tables), tables IS NULL,
-		orgs, tool_list(tools), require_signature, expiry(expires), calls_per_minute, rows_per_day,
-		bytes_per_day, milliseconds(time_per_day), default_rows, max_rows, max_bytes, max_value_chars,
-		milliseconds(timeout), memory_mb, temp_file_mb, drafts_per_hour)
-	RETURNING * INTO a;
+	-- What it may reach
+	a.tables := granted_tables(a, tables);
+	a.tables_from_role := tables IS NULL;
+	a.orgs := orgs;
+	a.tools := tool_list(tools);
 
+	a.agent_id := nextval('ai_gateway.agent_agent_id_seq');
+	a.created := now();
+	INSERT INTO ai_gateway.agent VALUES (a.*);
 	PERFORM create_login(a, secret);
 	PERFORM warn_of_identity(a);
 	PERFORM record_act('create_agent', a, agent_summary(a));
-	RETURN json_build_object('name', name, 'password', secret, 'ad_user_id', a.ad_user_id, 'ad_role_id', a.role_ids[1],
-							 'ad_client_id', a.ad_client_id, 'expires', date_trunc('second', a.expires), 'tables', a.tables);
+	RETURN json_build_object(
+		'name', name, 'password', secret, 'ad_user_id', a.ad_user_id, 'ad_role_id', a.role_ids[1],
+		'ad_client_id', a.ad_client_id, 'expires', date_trunc('second', a.expires), 'tables', a.tables);
 END
 $$;
 CALL declare_act('create_agent');
 
--- NULL leaves a setting as it is, so "clear" names those that are to be unset.
--- It waits little for a lock, since a revocation would wait behind it.
+CREATE FUNCTION unless_cleared(value anyelement, setting text, cleared text[]) RETURNS anyelement
+LANGUAGE sql IMMUTABLE AS $$
+	SELECT CASE WHEN setting <> ALL (cleared) THEN value END
+$$;
+
+-- Stores all that alter_agent() can change.
+CREATE FUNCTION update_agent(a agent) RETURNS void
+LANGUAGE sql AS $$
+	UPDATE ai_gateway.agent
+	   SET role_ids = a.role_ids, tables = a.tables, tables_from_role = a.tables_from_role, orgs = a.orgs,
+		   tools = a.tools, require_signature = a.require_signature, expires = a.expires, revoked = a.revoked,
+		   calls_per_minute = a.calls_per_minute, drafts_per_hour = a.drafts_per_hour,
+		   rows_per_day = a.rows_per_day, bytes_per_day = a.bytes_per_day, ms_per_day = a.ms_per_day,
+		   default_rows = a.default_rows, max_rows = a.max_rows, max_bytes = a.max_bytes,
+		   max_value_chars = a.max_value_chars, timeout_ms = a.timeout_ms, memory_mb = a.memory_mb,
+		   temp_file_mb = a.temp_file_mb
+	 WHERE agent_id = a.agent_id
+$$;
+
+-- NULL leaves a setting as it is, so "clear" names those that are to be unset; a new value wins over that.
+-- It holds the agent's row while it waits for any other lock, and a revocation would wait behind it: hence the timeout.
 CREATE FUNCTION alter_agent(
 	name				text,
 	role				text DEFAULT NULL,
@@ -129,56 +184,61 @@ CREATE FUNCTION alter_agent(
 LANGUAGE plpgsql SET lock_timeout = '2s' AS $$
 #variable_conflict use_variable
 DECLARE
-	old			ai_gateway.agent := find_agent(name);
+	old			ai_gateway.agent := find_agent(name, argument => 'name');
 	a			ai_gateway.agent := old;
 	cleared		text[] := ARRAY(SELECT lower(btrim(c)) FROM unnest(clear) c);
-	clearable	text[] := '{tables,orgs,tools,expires,revoked,rows_per_day,bytes_per_day,time_per_day}';
+	clearable	CONSTANT text[] := '{tables,orgs,tools,expires,revoked,rows_per_day,bytes_per_day,time_per_day}';
 BEGIN
 	PERFORM enter_erp();
 	IF NOT cleared <@ clearable THEN
 		PERFORM fail('invalid_parameter_value', format('%s names a setting that cannot be cleared', clear),
 			format('Choose from %s.', array_to_string(clearable, ', ')));
 	END IF;
+	PERFORM require_plain_list(other_roles, 'other_roles');
 	PERFORM check_orgs(orgs, a.ad_client_id);
 
+	-- The settings that can be unset
+	a.orgs := coalesce(orgs, unless_cleared(a.orgs, 'orgs', cleared));
+	a.tools := coalesce(tool_list(tools), unless_cleared(a.tools, 'tools', cleared));
+	a.expires := coalesce(expiry(expires), unless_cleared(a.expires, 'expires', cleared));
+	a.revoked := unless_cleared(a.revoked, 'revoked', cleared);
+	a.rows_per_day := coalesce(rows_per_day, unless_cleared(a.rows_per_day, 'rows_per_day', cleared));
+	a.bytes_per_day := coalesce(bytes_per_day, unless_cleared(a.bytes_per_day, 'bytes_per_day', cleared));
+	a.ms_per_day := coalesce(time_budget_in_ms(time_per_day), unless_cleared(a.ms_per_day, 'time_per_day', cleared));
+
+	-- Those that always have a value
+	a.require_signature := coalesce(require_signature, a.require_signature);
+	a.calls_per_minute := coalesce(calls_per_minute, a.calls_per_minute);
+	a.drafts_per_hour := coalesce(drafts_per_hour, a.drafts_per_hour);
+	a.default_rows := coalesce(default_rows, a.default_rows);
+	a.max_rows := coalesce(max_rows, a.max_rows);
+	a.max_bytes := coalesce(max_bytes, a.max_bytes);
+	a.max_value_chars := coalesce(max_value_chars, a.max_value_chars);
+	a.timeout_ms := coalesce(timeout_in_ms(timeout), a.timeout_ms);
+	a.memory_mb := coalesce(memory_mb, a.memory_mb);
+	a.temp_file_mb := coalesce(temp_file_mb, a.temp_file_mb);
+	PERFORM check_limits(a);
+
+	-- The first of role_ids is the default role.
 	IF role IS NOT NULL OR other_roles IS NOT NULL THEN
-		a.role_ids := role_list(coalesce(role, a.role_ids[1]::text) || coalesce(other_roles, a.role_ids[2:]::text[]),
-										   a.ad_client_id);
+		role := coalesce(role, a.role_ids[1]::text);
+		other_roles := coalesce(other_roles, a.role_ids[2:]::text[]);
+		a.role_ids := role_list(role || other_roles, a.ad_client_id);
 		PERFORM assign_roles(a);
 		PERFORM warn_of_identity(a);
 	END IF;
+
+	-- A list of tables that was drawn from the roles follows a change of roles.
 	IF tables IS NOT NULL OR 'tables' = ANY (cleared) OR (a.tables_from_role AND a.role_ids <> old.role_ids) THEN
 		a.tables := granted_tables(a, tables);
 		a.tables_from_role := tables IS NULL;
 	END IF;
 
-	UPDATE ai_gateway.agent t SET
-		role_ids = a.role_ids, tables = a.tables, tables_from_role = a.tables_from_role,
-		orgs = coalesce(orgs, CASE WHEN 'orgs' <> ALL (cleared) THEN t.orgs END),
-		tools = coalesce(tool_list(tools), CASE WHEN 'tools' <> ALL (cleared) THEN t.tools END),
-		expires = coalesce(expiry(expires), CASE WHEN 'expires' <> ALL (cleared) THEN t.expires END),
-		revoked = CASE WHEN 'revoked' <> ALL (cleared) THEN t.revoked END,
-		rows_per_day = coalesce(rows_per_day, CASE WHEN 'rows_per_day' <> ALL (cleared) THEN t.rows_per_day END),
-		bytes_per_day = coalesce(bytes_per_day, CASE WHEN 'bytes_per_day' <> ALL (cleared) THEN t.bytes_per_day END),
-		ms_per_day = coalesce(milliseconds(time_per_day), CASE WHEN 'time_per_day' <> ALL (cleared) THEN t.ms_per_day END),
-		require_signature = coalesce(require_signature, t.require_signature),
-		calls_per_minute = coalesce(calls_per_minute, t.calls_per_minute),
-		drafts_per_hour = coalesce(drafts_per_hour, t.drafts_per_hour),
-		default_rows = coalesce(default_rows, t.default_rows),
-		max_rows = coalesce(max_rows, t.max_rows),
-		max_bytes = coalesce(max_bytes, t.max_bytes),
-		max_value_chars = coalesce(max_value_chars, t.max_value_chars),
-		timeout_ms = coalesce(milliseconds(timeout), t.timeout_ms),
-		memory_mb = coalesce(memory_mb, t.memory_mb),
-		temp_file_mb = coalesce(temp_file_mb, t.temp_file_mb)
-	 WHERE t.agent_id = a.agent_id
-	RETURNING * INTO a;
-
+	PERFORM update_agent(a);
 	IF timeout IS NOT NULL AND own_login(a) IS NOT NULL THEN
 		PERFORM limit_login(a);
 	END IF;
-	PERFORM record_act('alter_agent', a, coalesce(jsonb_object_agg(key, value), '{}'))
-	   FROM jsonb_each(agent_summary(a)) WHERE value <> agent_summary(old) -> key;
+	PERFORM record_act('alter_agent', a, changed_settings(old, a));
 	RETURN agent_summary(a);
 END
 $$;
@@ -189,7 +249,7 @@ CREATE FUNCTION rotate_password(name text, password text DEFAULT NULL) RETURNS j
 LANGUAGE plpgsql AS $$
 DECLARE
 	secret	text := choose_password(password);
-	a		ai_gateway.agent := find_agent(name);
+	a		ai_gateway.agent := find_agent(name, argument => 'name');
 	login	regrole := own_login(a);
 BEGIN
 	IF is_borrowed(a) THEN
@@ -213,7 +273,7 @@ CALL declare_act('rotate_password');
 CREATE FUNCTION revoke_agent(name text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-	a ai_gateway.agent := find_agent(name);
+	a ai_gateway.agent := find_agent(name, argument => 'name');
 BEGIN
 	UPDATE ai_gateway.agent SET revoked = coalesce(revoked, clock_timestamp()) WHERE agent_id = a.agent_id;
 	PERFORM close_sessions(a.agent_id);
@@ -227,7 +287,7 @@ CALL declare_act('revoke_agent');
 CREATE FUNCTION drop_agent(name text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-	a		ai_gateway.agent := find_agent(name);
+	a		ai_gateway.agent := find_agent(name, argument => 'name');
 	login	regrole := own_login(a);
 BEGIN
 	PERFORM enter_erp();
@@ -244,10 +304,12 @@ END
 $$;
 CALL declare_act('drop_agent');
 
+-- The switch for all agents.  Switching off also stops the calls that are running.
 CREATE FUNCTION set_enabled(enabled boolean) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-	PERFORM require_given(enabled, 'enabled'), erp_schema();
+	PERFORM require_given(enabled, 'enabled');
+	PERFORM erp_schema();	-- which makes the row, if this is the first administrative call
 	UPDATE ai_gateway.installation SET enabled = set_enabled.enabled;
 	IF NOT enabled THEN
 		PERFORM stop_calls(NULL);

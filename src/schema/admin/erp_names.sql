@@ -2,7 +2,8 @@
 --
 -- These name the ERP's tables without a schema, and run after enter_erp().
 
--- The id of the role or user with this name or id.  "tenant" narrows the names.
+-- The id of the row of AD_<kind> that has this name or id; "kind" is role, user or client.
+-- With "tenant", a name is looked for only in that tenant and in System.
 CREATE FUNCTION find_id(kind text, name_or_id text, tenant integer DEFAULT NULL) RETURNS integer
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -41,6 +42,7 @@ BEGIN
 END
 $$;
 
+-- A column's name as the dictionary spells it.
 CREATE FUNCTION find_column(table_name text, column_name text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE

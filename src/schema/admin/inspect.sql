@@ -1,4 +1,6 @@
--- What an agent can reach, and what it would get.
+-- Letting an administrator see what an agent can reach, and what it would get.
+--
+-- Both functions ask the code that serves the agent's own calls, so they cannot differ from those.
 
 -- A call through the gate, charged to no budget and audited under the caller's name.
 CALL declare_tool('run_as', NULL, audience => 'administrator', parameters => '
@@ -6,21 +8,30 @@ CALL declare_tool('run_as', NULL, audience => 'administrator', parameters => '
 	max_rows integer DEFAULT NULL, purpose text DEFAULT NULL
 ');
 
+-- A row for each table of the dictionary.  "why" is the reason for a refusal, or else for the grant.
 CREATE FUNCTION agent_reach(agent text, role_id integer DEFAULT NULL, person_id integer DEFAULT NULL)
 RETURNS TABLE (table_name text, readable boolean, why text, row_rules text[], masks text[])
 LANGUAGE plpgsql AS $$
 DECLARE
 	a		ai_gateway.agent := find_agent(agent, locking => false);
-	reasons	jsonb;
+	reasons	jsonb;	-- by table, how the roles' windows lead to it
+	granted	text := CASE WHEN '*' = ANY (a.tables) THEN 'granted by *'
+						 WHEN a.tables_from_role THEN 'it was behind the role''s windows when the list was drawn'
+						 ELSE 'granted by name' END;
 BEGIN
 	PERFORM enter_erp();
 	IF role_id <> ALL (a.role_ids) THEN
 		PERFORM fail('invalid_parameter_value', format('role %s is not one of the agent''s roles', role_id),
 			format('Choose from %s.', array_to_string(a.role_ids, ', ')));
+	ELSIF person_id IS NOT NULL AND NOT EXISTS (SELECT FROM ad_user WHERE ad_user_id = person_id) THEN
+		PERFORM fail('undefined_object', format('person_id %s is no user of the ERP', person_id),
+			'Give an AD_User_ID, or leave it out for the agent''s own user.');
 	END IF;
 	SELECT jsonb_object_agg(d.table_name, d.reason) INTO reasons FROM default_tables(a) d WHERE a.tables_from_role;
+
+	-- From here on, table_refusal(), row_rules() and masked_columns() answer as for the agent.
 	PERFORM look_as(erp_schema(), coalesce(person_id, a.ad_user_id), coalesce(role_id, a.role_ids[1]),
-							   a.tables, a.orgs);
+					a.tables, a.orgs);
 
 	FOR table_name, why IN SELECT tablename, table_refusal(tablename) FROM ad_table ORDER BY lower(tablename) LOOP
 		row_rules := NULL;
@@ -34,10 +45,7 @@ BEGIN
 			END;
 		END IF;
 		readable := why IS NULL;
-		why := coalesce(why, reasons ->> table_name,
-						CASE WHEN '*' = ANY (a.tables) THEN 'granted by *'
-							 WHEN a.tables_from_role THEN 'it was behind the role''s windows when the list was drawn'
-							 ELSE 'granted by name' END);
+		why := coalesce(why, reasons ->> table_name, granted);
 		RETURN NEXT;
 	END LOOP;
 END

@@ -1,5 +1,9 @@
 -- Finding the ERP's schema, and putting it on the search path.
+--
+-- The schema's name differs between sites, so our code names the ERP's tables without one.  The first administrative
+-- call finds the schema and stores its name in table "installation".
 
+-- The schemas that have the tables by which we know iDempiere.
 CREATE FUNCTION erp_candidates() RETURNS text[]
 LANGUAGE sql STABLE
 RETURN ARRAY(
@@ -7,9 +11,10 @@ RETURN ARRAY(
 	  FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
 	 WHERE c.relname IN ('ad_table', 'ad_column', 'ad_role', 'ad_user_roles')
 	   AND c.relkind = 'r' AND c.relpersistence <> 't'
-	 GROUP BY n.nspname HAVING count(*) = 4
+	 GROUP BY n.nspname HAVING count(*) = 4	-- all of them
 	 ORDER BY n.nspname);
 
+-- The name of the ERP's schema.  If none is stored yet, it is looked for, and stored.
 CREATE FUNCTION erp_schema() RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,10 +1,13 @@
--- An agent's PostgreSQL login.  identity/login.c does what needs a superuser, and
--- identity/password.c keeps the password out of logs.
+-- An agent's PostgreSQL login.
+--
+-- identity/login.c does the steps that need a superuser, and identity/server_log.c keeps the password out of the log.
+-- Logins belong to the cluster and agents to a database, so a login's comment says for which database it was made.
 
 CREATE FUNCTION scram_verifier(password text) RETURNS text
 LANGUAGE c STRICT
 AS 'MODULE_PATHNAME', 'aig_scram_verifier';
 
+-- Has the running statement's strings blanked in the server log.
 CREATE FUNCTION hide_statement() RETURNS void
 LANGUAGE c
 AS 'MODULE_PATHNAME', 'aig_hide_statement';
@@ -36,12 +39,12 @@ CREATE FUNCTION drop_login_role(login regrole) RETURNS void
 LANGUAGE c STRICT
 AS 'MODULE_PATHNAME', 'aig_drop_login';
 
--- It takes effect at commit.
+-- When the transaction commits, stops the running calls of a login, or of all agents if it is NULL.
 CREATE FUNCTION stop_calls(login regrole, disconnect boolean DEFAULT false) RETURNS void
 LANGUAGE c
 AS 'MODULE_PATHNAME', 'aig_stop_calls';
 
--- The password to use.  Call it before anything that can fail.
+-- The password that was given, or a random one.  Call it before anything that can fail, and so be logged.
 CREATE FUNCTION choose_password(given text) RETURNS text
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -53,18 +56,22 @@ BEGIN
 	IF given = '' THEN
 		PERFORM fail('invalid_password', 'the password is empty', 'Leave it out to have one made.');
 	ELSIF current_setting('log_statement') = 'all' AND given NOT LIKE 'SCRAM-SHA-256$%' THEN
-		RAISE WARNING 'log_statement has already written this password to the server log'
-			USING HINT = 'Call rotate_password() without a password, or with a SCRAM verifier.';
+		RAISE WARNING 'log_statement has already written this statement to the server log'
+			USING DETAIL = 'The password is left out only if the statement itself names the function.',
+				  HINT = 'Call rotate_password() without a password, or with a SCRAM verifier.';
 	END IF;
 	RETURN given;
 END
 $$;
 
--- The gateway's limits bind its calls; these bind the login's other SQL.
+-- The gateway's limits bind the agent's calls; these bind any other SQL of its login.
 CREATE FUNCTION limit_login(a agent) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+	-- A call must meet the gateway's own limit first, which answers with a result and not an error.
+	margin_seconds CONSTANT integer := 60;
 BEGIN
-	PERFORM set_login_limits(to_regrole(quote_ident(a.name)), a.timeout_ms / 1000 + 60);
+	PERFORM set_login_limits(to_regrole(quote_ident(a.name)), a.timeout_ms / 1000 + margin_seconds);
 END
 $$;
 
@@ -81,7 +88,8 @@ CREATE FUNCTION login_made_for(login text) RETURNS text
 LANGUAGE sql STABLE
 RETURN substring(shobj_description(to_regrole(quote_ident(login)), 'pg_authid') FROM '^ai_gateway agent of (.*)');
 
--- A copy of a database has its agents, and must leave the original's logins alone.
+-- Was the agent's login made for another database?  A copy of a database has the original's agents, and must leave
+-- their logins alone.
 CREATE FUNCTION is_borrowed(a agent) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM pg_database WHERE datname = login_made_for(a.name) AND datname <> current_database());
@@ -98,15 +106,15 @@ BEGIN
 END
 $$;
 
--- Now, since its open transaction could hold the role's row; and again at
--- commit, since until then it can connect as before.
+-- Ends a login's connections twice: now, since an open transaction of one could hold the role's row; and at commit,
+-- since until then it can connect as before.
 CREATE FUNCTION disconnect(login regrole) RETURNS void
 LANGUAGE sql STRICT AS $$
 	SELECT end_connections(login);
 	SELECT stop_calls(login, disconnect => true);
 $$;
 
--- Only from within another database can what it owns there be dropped.
+-- A login that owns objects in another database cannot be dropped from this one, so it is locked out instead.
 CREATE FUNCTION drop_login(login regrole) RETURNS void
 LANGUAGE plpgsql STRICT AS $$
 BEGIN

@@ -1,4 +1,7 @@
--- The people for whom an agent may act.  identity/signature.c checks their signatures.
+-- The people for whom an agent may act.
+--
+-- Each gets a key with which to sign calls, and identity/signature.c checks the signatures.  Table "person" holds only
+-- a "key source", from which audit/chain/keys.c derives the key with a secret that is in no table.
 
 CREATE FUNCTION new_key_source() RETURNS text
 LANGUAGE c
@@ -8,7 +11,7 @@ CREATE FUNCTION signing_key(key_source text) RETURNS text
 LANGUAGE c STRICT
 AS 'MODULE_PATHNAME', 'aig_signing_key_sql';
 
--- For a person who is registered already, it replaces the key.
+-- Returns the person's key.  For a person who is registered already, it replaces the key and closes their sessions.
 CREATE FUNCTION add_person(agent text, person text) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -17,8 +20,10 @@ DECLARE
 	user_id	integer;
 BEGIN
 	PERFORM enter_erp();
+	PERFORM require_given(person, 'person');
 	user_id := find_ordinary_user(person, a.ad_client_id);
-	IF NOT EXISTS (SELECT FROM ad_user_roles WHERE ad_user_id = user_id AND ad_role_id = ANY (a.role_ids) AND isactive = 'Y') THEN
+	PERFORM FROM ad_user_roles WHERE ad_user_id = user_id AND ad_role_id = ANY (a.role_ids) AND isactive = 'Y';
+	IF NOT FOUND THEN
 		PERFORM fail('invalid_parameter_value', format('ERP user %s holds none of the agent''s roles', user_id),
 			'Assign one of them to the user in the ERP first.');
 	END IF;
@@ -39,6 +44,7 @@ DECLARE
 	user_id	integer;
 BEGIN
 	PERFORM enter_erp();
+	PERFORM require_given(person, 'person');
 	user_id := find_id('user', person, a.ad_client_id);
 	DELETE FROM ai_gateway.person WHERE agent_id = a.agent_id AND ad_user_id = user_id;
 	IF NOT FOUND THEN

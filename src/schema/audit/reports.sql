@@ -1,6 +1,9 @@
--- The auditor's reports.  They run with the reader's own privileges, so a
--- confinement binds them as it binds the table.
+-- Who may read the audit, and the auditor's reports.
+--
+-- An auditor can be "confined" to one tenant, which a row security policy on the audit table enforces.  The reports are
+-- views that run with their reader's own privileges, so the policy binds them too.
 
+-- Looks the role up whenever a confinement is inserted, since the OID that a restore brings may be another role's.
 CREATE FUNCTION find_auditor() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -11,11 +14,13 @@ $$;
 CREATE OR REPLACE TRIGGER find_auditor BEFORE INSERT ON auditor_confinement
 	FOR EACH ROW EXECUTE FUNCTION find_auditor();
 
--- NULL for all.  It goes by the login, so that SET ROLE lifts nothing.
+-- The tenants to which the login is confined; NULL if it may read of all.  A confined role is known by its OID or by
+-- its name.  We go by session_user, so that SET ROLE lifts nothing.
 CREATE FUNCTION audited_tenants() RETURNS integer[]
 LANGUAGE sql STABLE
 RETURN (SELECT array_agg(ad_client_id) FROM ai_gateway.auditor_confinement
-		 WHERE (pg_has_role(session_user, role_id, 'MEMBER') OR pg_has_role(session_user, to_regrole(quote_ident(auditor)), 'MEMBER'))
+		 WHERE (pg_has_role(session_user, role_id, 'MEMBER')
+				OR pg_has_role(session_user, to_regrole(quote_ident(auditor)), 'MEMBER'))
 		   AND NOT pg_has_role(session_user, 'ai_gateway_admin', 'USAGE'));
 CALL declare_act('audited_tenants', also_for => 'ai_gateway_auditor');
 
@@ -32,12 +37,18 @@ CREATE FUNCTION confine_auditor(auditor text, tenant text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
 	role		regrole := (SELECT oid FROM pg_roles WHERE rolname = confine_auditor.auditor);
+	confinable	boolean := role IS NOT NULL AND pg_has_role(role, 'ai_gateway_auditor', 'MEMBER')
+						   AND NOT pg_has_role(role, 'ai_gateway_admin', 'MEMBER');
+	is_lifted	boolean;
 	tenant_id	integer;
 BEGIN
 	PERFORM enter_erp();
+	PERFORM require_given(auditor, 'auditor');
 	DELETE FROM ai_gateway.auditor_confinement c WHERE c.auditor = confine_auditor.auditor OR c.role_id = role;
-	IF (tenant IS NOT NULL OR NOT FOUND)
-	   AND (role IS NULL OR NOT pg_has_role(role, 'ai_gateway_auditor', 'MEMBER') OR pg_has_role(role, 'ai_gateway_admin', 'MEMBER')) THEN
+	is_lifted := FOUND AND tenant IS NULL;
+
+	-- A confinement can be lifted whatever has become of its role.
+	IF NOT confinable AND NOT is_lifted THEN
 		PERFORM fail('invalid_parameter_value', format('"%s" is not an auditor that can be confined', auditor),
 			'Name a member of ai_gateway_auditor that is neither a superuser nor a member of ai_gateway_admin.');
 	END IF;
@@ -51,7 +62,8 @@ END
 $$;
 CALL declare_act('confine_auditor');
 
--- A function, because no view of ours may depend on an ERP table.
+-- The name of an ERP user, if the audit that the login may read has a call of theirs.  It is a function because a
+-- view of ours that depended on an ERP table would block the ERP's migrations.
 CREATE FUNCTION audited_user_name(user_id integer) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -79,16 +91,20 @@ SELECT AIG_QueryAudit_UU AS audit_id, Created AS created, AIG_Agent AS login, AI
   FROM AIG_QueryAudit
  WHERE AIG_Tool NOT LIKE 'ai\_%' AND AIG_Tool <> 'run_as';
 
+-- The views audit_by_agent, audit_by_person and so on have the same figures, and differ in what they group by.
 DO $$
 DECLARE
 	report record;
 BEGIN
 	FOR report IN
-		VALUES ('agent', 'agent', ''),
-			   ('person', 'person_id, ai_gateway.audited_user_name(person_id) AS person', 'WHERE person_id IS NOT NULL'),
+		SELECT * FROM (VALUES
+			   ('agent', 'agent', ''),
+			   ('person', 'person_id, ai_gateway.audited_user_name(person_id) AS person',
+				'WHERE person_id IS NOT NULL'),
 			   ('tool', 'tool', ''),
 			   ('table', 'table_name', ', unnest(tables) table_name'),
 			   ('hour', 'date_trunc(''hour'', created) AS hour', '')
+		) reports(name, leading_columns, after_from)
 	LOOP
 		EXECUTE format($view$
 			CREATE OR REPLACE VIEW ai_gateway.audit_by_%s WITH (security_invoker) AS
@@ -102,7 +118,7 @@ BEGIN
 				   max(created) AS last_call
 			  FROM ai_gateway.audit_calls %s
 			 GROUP BY 1 ORDER BY 1
-		$view$, report.column1, report.column2, report.column3);
+		$view$, report.name, report.leading_columns, report.after_from);
 	END LOOP;
 END
 $$;
@@ -116,8 +132,8 @@ SELECT ms, created, agent, person_id, tool, status, rows, sql, params, audit_id
   FROM audit_calls ORDER BY ms DESC;
 
 CREATE OR REPLACE VIEW ai_gateway.audit_table_readers WITH (security_invoker) AS
-SELECT table_name, agent, person_id, ai_gateway.audited_user_name(person_id) AS person, count(*) AS calls, sum(rows) AS rows,
-	   min(created) AS first_call, max(created) AS last_call
+SELECT table_name, agent, person_id, ai_gateway.audited_user_name(person_id) AS person,
+	   count(*) AS calls, sum(rows) AS rows, min(created) AS first_call, max(created) AS last_call
   FROM audit_calls, unnest(tables) table_name
- WHERE status <> 'PermissionDenied'	-- an error's message can hold what was read
- GROUP BY 1, 2, 3 ORDER BY 1, 2, 3;
+ WHERE status <> 'PermissionDenied'	-- a call that failed counts, as its message can quote what it read
+ GROUP BY table_name, agent, person_id ORDER BY table_name, agent, person_id;

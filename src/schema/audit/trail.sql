@@ -1,10 +1,15 @@
 -- Writing to the audit trail, verifying it, and archiving its older part.
+--
+-- audit/audit.h has the model: each call has a row, each row gets a link in a hash chain, and the journal keeps what a
+-- rollback would lose.  A link is known by its position, and the chain's last link is its "head".
 
 -- Record one of an administrator's acts.
-CREATE FUNCTION write_audit(act text, details jsonb, agent_id integer DEFAULT NULL, tenant integer DEFAULT NULL) RETURNS void
+CREATE FUNCTION write_audit(act text, details jsonb, agent_id integer DEFAULT NULL, tenant integer DEFAULT NULL)
+RETURNS void
 LANGUAGE c
 AS 'MODULE_PATHNAME', 'aig_record';
 
+-- The journal's files that the worker has yet to finish with, and the time of the oldest.
 CREATE FUNCTION journal_status(OUT waiting_files integer, OUT oldest timestamptz)
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_journal_status';
@@ -27,13 +32,15 @@ CREATE FUNCTION create_archive(first bigint, last bigint) RETURNS text
 LANGUAGE c STRICT
 AS 'MODULE_PATHNAME', 'aig_create_archive';
 
--- The last link that is moved stays in the chain too, as its new beginning.
--- verify.c accepts that beginning because this act's own row names it.
+-- Moves the rows older than "before" to a table of their own.  The link of the last row that is moved stays in the
+-- chain, as its new beginning.  verify_audit() accepts that beginning because the audit row of this act names it.
 CREATE FUNCTION archive_audit(before timestamptz) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
 	state	json;
-	first	bigint;
+	head	bigint;
+	kept	bigint;	-- the position of the first row that is too young to be moved
+	first	bigint;	-- the positions to move
 	last	bigint;
 	archive	text;
 	result	json;
@@ -45,13 +52,15 @@ BEGIN
 			'Archiving would hide the damage. Look into it first.');
 	END IF;
 
-	-- A journal file that is replayed later would bring its rows back.
+	-- Calls that are still in the journal must stay, or its replay would insert their rows again.
 	before := least(before, (journal_status()).oldest);
+	SELECT min(c.position) INTO kept
+	  FROM ai_gateway.audit_chain c JOIN ai_gateway.aig_queryaudit a ON a.aig_queryaudit_uu = c.audit_uu
+	 WHERE a.created >= before;
+
+	head := split_part(state ->> 'head', ':', 1)::bigint;
 	first := (state ->> 'archived')::bigint + 1;
-	last := least(split_part(state ->> 'head', ':', 1)::bigint, (
-		SELECT min(c.position) - 1
-		  FROM ai_gateway.audit_chain c JOIN ai_gateway.aig_queryaudit a ON a.aig_queryaudit_uu = c.audit_uu
-		 WHERE a.created >= before));
+	last := least(head, kept - 1);
 	IF last < first THEN
 		RETURN json_build_object('rows', 0);
 	END IF;

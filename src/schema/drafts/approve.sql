@@ -1,12 +1,17 @@
 -- The person's part: reading drafts, and deciding on them.
+--
+-- An approver reads a draft with show_draft(), and approves it by its digest, so that what is approved is what was
+-- read.  Approval checks the draft again as its agent, and then writes it to the ERP's import table.  The record itself
+-- is made when someone runs the ERP's import.
 
--- It goes by the login, so neither a grant of the role nor SET ROLE makes an approver of an agent.
+-- Refuses an agent's login.  It goes by session_user, so neither a grant nor SET ROLE makes an approver of an agent.
 CREATE FUNCTION require_person() RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	IF EXISTS (SELECT FROM ai_gateway.agent WHERE name = session_user)
 	   OR login_made_for(session_user) IS NOT NULL THEN
-		PERFORM fail('insufficient_privilege', format('"%s" is an agent, and only a person decides on drafts', session_user),
+		PERFORM fail('insufficient_privilege',
+			format('"%s" is an agent, and only a person decides on drafts', session_user),
 			'Connect with a login of your own that is a member of ai_gateway_approver.');
 	END IF;
 END
@@ -16,24 +21,30 @@ CREATE FUNCTION list_drafts(decided_too boolean DEFAULT false)
 RETURNS TABLE (draft_id integer, state text, agent text, created timestamptz, lapses timestamptz, summary text)
 LANGUAGE sql AS $$
 	SELECT require_person();
-	SELECT draft_id, draft_state(d), agent, date_trunc('second', created), date_trunc('second', lapses), draft_summary(d)
-	  FROM ai_gateway.draft d WHERE decided_too OR (decision IS NULL AND lapses > statement_timestamp()) ORDER BY draft_id;
+	SELECT draft_id, draft_state(d), agent, date_trunc('second', created), date_trunc('second', lapses),
+		   draft_summary(d)
+	  FROM ai_gateway.draft d
+	 WHERE decided_too OR (decision IS NULL AND lapses > statement_timestamp())
+	 ORDER BY draft_id;
 $$;
 CALL declare_act('list_drafts', also_for => 'ai_gateway_approver');
 
--- With "to_decide", it is locked and must be pending.  The loser of a race waits here, and then finds it decided.
+-- With "to_decide", the draft is locked and must be pending.  Of two approvers who race, the second waits here, and
+-- then finds it decided.
 CREATE FUNCTION find_draft(id integer, to_decide boolean) RETURNS draft
 LANGUAGE plpgsql AS $$
 DECLARE
 	d ai_gateway.draft;
 BEGIN
-	PERFORM require_person(), require_given(id, 'draft_id');
+	PERFORM require_person();
+	PERFORM require_given(id, 'draft_id');
 	IF to_decide THEN
 		PERFORM FROM ai_gateway.draft WHERE draft_id = id FOR NO KEY UPDATE;
 	END IF;
 	SELECT * INTO d FROM ai_gateway.draft WHERE draft_id = id;
 	IF NOT FOUND THEN
-		PERFORM fail('no_data_found', format('there is no draft %s', id), 'list_drafts() lists those that are pending.');
+		PERFORM fail('no_data_found', format('there is no draft %s', id),
+			'list_drafts() lists those that are pending.');
 	ELSIF to_decide AND draft_state(d) <> 'pending' THEN
 		PERFORM fail('object_not_in_prerequisite_state',
 			format('draft %s %s', id, coalesce('was already ' || d.decision || ' by ' || d.decided_by, 'has lapsed')),
@@ -43,6 +54,7 @@ BEGIN
 END
 $$;
 
+-- A draft as rows for a person to read: who asks, each value, and the digest to approve it by.
 CREATE FUNCTION show_draft(draft_id integer) RETURNS TABLE (line integer, field text, id text, value text)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -50,22 +62,27 @@ DECLARE
 BEGIN
 	PERFORM enter_erp();
 	RETURN QUERY
-		SELECT NULL::integer, about.* FROM (VALUES
+		WITH about(label, id, words) AS (VALUES
 			('Draft', d.draft_id::text, d.title),
 			('State', NULL, concat(draft_state(d), ' by ' || d.decided_by, ': ' || d.reason)),
 			('Agent', NULL, d.agent),
 			('On behalf of', d.person_id::text, (SELECT name FROM ad_user WHERE ad_user_id = d.person_id)),
-			('Role', d.ad_role_id::text, (SELECT name FROM ad_role WHERE ad_role_id = d.ad_role_id))) about WHERE column3 IS NOT NULL
-		UNION ALL
-		SELECT e.line, e.label, CASE WHEN e.name IS NOT NULL THEN e.value #>> '{}' END, coalesce(e.name, e.value #>> '{}')
-		  FROM unnest(entries_of(d)) e
-		UNION ALL
+			('Role', d.ad_role_id::text, (SELECT name FROM ad_role WHERE ad_role_id = d.ad_role_id)))
+		SELECT NULL::integer, about.* FROM about WHERE about.words IS NOT NULL;
+
+	-- A value that stands for a name goes under "id", and the name takes its place.
+	RETURN QUERY
+		SELECT e.line, e.label, CASE WHEN e.name IS NOT NULL THEN written END, coalesce(e.name, written)
+		  FROM unnest(entries_of(d)) e, LATERAL (SELECT e.value #>> '{}') v(written);
+
+	RETURN QUERY
 		VALUES (NULL::integer, 'Digest', NULL::text, d.digest), (NULL, 'Note', NULL, (find_kind(d.kind)).note);
 END
 $$;
 CALL declare_act('show_draft', also_for => 'ai_gateway_approver');
 
--- It is called through the gate as the agent, so all that let the draft in is asked again.
+-- approval_obstacle() calls this through the gate as the draft's agent, so every check that let the draft in is made
+-- again.  The gate itself reads "agent", "role_id" and "person_id".
 CREATE FUNCTION tool_recheck_draft(agent text, draft_id integer, role_id integer, person_id integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -75,7 +92,8 @@ DECLARE
 BEGIN
 	PERFORM refuse_faults(g, entries);
 	IF as_document(entries) <> as_document(entries_of(d)) THEN
-		PERFORM fail('object_not_in_prerequisite_state', 'a default that was chosen for it has changed', 'Have it drafted again.');
+		PERFORM fail('object_not_in_prerequisite_state', 'a default that was chosen for it has changed',
+			'Have it drafted again.');
 	END IF;
 	RETURN '{}';
 END
@@ -83,7 +101,7 @@ $$;
 
 CALL declare_tool('recheck_draft', NULL, audience => 'gateway');
 
--- Why the draft can no longer be approved, or NULL.  The locks hold the answer until commit.
+-- Why the draft cannot be approved, or NULL.  The locks keep the answer true until commit.
 CREATE FUNCTION approval_obstacle(d draft, k draft_kind) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -92,9 +110,13 @@ BEGIN
 	PERFORM FROM ai_gateway.agent WHERE agent_id = d.agent_id FOR SHARE;
 	IF NOT FOUND THEN
 		RETURN 'its agent has been dropped';
-	ELSIF d.person_id IS NOT NULL AND NOT EXISTS (SELECT FROM ai_gateway.person WHERE (agent_id, ad_user_id) = (d.agent_id, d.person_id)) THEN
+	END IF;
+	PERFORM FROM ai_gateway.person WHERE agent_id = d.agent_id AND ad_user_id = d.person_id;
+	IF d.person_id IS NOT NULL AND NOT FOUND THEN
 		RETURN 'the agent no longer acts for its person';
 	END IF;
+
+	-- Approvals of a kind take turns, so that two of them cannot both find a unique value free.
 	PERFORM FROM ai_gateway.draft_kind WHERE kind = k.kind FOR NO KEY UPDATE;
 
 	verdict := recheck_draft(d.agent, d.draft_id, d.ad_role_id, d.person_id);
@@ -103,24 +125,28 @@ BEGIN
 END
 $$;
 
--- A row for each line, each with the header.  The import starts a new document
--- only where the partner or the number changes, so the number is the draft's own.
+-- Writes a row to the import table for each line, each with the header's fields, and notes their ids in the draft.
+-- The import starts a new document only where the partner or the number changes, so each draft gets its own number.
 CREATE FUNCTION write_import_rows(INOUT d draft, k draft_kind)
 LANGUAGE plpgsql AS $$
 DECLARE
 	document	jsonb := as_document(entries_of(d));
-	lines		jsonb := coalesce(document -> 'lines', '[{}]');
+	header		jsonb := document - 'lines';
+	lines		jsonb := coalesce(document -> 'lines', '[{}]');	-- a kind without lines has one row
+	fields		jsonb;
 BEGIN
 	d.import_ids := ARRAY(SELECT next_id(k.import_table) FROM jsonb_array_elements(lines));
 	d.found_as := coalesce(d.document ->> k.found_by, 'AI-' || d.import_ids[1]::text);
 	FOR i IN 1 .. cardinality(d.import_ids) LOOP
-		PERFORM insert_erp_row(k.import_table, d.ad_client_id, d.ad_user_id, jsonb_object_agg(lower(key), value))
-		   FROM jsonb_each(document - 'lines' || (lines -> (i - 1)) || jsonb_build_object(
-					k.import_table || '_ID', d.import_ids[i], k.found_by, d.found_as, 'I_IsImported', 'N', 'Processed', 'N'));
+		fields := header || (lines -> (i - 1)) || jsonb_build_object(
+			k.import_table || '_ID', d.import_ids[i], k.found_by, d.found_as, 'I_IsImported', 'N', 'Processed', 'N');
+		SELECT jsonb_object_agg(lower(key), value) INTO fields FROM jsonb_each(fields);
+		PERFORM insert_erp_row(k.import_table, d.ad_client_id, d.ad_user_id, fields);
 	END LOOP;
 END
 $$;
 
+-- Stores the decision that "d" carries, and audits it.
 CREATE FUNCTION record_decision(act text, d draft) RETURNS void
 LANGUAGE sql AS $$
 	UPDATE ai_gateway.draft
@@ -144,7 +170,8 @@ BEGIN
 		PERFORM fail('invalid_parameter_value', format('that is not the digest of draft %s', draft_id),
 			'Read the draft with show_draft(), and give the whole digest that it shows.');
 	ELSIF current_setting('transaction_isolation') <> 'read committed' THEN
-		PERFORM fail('invalid_transaction_state', 'an approval must see the latest rows', 'Approve in a READ COMMITTED transaction.');
+		PERFORM fail('invalid_transaction_state', 'an approval must see the latest rows',
+			'Approve in a READ COMMITTED transaction.');
 	END IF;
 	obstacle := CASE WHEN draft_digest(d) <> d.digest THEN 'it has been edited since it was drafted'
 					 ELSE approval_obstacle(d, k) END;
@@ -156,8 +183,9 @@ BEGIN
 	d := write_import_rows(d, k);
 	d.decision := 'approved';
 	PERFORM record_decision('approve_draft', d);
-	RETURN json_build_object('draft_id', draft_id, 'digest', d.digest, 'state', d.decision, 'import_table', k.import_table,
-							 'import_ids', d.import_ids, 'found_as', d.found_as, 'note', k.note);
+	RETURN json_build_object(
+		'draft_id', draft_id, 'digest', d.digest, 'state', d.decision, 'import_table', k.import_table,
+		'import_ids', d.import_ids, 'found_as', d.found_as, 'note', k.note);
 END
 $$;
 CALL declare_act('approve_draft', also_for => 'ai_gateway_approver');
@@ -166,11 +194,13 @@ CALL declare_act('approve_draft', also_for => 'ai_gateway_approver');
 CREATE FUNCTION reject_draft(draft_id integer, reason text) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
-	d ai_gateway.draft := find_draft(draft_id, to_decide => true);
+	longest	CONSTANT integer := 500;
+	d		ai_gateway.draft := find_draft(draft_id, to_decide => true);
 BEGIN
 	d.reason := btrim(reason, E' \t\r\n');
-	IF (length(d.reason) BETWEEN 1 AND 500) IS NOT TRUE THEN
-		PERFORM fail('invalid_parameter_value', 'a rejection needs a reason of up to 500 characters', 'Say what the agent should do differently.');
+	IF (length(d.reason) BETWEEN 1 AND longest) IS NOT TRUE THEN
+		PERFORM fail('invalid_parameter_value', format('a rejection needs a reason of up to %s characters', longest),
+			'Say what the agent should do differently.');
 	END IF;
 	d.decision := 'rejected';
 	PERFORM record_decision('reject_draft', d);

@@ -1,10 +1,14 @@
 -- Finding a kind of draft, and its fields, by the names that callers give.
+--
+-- A "kind" is the table in which a draft would make a record, such as C_Order.  Its "fields" are those columns of the
+-- kind's import table that can be drafted.  Both are rows, which tables/draft_kinds.sql describes.
 
 CREATE FUNCTION find_kind(wanted text) RETURNS draft_kind
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	k ai_gateway.draft_kind;
 BEGIN
+	PERFORM require_given(wanted, 'kind');
 	SELECT * INTO k FROM ai_gateway.draft_kind WHERE lower(kind) = lower(btrim(wanted, E' \t\n"'));
 	IF NOT FOUND THEN
 		PERFORM fail('undefined_object', format('there is no kind of draft "%s"', wanted),
@@ -14,11 +18,13 @@ BEGIN
 END
 $$;
 
--- Models write cBPartnerId, or the name that the field has in the finished record.
+-- The field that a caller means, or NULL.  Case, spaces and underscores do not count, as models write cBPartnerId.
+-- The name that the field has in the finished record will do too, unless another field has it as its own.
 CREATE FUNCTION field_named(kind text, wanted text, is_line boolean DEFAULT NULL) RETURNS text
 LANGUAGE sql STABLE AS $$
 	SELECT f.name
-	  FROM ai_gateway.draft_field f, unnest(ARRAY[f.name, split_part(f.lands_in, '.', 2)]) WITH ORDINALITY s(spelling, rank)
+	  FROM ai_gateway.draft_field f,
+		   unnest(ARRAY[f.name, split_part(f.lands_in, '.', 2)]) WITH ORDINALITY s(spelling, rank)
 	 WHERE f.kind = field_named.kind AND f.is_line = coalesce(field_named.is_line, f.is_line)
 	   AND lower(replace(spelling, '_', '')) = lower(translate(wanted, '_ ', ''))
 	 ORDER BY rank LIMIT 1
