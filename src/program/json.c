@@ -10,7 +10,7 @@
  */
 #include <wchar.h>
 
-#include "program.h"
+#include "program/program.h"
 
 #define MAX_DEPTH 100
 

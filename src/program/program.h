@@ -5,15 +5,13 @@
  * The program holds no rule and no credential.  It turns a request into
  * ai_call_tool(), on a connection that is the caller's own.
  *
- *	main.c		the command line
- *	database.c	one agent's connection, and a call on it
- *	json.c		what cJSON would get wrong
- *	mcp.c		the protocol; mcp_features.c has tools, resources and prompts
- *	stdio.c		MCP on stdin and stdout
- *	server.c	HTTP: clients.c, pool.c, mcp_http.c, api.c, openapi.c
- *	model.c		the model export
- *	report.c	the audit report; table.c and html.c write it
- *	drafts.c	reading drafts, and deciding on them
+ *	cli/		the command line, and the commands "model" and "drafts"
+ *	db/			an agent's connection, a call on it, and the call's result
+ *	mcp/		the Model Context Protocol, and the command "mcp"
+ *	http/		the command "serve": logins, the API, and MCP over HTTP
+ *	report/		the command "report": the audit as text, HTML or CSV
+ *	json.c		reading a client's JSON as PostgreSQL will read it
+ *	support.c	memory, messages and files
  *
  * A function that returns a char * or a cJSON * gives it to its caller to
  * free.

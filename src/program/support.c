@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdarg.h>
 
-#include "program.h"
+#include "program/program.h"
 
 /* Zeroed.  Every input is bounded, so running out is not worth surviving. */
 void *

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "server.h"
+#include "program/http/server.h"
 
 #define MAX_CONNECTIONS 256
 #define STOP_SECONDS 5

@@ -8,7 +8,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "report.h"
+#include "program/report/report.h"
 
 #define REPLACEMENT_CHARACTER "\uFFFD"
 

@@ -4,7 +4,7 @@
  */
 #include <sys/param.h>
 
-#include "report.h"
+#include "program/report/report.h"
 
 #define AXIS_LABELS 8
 

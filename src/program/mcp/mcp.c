@@ -8,7 +8,7 @@
  */
 #include <math.h>
 
-#include "mcp.h"
+#include "program/mcp/mcp.h"
 
 #define SERVER_INFO "{\"name\":\"ai_gateway\",\"version\":\"" VERSION "\"}"
 #define CAPABILITIES "{\"tools\":{},\"resources\":{},\"prompts\":{}}"

@@ -14,7 +14,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "mcp.h"
+#include "program/mcp/mcp.h"
 
 #define MAX_WAITING 256
 #define CHUNK_BYTES 65536

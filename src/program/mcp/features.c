@@ -1,11 +1,11 @@
 /*
- * mcp_features.c
+ * features.c
  *		What an MCP client is offered: tools, tables as resources, and prompts.
  *
  * A tool's result is one text block that holds the extension's JSON.  Clients
  * round the numbers in structuredContent, and some show only the text.
  */
-#include "mcp.h"
+#include "program/mcp/mcp.h"
 
 #define TABLE_URI "idempiere://table/"
 

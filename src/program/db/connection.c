@@ -7,7 +7,7 @@
  */
 #include <pthread.h>
 
-#include "database.h"
+#include "program/db/database.h"
 
 /* Later keywords come before earlier ones, and all before the environment. */
 static const char *const keywords[] = {"fallback_application_name",

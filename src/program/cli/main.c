@@ -7,7 +7,7 @@
 #include <locale.h>
 #include <signal.h>
 
-#include "program.h"
+#include "program/program.h"
 
 Options options = {.max_bytes = 60000,
 				   .listen = "127.0.0.1",

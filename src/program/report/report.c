@@ -2,7 +2,7 @@
  * report.c
  *		"ai-gateway report": the audit's summary, as text, HTML or CSV.
  */
-#include "report.h"
+#include "program/report/report.h"
 
 #define EXIT_BROKEN_CHAIN 3
 

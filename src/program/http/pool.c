@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "server.h"
+#include "program/http/server.h"
 
 #define WAIT_SECONDS 10
 #define LIFE_SECONDS 60

@@ -13,7 +13,7 @@
 #include <sys/socket.h>
 #include <time.h>
 
-#include "server.h"
+#include "program/http/server.h"
 
 struct Client
 {

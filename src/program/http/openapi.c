@@ -4,7 +4,7 @@
  */
 #include <ctype.h>
 
-#include "server.h"
+#include "program/http/server.h"
 
 static const char frame[] =
 	"{\"openapi\":\"3.0.3\",\"info\":{\"title\":\"ai_gateway\",\"version\":\"" VERSION

@@ -1,5 +1,5 @@
 /*
- * mcp_http.c
+ * mcp_route.c
  *		/mcp: Streamable HTTP, with one JSON reply to each POST.
  *
  * No state is kept.  A legacy client is given a session id all the same,
@@ -8,8 +8,8 @@
  */
 #include <sys/random.h>
 
-#include "mcp.h"
-#include "server.h"
+#include "program/mcp/mcp.h"
+#include "program/http/server.h"
 
 #define MCP_SESSION_HEADER "Mcp-Session-Id"
 #define MAX_CANCELLATION_BYTES 8192

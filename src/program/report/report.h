@@ -5,7 +5,7 @@
 #ifndef AIG_REPORT_H
 #define AIG_REPORT_H
 
-#include "database.h"
+#include "program/db/database.h"
 
 typedef struct Section
 {

@@ -5,7 +5,7 @@
 #ifndef AIG_MCP_H
 #define AIG_MCP_H
 
-#include "database.h"
+#include "program/db/database.h"
 
 #define MCP_MODERN "2026-07-28"
 #define MCP_WITH_BATCHES "2025-03-26"
@@ -47,7 +47,7 @@ extern cJSON *mcp_fail(Exchange *exchange, int code, const char *message);
 extern char *mcp_refusal(const cJSON *message, int code, const char *text);
 extern char *mcp_answer(Exchange *exchange, const cJSON *message);
 
-/* mcp_features.c: each returns a result, or NULL after mcp_fail(). */
+/* features.c: each returns a result, or NULL after mcp_fail(). */
 extern const char *const mcp_instructions;
 extern cJSON *mcp_list_tools(Exchange *exchange);
 extern cJSON *mcp_call_tool(Exchange *exchange);

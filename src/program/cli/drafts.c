@@ -2,7 +2,7 @@
  * drafts.c
  *		"ai-gateway drafts": listing, reading, approving and rejecting.
  */
-#include "report.h"
+#include "program/report/report.h"
 
 static PGresult *
 run(PGconn *connection, const char *sql, const char *first, const char *second)

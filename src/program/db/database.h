@@ -7,7 +7,7 @@
 
 #include <libpq-fe.h>
 
-#include "program.h"
+#include "program/program.h"
 
 #define SQLSTATE_UNAVAILABLE "08006"
 #define SQLSTATE_LOGIN_REFUSED "28000"

@@ -8,7 +8,7 @@
  */
 #include <poll.h>
 
-#include "database.h"
+#include "program/db/database.h"
 
 #define CANCEL_CHECK_MS 50
 

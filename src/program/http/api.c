@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <strings.h>
 
-#include "server.h"
+#include "program/http/server.h"
 
 #define SEE_OPENAPI "GET " OPENAPI_PATH " describes the routes."
 

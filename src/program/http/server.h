@@ -7,7 +7,7 @@
 
 #include <microhttpd.h>
 
-#include "database.h"
+#include "program/db/database.h"
 
 #define OPENAPI_PATH "/api/ai/openapi.json"
 #define HEALTH_PATH "/api/ai/health"
@@ -71,7 +71,7 @@ extern Link *pool_take(const char *token);
 extern void pool_return(Link *link);
 extern void pool_sweep(bool all);
 
-/* mcp_http.c, api.c, openapi.c */
+/* mcp_route.c, api.c, openapi.c */
 extern Reply serve_mcp(const HttpRequest *request);
 extern Reply serve_api(const HttpRequest *request);
 extern Reply reply_with(char *envelope, bool names_a_thing);

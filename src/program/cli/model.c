@@ -2,7 +2,7 @@
  * model.c
  *		"ai-gateway model": the model export, for a build to embed.
  */
-#include "database.h"
+#include "program/db/database.h"
 
 int
 run_model(void)
