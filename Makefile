@@ -5,6 +5,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).c
 
 C_FILES := $(sort $(shell find src -name '*.[ch]'))
 PROGRAM_FILES = $(filter src/program/%,$(C_FILES))
+PROGRAM_PAGES := $(shell find src/program -name '*.html' -o -name '*.css')
 PROGRAM_SOURCES = $(filter %.c,$(PROGRAM_FILES))
 LIBRARY_FILES = $(filter-out $(PROGRAM_FILES),$(C_FILES))
 
@@ -57,7 +58,7 @@ build/$(EXTENSION)--%--$(EXTVERSION).sql: $(STEPS) $(call sql_files,script/roles
 PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags libpq)
 PROGRAM_CFLAGS ?= -O2 -g -Wall -fstack-protector-strong -D_FORTIFY_SOURCE=2
 
-build/ai-gateway: $(PROGRAM_FILES) $(EXTENSION).control
+build/ai-gateway: $(PROGRAM_FILES) $(PROGRAM_PAGES) $(EXTENSION).control
 	mkdir -p $(@D)
 	$(CC) $(PROGRAM_CPPFLAGS) $(PROGRAM_CFLAGS) $(COPT) -pthread -o $@ $(PROGRAM_SOURCES) \
 		$(shell pkg-config --libs libpq libcjson libmicrohttpd) -lm

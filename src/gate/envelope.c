@@ -47,6 +47,22 @@ aig_write_notice(Call *call)
 				aig_time_text(call->agent->expires)));
 }
 
+/*
+ * A word for programs, where the code alone does not say what went wrong.  A
+ * query can raise these two codes too, but only once the tool runs.
+ */
+static const char *
+cause_of(const Call *call, const ErrorData *error)
+{
+	if (call->stage != STAGE_IDENTITY)
+		return NULL;
+	if (error->sqlerrcode == ERRCODE_UNDEFINED_FUNCTION)
+		return "unknown_tool";
+	if (error->sqlerrcode == ERRCODE_PROGRAM_LIMIT_EXCEEDED)
+		return "argument_too_large";
+	return NULL;
+}
+
 static void
 write_error(Call *call, const char *field, const ErrorData *error)
 {
@@ -57,6 +73,7 @@ write_error(Call *call, const char *field, const ErrorData *error)
 	write_field(out, "message", error->message);
 	write_field(out, "detail", error->detail);
 	write_field(out, "hint", error->hint);
+	write_field(out, "cause", cause_of(call, error));
 	if (error->cursorpos > 0)
 		appendStringInfo(out, ",\"position\":%d", error->cursorpos);
 	if (call->faults != NULL)

@@ -20,6 +20,9 @@
 
 #include "compat.h"
 #include "identity/agent.h"
+#include "version.h"
+
+PG_FUNCTION_INFO_V1(aig_is_agent);
 
 /* The agent of the last call, which is nearly always that of the next. */
 static Agent *cached;
@@ -118,6 +121,21 @@ load_agent(const char *login)
 	agent->grants = aig_new_grants(erp, aig_row_array(row, "tables"),
 								   aig_row_array(row, "orgs"));
 	return agent;
+}
+
+/*
+ * is_agent(): whether the session's login is an agent, in good standing or
+ * not.  It tells a caller only about itself, so it is not counted or audited.
+ */
+Datum
+aig_is_agent(PG_FUNCTION_ARGS)
+{
+	char *login = GetUserNameFromId(GetSessionUserId(), false);
+
+	aig_require_matching_version();
+	PG_RETURN_BOOL(aig_read_row(aig_new_evidence(),
+								(Search){aig_own_namespace(), "agent", "name",
+										 .text = login}) != NULL);
 }
 
 /* Refuses a login that is no agent. */

@@ -15,7 +15,7 @@
 #define MAX_DEPTH 100
 
 /* The locale is C.UTF-8; see main(). */
-static bool
+bool
 is_utf8(const char *text)
 {
 	mbstate_t state = {0};
@@ -104,7 +104,7 @@ json_parse(const char *text, size_t length, const char **problem)
 	return NULL;
 }
 
-/* On one line.  It takes the tree. */
+/* Prints it on one line, and frees it. */
 char *
 json_print(cJSON *json)
 {
@@ -129,34 +129,12 @@ json_text(const cJSON *object, const char *key)
 	return cJSON_GetStringValue(json_get(object, key));
 }
 
-/* A failure of our own, in the envelope of the extension's. */
-char *
-failure(const char *code, const char *message, const char *hint)
+/* An object with one member, which is a string. */
+cJSON *
+one_argument(const char *name, const char *value)
 {
-	cJSON *result = cJSON_CreateObject();
-	cJSON *error;
+	cJSON *arguments = cJSON_CreateObject();
 
-	cJSON_AddStringToObject(result, "status", "Error");
-	error = cJSON_AddObjectToObject(result, "error");
-	cJSON_AddStringToObject(error, "code", code);
-	cJSON_AddStringToObject(
-		error, "message",
-		is_utf8(message) ? message : "the message is not UTF-8 text");
-	if (hint != NULL)
-		cJSON_AddStringToObject(error, "hint", hint);
-	return json_print(result);
-}
-
-bool
-is_success(const char *result)
-{
-	return starts_with(result, "{\"status\":\"Success\"");
-}
-
-bool
-is_unknown_tool(const char *result)
-{
-	return starts_with(
-		result,
-		"{\"status\":\"Error\",\"error\":{\"code\":\"42883\",\"message\":\"there is no tool");
+	cJSON_AddStringToObject(arguments, name, value);
+	return arguments;
 }

@@ -20,6 +20,7 @@
 #define AIG_PROGRAM_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,10 +30,24 @@
 #define PROGRAM "ai-gateway"
 #define lengthof(array) (sizeof(array) / sizeof((array)[0]))
 
+/*
+ * Defines "name" as a string with the file's contents, which the assembler
+ * reads at build time.  The path starts from the top of the source tree.
+ */
+#define EMBED_TEXT(name, path)                                                \
+	__asm__(".pushsection .rodata\n.globl " #name "\n" #name ":\n"            \
+			".incbin \"" path "\"\n"                                          \
+			".byte 0\n"                                                       \
+			".popsection");                                                   \
+	extern const char name[] __attribute__((visibility("hidden")))
+
 #define EXIT_USAGE 2
 
-/* Of one JSON-RPC message, or of one HTTP body. */
+/* The longest JSON-RPC message, and the longest HTTP body. */
 #define MAX_MESSAGE_BYTES (1024 * 1024)
+
+/* What hash_bytes() starts from. */
+#define HASH_START UINT64_C(0xcbf29ce484222325)
 
 #define MAX_ALLOWED_NAMES 16
 #define MAX_POOL_SIZE 256
@@ -93,17 +108,18 @@ extern void die(const char *pattern, ...)
 	__attribute__((format(printf, 1, 2), noreturn));
 extern bool is_equal(const char *a, const char *b);
 extern bool starts_with(const char *text, const char *prefix);
+extern uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);
+extern double monotonic_seconds(void);
 extern FILE *open_output(const char *path);
 extern void close_output(FILE *file, const char *path);
 
 /* json.c */
+extern bool is_utf8(const char *text);
 extern cJSON *json_parse(const char *text, size_t length,
 						 const char **problem);
 extern char *json_print(cJSON *json);
 extern cJSON *json_get(const cJSON *object, const char *key);
 extern const char *json_text(const cJSON *object, const char *key);
-extern char *failure(const char *code, const char *message, const char *hint);
-extern bool is_success(const char *result);
-extern bool is_unknown_tool(const char *result);
+extern cJSON *one_argument(const char *name, const char *value);
 
 #endif /* AIG_PROGRAM_H */

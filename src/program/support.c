@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 #include <stdarg.h>
+#include <time.h>
 
 #include "program/program.h"
 
@@ -75,6 +76,24 @@ bool
 starts_with(const char *text, const char *prefix)
 {
 	return text != NULL && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* FNV-1a, which is not cryptographic.  It goes on from an earlier "hash". */
+uint64_t
+hash_bytes(uint64_t hash, const void *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		hash = (hash ^ ((const unsigned char *) bytes)[i]) * 0x100000001b3;
+	return hash;
+}
+
+double
+monotonic_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
 }
 
 /* NULL and "-" mean stdout. */

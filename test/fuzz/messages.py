@@ -50,6 +50,7 @@ ROUTES: list[tuple[str, str, Any]] = [
     ("POST", "tools/discover", {}),
     ("POST", "tools/validate", CALL),
     ("POST", "tools/execute", CALL),
+    ("POST", "tools/ai_secure_query", QUERY),
 ]
 
 HEADERS = [

@@ -116,6 +116,27 @@ test('tools are discovered, validated and executed', async () => {
   assert.equal((await post('/tools/execute', { name: 'ai_whoami' })).agent, north.name);
 });
 
+test('every tool that is listed has a route of its own name', async () => {
+  for (const { name } of (await post('/tools/discover')).tools) {
+    const own = await api(`POST /tools/${name}`, { body: { nothing: 1 } });
+    refused(own, 400, /no argument "nothing"/);
+    assert.match(own.json.error.hint, new RegExp(`^${name} takes`));
+  }
+  assert.equal((await post('/tools/ai_whoami')).agent, north.name);
+  assert.deepEqual((await post('/tools/ai_secure_query?maxRows=1', { sql: 'VALUES (1), (2)' })).rows, [[1]]);
+  assert.equal((await post('/tools/ai_check_tool', { name: 'ai_whoami' })).allowed, true);
+});
+
+test('a published query has its route and its MCP entry at once', async (t) => {
+  refused(await api('POST /tools/ai_query_doubled'), 404, /no tool/);
+  sql("SELECT publish_query('doubled', 'Double it.', 'SELECT 2 * $1::integer', '[{\"name\": \"n\"}]')");
+  t.after(() => sql("SELECT unpublish_query('doubled')"));
+  assert.deepEqual((await post('/tools/ai_query_doubled', { n: 21 })).rows, [[42]]);
+  const body = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
+  const { result } = succeeded(await send(server, 'POST /mcp', { as: north, body }));
+  assert.deepEqual(result.tools.find(({ name }) => name === 'ai_query_doubled').inputSchema.required, ['n']);
+});
+
 test('a session is opened, serves in X-AI-Session, and ends', async () => {
   const { session } = await post('/session', { roleId: 104, language: 'de_DE' });
   assert.equal((await post(`/session/${session}/validate`)).language, 'de_DE');
@@ -228,6 +249,9 @@ for (const [status, line, body, message] of [
   [403, 'POST /query', '{"sql": "DELETE FROM C_Order"}', /only SELECT/],
   [403, 'POST /query', '{"sql": "SELECT 1", "roleId": 101}', /not one of this agent's roles/],
   [403, 'GET /metadata/table/AD_ChangeLog', undefined, /closed/],
+  [400, 'POST /tools/ai_secure_query', '{"sql": "SELECT * FROM nothing"}', /does not exist/],
+  [400, 'POST /tools/ai_secure_query', '{"sql": "SELECT nothing()"}', /does not exist/],
+  [404, 'POST /tools/create_agent', undefined, /no tool/],
   [404, 'GET /nothing', undefined, /no such route/],
   [404, 'GET /models/', undefined, /no such route/],
   [404, 'GET /models/C_Order/1', undefined, /no such route/],
@@ -278,6 +302,7 @@ const ROUTES = {
   'POST /tools/discover': {},
   'POST /tools/validate': { body: { name: 'ai_whoami', arguments: {} } },
   'POST /tools/execute': { body: { name: 'ai_whoami', arguments: {} } },
+  'POST /tools/{name}': { part: 'ai_whoami' },
   'POST /session': { body: { roleId: 103, language: 'de_DE', context: {}, minutes: 5 }, alone: true },
   'POST /session/{id}/validate': {},
   'POST /session/{id}/terminate': {},

@@ -55,11 +55,6 @@ test("the server's own credentials never fill in for a token", async (t) => {
   assert.equal(succeeded(await whoami(own, alpine)).agent, alpine.name);
 });
 
-test('a login that is no agent is refused', async () => {
-  sql("CREATE ROLE access_plain LOGIN PASSWORD 'plain'");
-  refused(await query(server, { token: 'access_plain:plain' }, 'SELECT 1'), 403, /agent|permission denied/);
-});
-
 test('a login that PostgreSQL trusts is refused', async (t) => {
   refused(await whoami(server, { token: `${process.env.PGUSER}:anything` }), 401, /without checking its password/);
 

@@ -39,6 +39,45 @@ test('a body that is announced as too long is refused unread', { timeout: 20000 
   assert.match(await closed, /^HTTP\/1.1 413 /);
 });
 
+// The status that a client gets which reads only once it has sent everything, as Python's and Java's do.
+async function statusAfterSending(text) {
+  const { socket, closed } = await connect(server);
+  socket.pause();
+  assert.ifError(await new Promise((resolve) => socket.write(text, resolve)));
+  socket.resume();
+  return Number((await closed).match(/^HTTP\/1.1 (\d+) /)?.[1]);
+}
+
+test('a client can send all of a request that is refused, and read why', { timeout: 60000 }, async () => {
+  for (const size of [2 * MIB, 20 * MIB]) {
+    const long = 'x'.repeat(size);
+    const body = `Content-Length: ${size}\r\n\r\n${long}`;
+    assert.equal(await statusAfterSending(`${POST}${body}`), 413);
+    assert.equal(await statusAfterSending(`${POST}Origin: null\r\n${body}`), 403);
+    assert.equal(await statusAfterSending(`${POST}X-Long: ${long}\r\n\r\n`), 431);
+    assert.equal(await statusAfterSending(`GET /${long} HTTP/1.1\r\n\r\n`), 414);
+  }
+});
+
+test('a URL may have 100 arguments', { timeout: 20000 }, async () => {
+  const withArguments = (count) =>
+    send(server, `GET /api/ai/health?${Array.from({ length: count }, (_, n) => `a${n}=1`).join('&')}`, { as });
+  refused(await withArguments(3000), 414, /100 arguments/);
+  refused(await withArguments(101), 414, /100 arguments/);
+  refused(await withArguments(100), 400, /no argument "a0"/);
+});
+
+test('a request with very many parts, or a long URL with some, gets a status', { timeout: 60000 }, async () => {
+  const statusOf = (url, headers = '') =>
+    statusAfterSending(`GET /api/ai/x${url} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n${headers}\r\n`);
+  for (let size = 0; size < 32000; size += 499) {
+    assert.equal(await statusOf(`?${'&'.repeat(size)}`), size < 100 ? 404 : 414, String(size));
+    assert.equal(await statusOf(`?${'a&'.repeat(99)}${'x'.repeat(size)}`), size < 22000 ? 404 : 414, String(size));
+  }
+  assert.equal(await statusOf('', 'a: 1\r\n'.repeat(3000)), 431);
+  assert.equal(await statusOf('', `Cookie: ${'a=1; '.repeat(3000)}\r\n`), 431);
+});
+
 test('an argument that is too long is a 413 too', async () => {
   refused(await query(server, as, 'SELECT 1'.padEnd(65537)), 413, /"sql" is longer/);
 });

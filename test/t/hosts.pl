@@ -172,6 +172,16 @@ ok(tool('north', 'ai_health')->{standby}, 'a read goes to a standby');
 is(serving(), 'one', 'the first that is named, and to no other server');
 works('directly', $direct);
 
+$primary->sql(<<'SQL');
+SET search_path = ai_gateway_internal;
+CREATE FUNCTION tool_write() RETURNS json STABLE RETURN '{}'::json;
+CREATE FUNCTION store_write(prepared json) RETURNS json RETURN json_build_object('standby', pg_is_in_recovery());
+CALL declare_tool('ai_write', 'Say where it was run.');
+SQL
+$primary->wait_for_catchup($_) for @standbys;
+is(tool('north', 'ai_write')->{standby},
+	JSON::PP::false, 'a new tool that writes finds the primary');
+
 serve(hosts($standbys[0]->port));
 is(tool('north', 'ai_open_session')->{error}{code},
 	'25006',

@@ -9,9 +9,13 @@
 
 #include "program/db/database.h"
 
-/* Later keywords come before earlier ones, and all before the environment. */
+/*
+ * A later keyword overrides an earlier one, and all override the environment.
+ * libpq reads only the first "dbname" as a connection string.
+ */
 static const char *const keywords[] = {"fallback_application_name",
 									   "connect_timeout",
+									   "dbname",
 									   "dbname",
 									   "client_encoding",
 									   "user",
@@ -19,19 +23,22 @@ static const char *const keywords[] = {"fallback_application_name",
 									   "target_session_attrs",
 									   NULL};
 
-#define CONNECTION_VALUES(user, password, target)                             \
+#define CONNECTION_VALUES(user, password, dbname, target)                     \
 	{                                                                         \
 		PROGRAM, getenv("PGCONNECT_TIMEOUT") ? NULL : "10", options.database, \
-			"UTF8", user, password, target, NULL                              \
+			dbname, "UTF8", user, password, target, NULL                      \
 	}
 
 static bool has_choice;
 
-/* Only a connection knows what string, service and environment add up to. */
+/*
+ * The hosts may come from the connection string, a service file or the
+ * environment.  libpq combines these only when it starts a connection.
+ */
 static void
 read_hosts(void)
 {
-	const char *values[] = CONNECTION_VALUES(NULL, NULL, NULL);
+	const char *values[] = CONNECTION_VALUES(NULL, NULL, NULL, NULL);
 	PGconn *connection = PQconnectStartParams(keywords, values, true);
 	PQconninfoOption *settings = PQconninfo(connection);
 	bool several = false;
@@ -58,21 +65,65 @@ has_choice_of_hosts(void)
 	return has_choice;
 }
 
-/* The connection may have failed. */
-PGconn *
-connect_to(Server server, const char *user, const char *password)
+/* For target_session_attrs. */
+static const char *
+target_of(Server server)
 {
-	const char *target = server == PRIMARY ? "primary" : "prefer-standby";
-	const char *values[] = CONNECTION_VALUES(
-		user, password, has_choice_of_hosts() ? target : NULL);
+	if (!has_choice_of_hosts())
+		return NULL;
+	return server == PRIMARY ? "primary" : "prefer-standby";
+}
 
-	return PQconnectdbParams(keywords, values, true);
+/*
+ * The connection may have failed.  "database" is NULL for the ERP's.
+ *
+ * libpq gives the SQLSTATE of a failed login only within its message, and only
+ * if the verbosity was set beforehand.  That takes a connection which has been
+ * started; PQreset() then starts it again and, unlike PQconnectPoll(), waits
+ * and keeps to connect_timeout.  For a remote client we ask for the code
+ * alone, as the server's text would quote a name that the client chose.
+ */
+PGconn *
+connect_to(Server server, const char *user, const char *password,
+		   const char *database)
+{
+	const char *values[] =
+		CONNECTION_VALUES(user, password, database, target_of(server));
+	PGconn *connection = PQconnectStartParams(keywords, values, true);
+
+	if (PQstatus(connection) == CONNECTION_BAD)
+		return connection;
+	PQsetErrorVerbosity(connection,
+						user ? PQERRORS_SQLSTATE : PQERRORS_VERBOSE);
+	PQreset(connection);
+	PQsetErrorVerbosity(connection, PQERRORS_DEFAULT);
+	return connection;
+}
+
+/*
+ * The last SQLSTATE that a server sent to a failed connect_to(); empty if none
+ * did.  In every language it follows the severity, a colon and two blanks.
+ */
+void
+read_connection_sqlstate(const PGconn *connection, char code[SQLSTATE_SIZE])
+{
+	const size_t length = SQLSTATE_SIZE - 1;
+	const char *text = PQerrorMessage(connection);
+
+	*code = '\0';
+	while ((text = strstr(text, ":  ")) != NULL)
+	{
+		text += strlen(":  ");
+		if (strspn(text, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") == length &&
+			(text[length] == ':' || text[length] == '\n'))
+			snprintf(code, SQLSTATE_SIZE, "%.*s", (int) length, text);
+	}
 }
 
 bool
 server_is_up(void)
 {
-	const char *values[] = CONNECTION_VALUES(NULL, NULL, NULL);
+	const char *values[] = CONNECTION_VALUES(NULL, NULL, NULL, NULL);
 
 	return PQpingParams(keywords, values, true) == PQPING_OK;
 }
@@ -81,7 +132,9 @@ server_is_up(void)
 PGconn *
 connect_or_die(Server server)
 {
-	PGconn *connection = connect_to(server, NULL, NULL);
+	const char *values[] =
+		CONNECTION_VALUES(NULL, NULL, NULL, target_of(server));
+	PGconn *connection = PQconnectdbParams(keywords, values, true);
 
 	if (PQstatus(connection) != CONNECTION_OK)
 		die("%s", PQerrorMessage(connection));
@@ -122,8 +175,8 @@ begin_as_person(PGconn *connection, const char *begin)
 }
 
 /*
- * As a member of "role", or an administrator; else it cannot do "action".
- * The connection is in a transaction.
+ * Connects and begins a transaction.  Dies, saying that the login may not do
+ * "action", unless it is a member of "role" or an administrator.
  */
 PGconn *
 connect_as_person(const char *role, const char *action, bool *is_administrator)

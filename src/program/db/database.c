@@ -1,10 +1,10 @@
 /*
  * database.c
- *		One agent's connection, and a call on it.
+ *		Calling a tool on an agent's connection.
  *
  * Whatever goes wrong comes back in the extension's envelope, so the front
- * ends know one kind of result.  A call that was sent is never sent again: it
- * may have been counted, and its signature spent.
+ * ends know one kind of result.  A call whose answer was lost is never sent
+ * again: it may have been counted, and its signature used up.
  */
 #include <poll.h>
 
@@ -18,117 +18,11 @@
 	"ai_gateway.ai_call_tool($1, coalesce(nullif($2::jsonb #> $3, 'null') || $7, $7), NULL, $4, $5, $6)"
 #define AND_DOCUMENT "r, r ->> 'document', r ->> 'etag' FROM "
 
-/* With the first line of what libpq has to say. */
-static char *
-connection_failure(const char *code, const char *what,
-				   const PGconn *connection, const char *hint)
-{
-	const char *cause = PQerrorMessage(connection);
-	char *message =
-		format("%s: %.*s", what, (int) strcspn(cause, "\n"), cause);
-	char *result = failure(code, message, hint);
-
-	free(message);
-	return result;
-}
-
-static char *
-unavailable(const char *what, const PGconn *connection)
-{
-	return connection_failure(
-		SQLSTATE_UNAVAILABLE, what, connection,
-		"Try again in a moment. If it lasts, tell the user that the ERP's database is down.");
-}
-
 /*
- * libpq gives no SQLSTATE for a connection that failed.  An HTTP client is not
- * told which logins exist.
- */
-static char *
-explain_connection(const Link *link, const PGconn *connection)
-{
-	const char *cause = PQerrorMessage(connection);
-
-	if (strstr(cause, "FATAL:  database"))
-		return connection_failure(
-			SQLSTATE_UNAVAILABLE, "the database is not available", connection,
-			"Check PGDATABASE, or the connection string.");
-	if (strstr(cause, "hot standby mode"))
-		return failure(
-			SQLSTATE_UNAVAILABLE, "the primary database is not available",
-			"This call needs it, but calls that only read still work. Try again in a moment.");
-	if (strstr(cause, "too many") || strstr(cause, "remaining connection") ||
-		strstr(cause, "the database system is") || !server_is_up())
-		return unavailable("the database is not available", connection);
-	if (link->user != NULL)
-		return failure(
-			SQLSTATE_LOGIN_REFUSED, "the name or the password is wrong",
-			"The token is the agent's name, a colon, and its password.");
-	return connection_failure(
-		SQLSTATE_LOGIN_REFUSED, "the login was refused", connection,
-		"Check PGUSER and PGPASSWORD in the client's configuration.");
-}
-
-bool
-link_is_open(const Link *link)
-{
-	return link->connections[STANDBY] != NULL ||
-		   link->connections[PRIMARY] != NULL;
-}
-
-static void
-disconnect(PGconn **connection)
-{
-	PQfinish(*connection);
-	*connection = NULL;
-}
-
-void
-link_close(Link *link)
-{
-	disconnect(&link->connections[STANDBY]);
-	disconnect(&link->connections[PRIMARY]);
-}
-
-/* An idle connection has something to say only when the server has left it. */
-static bool
-is_usable(PGconn *connection)
-{
-	struct pollfd socket = {PQsocket(connection), POLLIN, 0};
-
-	return PQstatus(connection) == CONNECTION_OK &&
-		   PQtransactionStatus(connection) == PQTRANS_IDLE &&
-		   poll(&socket, 1, 0) == 0;
-}
-
-/* Returns NULL, or the failure. */
-char *
-link_open(Link *link, Server server)
-{
-	PGconn **connection = &link->connections[server];
-	char *result = NULL;
-
-	if (*connection != NULL && is_usable(*connection))
-		return NULL;
-	disconnect(connection);
-	link->preparations[server] = MAY_BE_POOLED;
-	*connection = connect_to(server, link->user, link->password);
-
-	if (PQstatus(*connection) != CONNECTION_OK)
-		result = explain_connection(link, *connection);
-	else if (link->user != NULL && !PQconnectionUsedPassword(*connection))
-		result = failure(
-			SQLSTATE_LOGIN_REFUSED,
-			"PostgreSQL let this login in without checking its password",
-			"The administrator must have pg_hba.conf ask this server's connections for scram-sha-256.");
-	if (result != NULL)
-		disconnect(connection);
-	return result;
-}
-
-/*
- * Some tools write, and the rest of their families must see at once what was
- * written, as must a call in a session.  A signature is spent on one server.
+ * A call goes to a standby if there is one, unless it must see at once what
+ * was written on the primary: the tools listed here, and any call in a
+ * session.  A signed call goes there too, since each server keeps its own
+ * record of the signatures that have been used.
  */
 static Server
 server_for(const Caller *caller, const ToolCall *call)
@@ -155,8 +49,8 @@ cancel(PGconn *connection)
 }
 
 /*
- * NULL if nothing could be sent.  A cancel that arrives before the statement
- * is ignored, so it is repeated.
+ * Returns NULL if the connection failed.  The server ignores a cancel request
+ * that overtakes its statement, so we repeat the request until it answers.
  */
 static PGresult *
 await_result(const Caller *caller, PGconn *connection)
@@ -188,20 +82,25 @@ await_result(const Caller *caller, PGconn *connection)
 }
 
 static char *
-explain_error(PGconn *connection, const PGresult *result)
+explain_error(const Link *link, Server server, const PGresult *result)
 {
+	PGconn *connection = link->connections[server];
+	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
 	const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
 	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
 
 	if (code == NULL || starts_with(code, "57P") ||
 		PQstatus(connection) != CONNECTION_OK)
-		return unavailable(
-			"the connection to the database was lost during the call",
-			connection);
+		return link_unavailable(
+			link, connection,
+			"the connection to the database was lost during the call");
 
-	/* No schema, no function, or a library that is not loaded. */
-	if (is_equal(code, "3F000") || is_equal(code, "42883") ||
-		is_equal(code, "55000"))
+	/* The library is not preloaded, or does not match the installed SQL. */
+	if (is_equal(code, "55000"))
+		return failure(SQLSTATE_NOT_INSTALLED, message, hint);
+
+	/* There is no schema ai_gateway, or no ai_call_tool() in it. */
+	if (is_equal(code, "3F000") || is_equal(code, "42883"))
 		return failure(
 			SQLSTATE_NOT_INSTALLED,
 			"the extension ai_gateway is not installed in this database",
@@ -211,8 +110,7 @@ explain_error(PGconn *connection, const PGresult *result)
 	if (hint == NULL && (is_equal(code, "22P02") || is_equal(code, "22003")))
 		hint =
 			"Send strict JSON: write a line break in a string as \\n, leave out any byte order mark, and use numbers that fit PostgreSQL's numeric.";
-	return failure(code, PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
-				   hint);
+	return failure(code, message, hint);
 }
 
 static char *
@@ -224,9 +122,11 @@ copy_value(const PGresult *result, int column)
 }
 
 /*
- * The call that serves MCP.  Parsing and planning it is an eighth of the
- * server's work for a short query, but a pooler would lose it if it were
- * prepared.  A pooler gives itself away by making up the process id.
+ * The commonest call is worth preparing: to parse and plan it is an eighth of
+ * the server's work for a short query.  But a pooler such as PgBouncer loses
+ * prepared statements.  So the first call also asks for the server's process
+ * id, and only if that is the one we were given at login, which a pooler makes
+ * up, does the second call prepare.
  */
 static PGresult *
 run_plain_call(const Caller *caller, Server server, int count,
@@ -284,16 +184,18 @@ run_call(const Caller *caller, Server server, const ToolCall *call,
 	return await_result(caller, connection);
 }
 
-/* Returns the result's envelope. */
-char *
-call_tool(const Caller *caller, ToolCall *call)
+static char *
+call_on(const Caller *caller, Server server, ToolCall *call, const char *more)
 {
-	char *more = call->more ? json_print(call->more) : NULL;
-	Server server = server_for(caller, call);
 	char *envelope = link_open(caller->link, server);
-	PGresult *result = envelope ? NULL : run_call(caller, server, call, more);
+	PGresult *result;
 
-	if (PQresultStatus(result) == PGRES_TUPLES_OK)
+	if (envelope != NULL)
+		return envelope;
+	result = run_call(caller, server, call, more);
+	if (PQresultStatus(result) != PGRES_TUPLES_OK)
+		envelope = explain_error(caller->link, server, result);
+	else
 	{
 		envelope = copy_value(result, 0);
 		if (call->wants_document)
@@ -302,32 +204,25 @@ call_tool(const Caller *caller, ToolCall *call)
 			call->etag = copy_value(result, 2);
 		}
 	}
-	else if (envelope == NULL)
-		envelope = explain_error(caller->link->connections[server], result);
 	PQclear(result);
-	free(more);
 	return envelope;
 }
 
-cJSON *
-one_argument(const char *name, const char *value)
-{
-	cJSON *arguments = cJSON_CreateObject();
-
-	cJSON_AddStringToObject(arguments, name, value);
-	return arguments;
-}
-
-/* The message and hint of an envelope, as one text. */
+/* Returns the result's envelope. */
 char *
-describe_failure(const char *result)
+call_tool(const Caller *caller, ToolCall *call)
 {
-	cJSON *envelope = cJSON_Parse(result);
-	const char *message = json_text(json_get(envelope, "error"), "message");
-	const char *hint = json_text(json_get(envelope, "error"), "hint");
-	char *text = format("%s%s%s", message ? message : "the call failed",
-						hint ? ". " : "", hint ? hint : "");
+	char *more = call->more ? json_print(call->more) : NULL;
+	Server server = server_for(caller, call);
+	char *envelope = call_on(caller, server, call, more);
 
-	cJSON_Delete(envelope);
-	return text;
+	/* A tool that writes need not be known to us: the standby refuses it. */
+	if (server == STANDBY && has_choice_of_hosts() &&
+		fails_with(envelope, "code", SQLSTATE_READ_ONLY))
+	{
+		free(envelope);
+		envelope = call_on(caller, PRIMARY, call, more);
+	}
+	free(more);
+	return envelope;
 }

@@ -12,6 +12,12 @@
 #define SQLSTATE_UNAVAILABLE "08006"
 #define SQLSTATE_LOGIN_REFUSED "28000"
 #define SQLSTATE_NOT_INSTALLED "0A001"
+#define SQLSTATE_READ_ONLY "25006"
+#define SQLSTATE_SIZE 6
+
+/* The values of error.cause. */
+#define CAUSE_UNKNOWN_TOOL "unknown_tool"
+#define CAUSE_ARGUMENT_TOO_LARGE "argument_too_large"
 
 typedef enum Server
 {
@@ -28,12 +34,16 @@ typedef enum Preparation
 	PREPARED
 } Preparation;
 
-/* It connects when first used, and again after the server has gone. */
+/*
+ * One agent's way to the database.  It connects when first used, and again
+ * after the server has gone.
+ */
 typedef struct Link
 {
-	/* NULL to leave them to libpq.  If given, the server must check them. */
+	/* A remote client's; NULL to use the program's own environment. */
 	char *user;
 	char *password;
+	bool is_agent; /* they have been seen to be an agent's */
 	PGconn *connections[SERVERS];
 	Preparation preparations[SERVERS];
 } Link;
@@ -55,7 +65,7 @@ typedef struct ToolCall
 	const char *name;
 	const char *text; /* the client's JSON, or NULL */
 	const char *path; /* of the arguments in it, as an SQL array */
-	cJSON *more;	  /* further arguments, or NULL; the call takes it */
+	cJSON *more;	  /* further arguments, or NULL; the call frees it */
 	int max_bytes;	  /* 0 for the agent's own limit */
 
 	/* Set on success, if the result has them and they are wanted. */
@@ -65,17 +75,28 @@ typedef struct ToolCall
 } ToolCall;
 
 /* database.c */
+extern char *call_tool(const Caller *caller, ToolCall *call);
+
+/* link.c */
 extern char *link_open(Link *link, Server server);
 extern bool link_is_open(const Link *link);
 extern void link_close(Link *link);
-extern char *call_tool(const Caller *caller, ToolCall *call);
-extern cJSON *one_argument(const char *name, const char *value);
-extern char *describe_failure(const char *result);
+extern char *link_unavailable(const Link *link, const PGconn *connection,
+							  const char *what);
+
+/* envelope.c */
+extern char *failure(const char *code, const char *message, const char *hint);
+extern bool is_success(const char *envelope);
+extern bool fails_with(const char *envelope, const char *field,
+					   const char *prefix);
+extern char *describe_failure(const char *envelope);
 
 /* connection.c */
 extern bool has_choice_of_hosts(void);
 extern PGconn *connect_to(Server server, const char *user,
-						  const char *password);
+						  const char *password, const char *database);
+extern void read_connection_sqlstate(const PGconn *connection,
+									 char code[SQLSTATE_SIZE]);
 extern bool server_is_up(void);
 extern PGconn *connect_or_die(Server server);
 extern void execute(PGconn *connection, const char *sql);

@@ -4,8 +4,11 @@
  *
  * A tool's arguments are the JSON body, the query's parameters and the part of
  * the path.  The extension checks them, and forgives their spelling.
+ *
+ * Every tool that the database declares is at /api/ai/tools/{name}, so a new
+ * tool needs no row here.  The other rows are shorter ways to common ones.
  */
-#include <stdint.h>
+#include <inttypes.h>
 #include <strings.h>
 
 #include "program/http/server.h"
@@ -50,58 +53,13 @@ const Route routes[] = {
 	 .body = "name:string arguments:object"},
 	{"POST", "/api/ai/tools/execute", NULL, .summary = "Call a tool.",
 	 .body = "name:string arguments:object"},
+	/* After the fixed paths that it would match too. */
+	{"POST", "/api/ai/tools/{name}", NULL,
+	 .summary =
+		 "Call any tool that /api/ai/tools/discover lists. The body has its arguments.",
+	 .body = ""},
 	{0},
 };
-
-static int
-status_of(const cJSON *envelope, bool names_a_thing)
-{
-	const cJSON *error = json_get(envelope, "error");
-	const char *code = json_text(error, "code");
-
-	if (json_get(error, "retry_after") != NULL)
-		return MHD_HTTP_TOO_MANY_REQUESTS;
-	if (is_equal(json_text(envelope, "status"), "PermissionDenied"))
-		return MHD_HTTP_FORBIDDEN;
-	if (is_equal(code, SQLSTATE_LOGIN_REFUSED))
-		return MHD_HTTP_UNAUTHORIZED;
-	if (is_equal(code, SQLSTATE_UNAVAILABLE) ||
-		is_equal(code, SQLSTATE_NOT_INSTALLED) || is_equal(code, "53100") ||
-		is_equal(code, "57P03") || is_equal(code, "25006"))
-		return MHD_HTTP_SERVICE_UNAVAILABLE;
-	if (is_equal(code, "54000") &&
-		starts_with(json_text(error, "message"), "argument"))
-		return MHD_HTTP_CONTENT_TOO_LARGE;
-	if (names_a_thing && (is_equal(code, "42P01") || is_equal(code, "42704") ||
-						  is_equal(code, "P0002")))
-		return MHD_HTTP_NOT_FOUND;
-	return starts_with(code, "XX") ? MHD_HTTP_INTERNAL_SERVER_ERROR
-								   : MHD_HTTP_BAD_REQUEST;
-}
-
-/* It takes the envelope.  If the path names a thing, its absence is a 404. */
-Reply
-reply_with(char *envelope, bool names_a_thing)
-{
-	Reply reply = {MHD_HTTP_OK, envelope};
-	cJSON *parsed;
-
-	if (is_success(envelope))
-		return reply;
-	parsed = cJSON_Parse(envelope);
-	reply.status = is_unknown_tool(envelope)
-					   ? MHD_HTTP_NOT_FOUND
-					   : status_of(parsed, names_a_thing);
-	if (reply.status == MHD_HTTP_TOO_MANY_REQUESTS)
-	{
-		reply.header = MHD_HTTP_HEADER_RETRY_AFTER;
-		reply.header_value = format(
-			"%d",
-			json_get(json_get(parsed, "error"), "retry_after")->valueint);
-	}
-	cJSON_Delete(parsed);
-	return reply;
-}
 
 /* The path's {part}, or empty if it has none.  NULL if it does not match. */
 static char *
@@ -132,7 +90,7 @@ typedef struct Parameters
 	char *problem; /* the first */
 } Parameters;
 
-/* To drop a filter, or to pick one of two values, would be to guess. */
+/* A parameter with no value, or with two, is refused rather than guessed at. */
 static enum MHD_Result
 add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
 			  const char *value)
@@ -156,19 +114,17 @@ add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
 	return MHD_YES;
 }
 
-/* FNV-1a, up to the last fields, which differ from call to call. */
+/* The envelope's last fields are left out: they differ from call to call. */
 static char *
 hash_of(const char *envelope)
 {
 	const char *end = strstr(envelope, ",\"elapsed_ms\":");
-	uint64_t hash = 0xcbf29ce484222325;
 
-	for (const char *c = envelope; c < end; c++)
-		hash = (hash ^ (unsigned char) *c) * 0x100000001b3;
-	return format("%016llx", (unsigned long long) hash);
+	return format("%016" PRIx64,
+				  hash_bytes(HASH_START, envelope, end ? end - envelope : 0));
 }
 
-/* It takes the call's document and etag. */
+/* Adds an ETag, and answers If-None-Match.  Frees the call's results. */
 static Reply
 reply_with_etag(const HttpRequest *request, Reply reply, ToolCall *call)
 {
@@ -204,7 +160,9 @@ call_route(const HttpRequest *request, Caller *caller, const Route *route,
 		.wants_document = is_equal(route->tool, "ai_model_metadata")};
 	Reply reply;
 
-	if (route->tool == NULL)
+	if (route->tool == NULL && *part != '\0')
+		call.name = part;
+	else if (route->tool == NULL)
 	{
 		call.name = json_text(body, "name");
 		call.path = "{arguments}";
@@ -309,7 +267,7 @@ serve_api(const HttpRequest *request)
 			free(part);
 			return reply;
 		}
-		if (part != NULL)
+		if (part != NULL && strstr(allowed, route->method) == NULL)
 			snprintf(allowed + length, sizeof(allowed) - length, "%s%s",
 					 length ? ", " : "", route->method);
 		free(part);

@@ -44,6 +44,8 @@ clients_notify(void *unused, struct MHD_Connection *connection, void **context,
 {
 	Client *client = *context;
 
+	if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+		linger_on(client->socket);
 	pthread_mutex_lock(&lock);
 	if (event == MHD_CONNECTION_NOTIFY_STARTED)
 	{
@@ -62,7 +64,7 @@ clients_notify(void *unused, struct MHD_Connection *connection, void **context,
 	pthread_mutex_unlock(&lock);
 }
 
-/* It takes the name, which lasts while the client is busy. */
+/* Lets clients_cancel() find the running call.  The name is freed with it. */
 void
 client_name_call(Client *client, char *name)
 {
@@ -99,7 +101,7 @@ clients_cancel(const char *name)
 	pthread_mutex_unlock(&lock);
 }
 
-/* Cuts off the slow. */
+/* Cuts off the clients that are past their deadline. */
 void
 clients_sweep(bool cancel_all)
 {

@@ -73,7 +73,10 @@ headers_fit(const HttpRequest *request, const cJSON *message)
 											  : "name")));
 }
 
-/* Only who holds the same token can name a call again.  It takes the id. */
+/*
+ * The name by which a call can be cancelled.  It includes the token, so that
+ * only the same agent can do so.  Frees the id.
+ */
 static char *
 call_name(const HttpRequest *request, char *id)
 {
@@ -143,8 +146,9 @@ answer(const HttpRequest *request, Caller *caller, const cJSON *message)
 }
 
 /*
- * It comes before the token is checked, because the call to cancel may hold
- * the last connection.  A long body would take much memory to parse.
+ * A cancellation is acted on before the token is checked, because the call to
+ * cancel may hold the pool's last connection.  So that a stranger cannot make
+ * us parse much, a long body is not taken for one.
  */
 static void
 note_cancellation(const HttpRequest *request)

@@ -23,8 +23,10 @@ static const char *const responses[][2] = {
 	{"403", "The role or the agent may not."},
 	{"404", "What the request names does not exist."},
 	{"413", "The body or an argument is too long."},
-	{"429", "The rate or a budget is spent; see Retry-After."},
-	{"503", "The database is not available."},
+	{"414", "The URL is too long."},
+	{"429",
+	 "The rate or a budget is spent, or too many logins have failed; see Retry-After."},
+	{"503", "The database or the extension is not available."},
 };
 
 static void
@@ -70,7 +72,7 @@ content_of(const Route *route)
 	cJSON *properties = cJSON_AddObjectToObject(schema, "properties");
 	char *members = format("%s", route->body);
 
-	for (char *rest = members; rest != NULL;)
+	for (char *rest = members; rest != NULL && *rest != '\0';)
 	{
 		const char *name = strsep(&rest, ":");
 		const char *type = strsep(&rest, " ");
@@ -86,14 +88,22 @@ content_of(const Route *route)
 	return content;
 }
 
+/* The tool's name.  Two routes call any tool, and ids must differ. */
+static const char *
+operation_id(const Route *route)
+{
+	if (route->tool != NULL)
+		return route->tool;
+	return strchr(route->path, '{') ? "call_named_tool" : "ai_call_tool";
+}
+
 static cJSON *
 operation_of(const Route *route)
 {
 	cJSON *operation = one_argument("summary", route->summary);
 	cJSON *all = cJSON_AddObjectToObject(operation, "responses");
 
-	cJSON_AddStringToObject(operation, "operationId",
-							route->tool ? route->tool : "ai_call_tool");
+	cJSON_AddStringToObject(operation, "operationId", operation_id(route));
 	cJSON_AddItemToObject(operation, "parameters", parameters_of(route));
 	if (route->body != NULL)
 		cJSON_AddItemToObject(

@@ -26,7 +26,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t returned = PTHREAD_COND_INITIALIZER;
 static Slot slots[MAX_POOL_SIZE];
 
-/* In a time that does not tell where they differ. */
+/* Compares in a time that does not depend on where they differ. */
 static bool
 is_same_token(const char *kept, const char *given)
 {
@@ -47,7 +47,7 @@ empty(Slot *slot)
 	*slot = (Slot){0};
 }
 
-/* One of the token's own; else an empty one; else the oldest that is idle. */
+/* An idle slot: one that has this token; else an empty one; else the oldest. */
 static Slot *
 choose(const char *token)
 {

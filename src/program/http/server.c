@@ -17,6 +17,15 @@
 
 #define MAX_CONNECTIONS 256
 #define STOP_SECONDS 5
+
+/*
+ * libmicrohttpd has 32 KiB for a request's line and headers, and uses some of
+ * that to note each argument of the URL.
+ */
+#define MAX_URL_ARGUMENTS 100
+#define MAX_URL_BYTES (28 * 1024)
+#define BYTES_PER_ARGUMENT 64
+
 #define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 
 static atomic_bool is_stopping;
@@ -29,48 +38,6 @@ header(const HttpRequest *request, const char *name)
 													MHD_HEADER_KIND, name);
 
 	return value && *value ? value : NULL;
-}
-
-/* For what is wrong with the request as HTTP. */
-Reply
-refuse(int status, const char *message, const char *hint)
-{
-	return (Reply){status, failure(status == MHD_HTTP_UNAUTHORIZED
-									   ? SQLSTATE_LOGIN_REFUSED
-									   : "08P01",
-								   message, hint)};
-}
-
-/* On success the status is 0, and pool_return(caller->link) must follow. */
-Reply
-begin_as_agent(const HttpRequest *request, Caller *caller)
-{
-	const char *credentials = header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-	const char *token =
-		credentials && strncasecmp(credentials, "Bearer ", 7) == 0
-			? credentials + 7 + strspn(credentials + 7, " ")
-			: "";
-	const char *colon = strchr(token, ':');
-	char *problem;
-
-	/* libpq would fill in an empty part from our own environment. */
-	if (colon == NULL || colon == token || colon[1] == '\0')
-		return refuse(
-			MHD_HTTP_UNAUTHORIZED, "the request has no bearer token",
-			"Send the header Authorization: Bearer <agent>:<password>.");
-
-	*caller = (Caller){pool_take(token), header(request, SESSION_HEADER),
-					   header(request, SIGNATURE_HEADER), client_has_left,
-					   request->client};
-	if (caller->link == NULL)
-		return refuse(MHD_HTTP_SERVICE_UNAVAILABLE,
-					  "every connection to the database is busy",
-					  "Try again in a moment.");
-	problem = link_open(caller->link, STANDBY);
-	if (problem == NULL)
-		return (Reply){0};
-	pool_return(caller->link);
-	return reply_with(problem, false);
 }
 
 /* "host" may have a port. */
@@ -93,7 +60,7 @@ is_loopback_host(const char *host)
 		   is_host(host, "[::1]");
 }
 
-/* A web page can point a name of its own at our address. */
+/* Against DNS rebinding: a web page can point its own name at our address. */
 static bool
 is_allowed_host(const char *host)
 {
@@ -133,6 +100,11 @@ check_headers(const HttpRequest *request)
 	if (request->has_nul)
 		return refuse(MHD_HTTP_BAD_REQUEST, "the URL holds a NUL",
 					  "Leave out %00.");
+	if (request->is_url_too_long)
+		return refuse(
+			MHD_HTTP_URI_TOO_LONG,
+			"the URL has more than 100 arguments, or is longer than 28 KiB",
+			"Send the arguments in a JSON body.");
 	if (request->length > MAX_MESSAGE_BYTES ||
 		(length && strtoull(length, NULL, 10) > MAX_MESSAGE_BYTES))
 		return refuse(MHD_HTTP_CONTENT_TOO_LARGE,
@@ -200,7 +172,7 @@ admit(HttpRequest *request)
 {
 	Reply reply;
 
-	/* In this order, so that stop() overlooks none. */
+	/* Count it before we look at is_stopping, or stop() could overlook it. */
 	request->is_admitted = true;
 	admitted++;
 	if (is_stopping)
@@ -220,6 +192,27 @@ admit(HttpRequest *request)
 	return reply;
 }
 
+/*
+ * libmicrohttpd 0.9 drops the connection without a reply if it runs out of
+ * memory for a URL's arguments.  It offers no way to refuse the request before
+ * that, so we empty the query string in its buffer, and refuse afterwards.
+ */
+static bool
+cut_if_too_long(char *url)
+{
+	char *query = strchr(url, '?');
+	size_t arguments = 0;
+
+	for (const char *c = query; c != NULL; c = strchr(c + 1, '&'))
+		arguments++;
+	if (arguments <= MAX_URL_ARGUMENTS &&
+		strlen(url) + arguments * BYTES_PER_ARGUMENT <= MAX_URL_BYTES)
+		return false;
+	if (query != NULL)
+		query[1] = '\0';
+	return true;
+}
+
 /* Only here is the URL seen before it is decoded. */
 static void *
 begin_request(void *unused, const char *url, struct MHD_Connection *connection)
@@ -232,6 +225,7 @@ begin_request(void *unused, const char *url, struct MHD_Connection *connection)
 			->socket_context;
 	request->body = allocate(1);
 	request->has_nul = url != NULL && strstr(url, "%00") != NULL;
+	request->is_url_too_long = url != NULL && cut_if_too_long((char *) url);
 	return request;
 }
 
@@ -276,7 +270,7 @@ end_request(void *unused, struct MHD_Connection *connection, void **context,
 	*context = NULL;
 }
 
-/* A PEM file is text. */
+/* The whole of a text file; NULL if there is no path. */
 static char *
 read_file(const char *path)
 {

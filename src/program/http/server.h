@@ -1,6 +1,13 @@
 /*
  * server.h
  *		What the parts of "ai-gateway serve" share.
+ *
+ *	server.c	listens, and refuses what is wrong with a request as HTTP
+ *	clients.c	the open connections; linger.c closes them gently
+ *	login.c		checks the bearer token, with throttle.c and pool.c
+ *	api.c		/api/ai, which openapi.c describes
+ *	mcp_route.c	/mcp
+ *	status.c	from a call's result to the reply's status
  */
 #ifndef AIG_SERVER_H
 #define AIG_SERVER_H
@@ -25,10 +32,11 @@ typedef struct HttpRequest
 	char *body;
 	size_t length;
 	bool has_nul; /* in its URL, where it would cut a name or value short */
+	bool is_url_too_long;
 	bool is_admitted; /* so its reply is waited for when we stop */
 } HttpRequest;
 
-/* The server takes its texts. */
+/* Its body and header_value are freed when it has been sent. */
 typedef struct Reply
 {
 	int status;
@@ -42,7 +50,7 @@ typedef struct Route
 {
 	const char *method;
 	const char *path;	 /* at most one {part} */
-	const char *tool;	 /* NULL if the body names it */
+	const char *tool;	 /* NULL if the part or the body names it */
 	const char *part_as; /* the argument that the part is */
 	const char *query;	 /* the parameters to document, with blanks between */
 	const char *summary;
@@ -50,10 +58,48 @@ typedef struct Route
 	const char *body; /* the members to document, each as "name:type" */
 } Route;
 
+/* What failed logins are counted against. */
+enum
+{
+	BY_ADDRESS,
+	BY_ADDRESS_AND_NAME,
+	LOGIN_LIMITS
+};
+
+typedef struct Bucket Bucket;
+
+/* A login between throttle_begin() and throttle_end(). */
+typedef struct Attempt
+{
+	uint64_t key;	  /* of the address and the token */
+	bool is_familiar; /* the token has logged in from this address before */
+	Bucket *buckets[LOGIN_LIMITS]; /* unless it is familiar */
+} Attempt;
+
+typedef enum LoginOutcome
+{
+	LOGIN_ACCEPTED,
+	LOGIN_REFUSED,
+	LOGIN_UNDECIDED /* the database was down or busy */
+} LoginOutcome;
+
 /* server.c */
 extern const char *header(const HttpRequest *request, const char *name);
+
+/* status.c */
+extern Reply reply_with(char *envelope, bool path_names_a_thing);
 extern Reply refuse(int status, const char *message, const char *hint);
+
+/* login.c */
 extern Reply begin_as_agent(const HttpRequest *request, Caller *caller);
+
+/* throttle.c */
+extern int throttle_begin(Attempt *attempt, const struct sockaddr *address,
+						  const char *token);
+extern void throttle_end(const Attempt *attempt, LoginOutcome outcome);
+
+/* linger.c */
+extern void linger_on(int socket);
 
 /* clients.c */
 extern void clients_notify(void *unused, struct MHD_Connection *connection,
@@ -74,7 +120,6 @@ extern void pool_sweep(bool all);
 /* mcp_route.c, api.c, openapi.c */
 extern Reply serve_mcp(const HttpRequest *request);
 extern Reply serve_api(const HttpRequest *request);
-extern Reply reply_with(char *envelope, bool names_a_thing);
 extern const Route routes[];
 extern char *openapi_document(void);
 

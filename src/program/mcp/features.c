@@ -37,7 +37,21 @@ static const struct Prompt
 	 "List the completed customer invoices that are unpaid and past due, by partner and currency, in bands of 30 days. As of this date:"},
 };
 
-/* A call whose result we take apart; the catalogue has no exact numbers. */
+/* Over HTTP, an extension that can serve no call is a 503 here too. */
+static char *
+call_for(Exchange *exchange, const Caller *caller, ToolCall *call)
+{
+	char *envelope = call_tool(caller, call);
+
+	if (fails_with(envelope, "code", SQLSTATE_NOT_INSTALLED))
+		exchange->http_status = 503;
+	return envelope;
+}
+
+/*
+ * Calls a tool and parses its result, or fails the request.  Parsing rounds
+ * numbers, so this is for lists of tools and tables, not for business data.
+ */
 static cJSON *
 ask(Exchange *exchange, const char *name, cJSON *arguments)
 {
@@ -47,7 +61,8 @@ ask(Exchange *exchange, const char *name, cJSON *arguments)
 	cJSON *parsed = NULL;
 
 	caller.signature = NULL;
-	result = call_tool(&caller, &(ToolCall){.name = name, .more = arguments});
+	result = call_for(exchange, &caller,
+					  &(ToolCall){.name = name, .more = arguments});
 	if (is_success(result))
 		parsed = cJSON_Parse(result);
 	else
@@ -155,8 +170,8 @@ mcp_call_tool(Exchange *exchange)
 		snprintf(path, sizeof(path), "{%d,params,arguments}", exchange->index);
 	call.path = path;
 
-	envelope = call_tool(exchange->caller, &call);
-	if (is_unknown_tool(envelope))
+	envelope = call_for(exchange, exchange->caller, &call);
+	if (fails_with(envelope, "cause", CAUSE_UNKNOWN_TOOL))
 		mcp_fail(exchange, RPC_INVALID_PARAMS,
 				 "there is no such tool; tools/list has them");
 	else
@@ -237,11 +252,11 @@ mcp_read_resource(Exchange *exchange)
 		return mcp_fail(exchange, RPC_INVALID_PARAMS, "the uri is missing");
 	if (starts_with(uri, TABLE_URI))
 		envelope =
-			call_tool(exchange->caller,
-					  &(ToolCall){.name = "ai_describe_table",
-								  .more = one_argument(
-									  "table_name", uri + strlen(TABLE_URI)),
-								  .max_bytes = options.max_bytes});
+			call_for(exchange, exchange->caller,
+					 &(ToolCall){.name = "ai_describe_table",
+								 .more = one_argument("table_name",
+													  uri + strlen(TABLE_URI)),
+								 .max_bytes = options.max_bytes});
 
 	if (is_success(envelope))
 	{
@@ -257,9 +272,10 @@ mcp_read_resource(Exchange *exchange)
 	{
 		char *message = envelope ? describe_failure(envelope)
 								 : format("there is no such resource");
+		/* Class 42 is an unknown or forbidden name, and 22 a malformed one. */
 		bool is_missing = envelope == NULL ||
-						  strstr(envelope, "{\"code\":\"42") ||
-						  strstr(envelope, "{\"code\":\"22");
+						  fails_with(envelope, "code", "42") ||
+						  fails_with(envelope, "code", "22");
 
 		mcp_fail(exchange,
 				 !is_missing		   ? RPC_INTERNAL_ERROR

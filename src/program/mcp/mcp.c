@@ -24,7 +24,7 @@ typedef enum Eras
 	BOTH = LEGACY | MODERN
 } Eras;
 
-/* Our own copy of the text, or NULL. */
+/* The same text in memory that lasts, if we speak that version; else NULL. */
 const char *
 mcp_known_version(const char *version)
 {
@@ -41,7 +41,10 @@ mcp_meta_version(const cJSON *message)
 					 MCP_META "protocolVersion");
 }
 
-/* As JSON; NULL unless it is a string, or an integer exact in a double. */
+/*
+ * A request's id, printed as JSON.  NULL unless it is a string, or an integer
+ * that cJSON has read without rounding.
+ */
 char *
 mcp_id(const cJSON *id)
 {
@@ -186,7 +189,7 @@ check_modern_request(Exchange *exchange, const char *version)
 	return exchange->error == NULL;
 }
 
-/* What a role may see can change at any time, and is nobody else's. */
+/* No client may cache a result: what a role may see can change at any time. */
 static void
 add_modern_fields(cJSON *result, const struct Method *method)
 {

@@ -26,7 +26,7 @@ typedef struct Exchange
 	const Caller *caller;
 	const char *text; /* as the client sent it */
 
-	/* That agreed before, or NULL; "initialize" sets it. */
+	/* The version that "initialize" has agreed on, or NULL. */
 	const char *version;
 
 	/* Of the request being answered. */

@@ -20,8 +20,9 @@
 #define CHUNK_BYTES 65536
 
 /*
- * A line with its inner objects and arrays emptied.  It has the id of a
- * request that cannot be read, for which the client would else wait in vain.
+ * A line with its inner objects and arrays emptied.  When a request is too
+ * long or malformed, its outline may still give its id, without which the
+ * client could not tell which request our refusal answers.
  */
 typedef struct Outline
 {
@@ -51,7 +52,7 @@ static Link agent_link;
 
 static void read_input(void);
 
-/* It takes the text, which may be NULL. */
+/* Sends the text and frees it; does nothing for NULL. */
 static void
 send_line(char *text)
 {
@@ -79,7 +80,7 @@ is_unwanted(const Request *request)
 	return request->cancelled || signalled || poll(&output, 1, 0) > 0;
 }
 
-/* So much at most, that a flood does not keep us from the call. */
+/* Reads a bounded amount, so that a flood cannot keep us from the call. */
 static void
 read_what_has_come(void)
 {

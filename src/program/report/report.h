@@ -49,6 +49,9 @@ extern char *visible_text(const char *text, int *width);
 extern void print_table(FILE *file, const PGresult *rows, bool ends_in_note);
 extern void print_csv_row(FILE *file, const PGresult *rows, bool names);
 
+/* template.c */
+extern void write_template(FILE *file, const char *text, const cJSON *data);
+
 /* html.c */
 extern void write_html(FILE *file, const Report *report);
 

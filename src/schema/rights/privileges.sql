@@ -15,6 +15,9 @@ GRANT USAGE ON SCHEMA ai_gateway TO PUBLIC;
 REVOKE ALL ON ALL ROUTINES IN SCHEMA ai_gateway_internal FROM PUBLIC;
 GRANT USAGE ON SCHEMA ai_gateway_internal TO ai_gateway_tool, ai_gateway_keeper, ai_gateway_writer;
 
+-- Any login may ask whether it is an agent; "ai-gateway serve" admits no other.
+CALL put_public_function('is_agent', '', 'boolean', $$STABLE AS 'MODULE_PATHNAME', 'aig_is_agent'$$, '{PUBLIC}');
+
 -- What neither writes nor lends rights is open to all four.
 DO $$
 DECLARE
