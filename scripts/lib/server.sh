@@ -24,16 +24,21 @@ install_extension() {
 	quietly run_make install DESTDIR="$1" || die "the installation failed"
 }
 
-# stage_postgresql PG_CONFIG
+# stage_postgresql PG_CONFIG [COMMIT]
 # For a test that needs a second PostgreSQL. Builds the extension for it, and
 # prints a directory of its programs, whose servers find the extension unaided.
+# With a commit, the extension is built from that.
 stage_postgresql() {
 	local PG_CONFIG=$1 bindir stage
 
 	bindir=$("$PG_CONFIG" --bindir) || die "cannot run $PG_CONFIG"
 	stage=$(mktemp -d "${workspace:?}/stage.XXXXXX")
 	chmod 755 "$stage"
-	copy_sources "$stage/tree"
+	if [[ -n ${2:-} ]]; then
+		git -C "${project:?}" archive --prefix=tree/ "$2" | tar -C "$stage" -x --no-same-owner --touch
+	else
+		copy_sources "$stage/tree"
+	fi
 	relocate_postgresql "$stage"
 	tree=$stage/tree install_extension "$stage"
 	echo "$bindir"

@@ -15,6 +15,7 @@
 #include "utils/timestamp.h"
 
 #include "audit/internal.h"
+#include "version.h"
 
 PG_FUNCTION_INFO_V1(aig_record);
 
@@ -226,7 +227,7 @@ aig_audit_without_journal(const AuditEntry *entry)
 }
 
 /*
- * record(act text, details jsonb, agent_id integer, tenant integer): one of an
+ * write_audit(act text, details jsonb, agent_id integer, tenant integer): one of an
  * administrator's acts.
  */
 Datum
@@ -235,6 +236,7 @@ aig_record(PG_FUNCTION_ARGS)
 	AuditEntry entry = new_entry(GetUserNameFromId(GetSessionUserId(), false),
 								 text_to_cstring(PG_GETARG_TEXT_PP(0)));
 
+	aig_require_matching_version();
 	entry.params = PG_GETARG_JSONB_P(1);
 	entry.agent_id = PG_ARGISNULL(2) ? NO_ID : PG_GETARG_INT32(2);
 	entry.client_id = PG_ARGISNULL(3) ? NO_ID : PG_GETARG_INT32(3);

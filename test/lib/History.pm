@@ -13,10 +13,11 @@ use Time::HiRes qw(time);
 our @EXPORT_OK =
   qw(check_history check_journal definitions make_history stored_rows);
 
+# With the sources of an earlier release, as that release did.
 sub make_history
 {
-	my ($node) = @_;
-	return $node->json('\i test/lib/history.sql');
+	my ($node, $tree) = @_;
+	return $node->json('\i ' . ($tree // '.') . '/test/lib/history.sql');
 }
 
 # A digest of each table, and the state of each sequence.
@@ -28,7 +29,7 @@ sub stored_rows
 SET TimeZone = 'UTC';
 SELECT json_object_agg(relname, (xpath('//rows/text()', query_to_xml(
 		CASE relkind WHEN 'S' THEN format('SELECT last_value AS rows FROM %s', oid::regclass)
-		ELSE format('SELECT md5(string_agg(r, '''' ORDER BY r)) AS rows FROM %s t, textin(jsonb_out(to_jsonb(t) - ''role_id'')) r', oid::regclass) END,
+		ELSE format('SELECT md5(string_agg(r, '''' ORDER BY r)) AS rows FROM %s t, textin(jsonb_out(jsonb_strip_nulls(to_jsonb(t)) - ''role_id'')) r', oid::regclass) END,
 		false, false, '')))[1])
   FROM pg_class WHERE relnamespace = 'ai_gateway'::regnamespace AND relkind IN ('r', 'S')
 SQL
@@ -45,7 +46,7 @@ sub definitions
 	my ($dump, $error) = run_command(
 		[
 			$node->installed_command('pg_dump'),
-			qw(--binary-upgrade --schema-only --schema=ai_gateway --extension=ai_gateway),
+			qw(--binary-upgrade --schema-only --schema=ai_gateway* --extension=ai_gateway),
 			$node->connstr($node->database)
 		]
 	);
@@ -56,6 +57,7 @@ sub definitions
 		$dump . $node->sql(<<'SQL')
 SET search_path = ai_gateway;
 SELECT c::regclass::text, condition FROM pg_extension, unnest(extconfig, extcondition) u(c, condition) ORDER BY 1;
+SELECT * FROM ai_gateway_internal.tool ORDER BY name;
 SELECT * FROM ai_gateway.draft_kind WHERE is_stock ORDER BY kind;
 SELECT * FROM ai_gateway.draft_field WHERE is_stock ORDER BY kind, name;
 SQL

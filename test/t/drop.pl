@@ -98,7 +98,9 @@ DROP ROLE bot;
 SELECT ai_gateway.drop_agent(name) FROM ai_gateway.agent;
 SET ai_gateway.discard_audit = on;
 DROP SCHEMA ai_gateway CASCADE;
-DROP ROLE ai_gateway_admin, ai_gateway_approver, ai_gateway_auditor, ai_gateway_reader;
+DROP OWNED BY ai_gateway_keeper, ai_gateway_tool, ai_gateway_writer;
+DROP ROLE ai_gateway_admin, ai_gateway_approver, ai_gateway_auditor,
+	ai_gateway_keeper, ai_gateway_reader, ai_gateway_tool, ai_gateway_writer;
 SQL
 is(
 	$node->sql(
