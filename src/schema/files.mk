@@ -13,7 +13,10 @@ CODE = \
 	query/costly \
 	dictionary/access \
 	dictionary/model \
+	dictionary/references \
 	dictionary/stored_sql \
+	dictionary/screens \
+	dictionary/display \
 	admin/installation \
 	rights/erp_privileges \
 	rights/erp_reads \

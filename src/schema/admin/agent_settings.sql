@@ -161,7 +161,7 @@ $$;
 CREATE FUNCTION granted_tables(a agent, named text[]) RETURNS text[]
 LANGUAGE sql AS $$
 	SELECT CASE WHEN named IS NOT NULL THEN table_list(named)
-				ELSE ARRAY(SELECT table_name FROM default_tables(a) ORDER BY table_name COLLATE "C") END
+				ELSE ARRAY(SELECT entry FROM default_tables(a) ORDER BY table_name COLLATE "C") END
 $$;
 
 -- What is risky about an agent's roles and ERP user.  create_agent() warns of it, and checkup() reports it.

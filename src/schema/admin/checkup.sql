@@ -51,24 +51,53 @@ RETURN array_to_string(names[:shown], ', ')
 	   || CASE WHEN cardinality(names) > shown THEN ' and ' || (cardinality(names) - shown)::text || ' more'
 			   ELSE '' END;
 
+-- The columns that an agent is granted, though a customization withdraws them from its roles' windows.
+CREATE FUNCTION granted_though_hidden(a agent, behind role_table[]) RETURNS text[]
+LANGUAGE sql STABLE AS $$
+	WITH granted AS (
+		SELECT split_part(entry, ':', 1) AS table_name, string_to_array(substring(entry FROM ':(.*)'), ',') AS columns
+		  FROM unnest(a.tables) entry)
+	SELECT ARRAY(
+		SELECT table_name || '.' || hidden
+		  FROM unnest(behind) JOIN granted USING (table_name), unnest(hidden_columns) hidden
+		 WHERE columns IS NULL OR hidden = ANY (columns)
+		 ORDER BY 1)
+$$;
+
 -- How an agent's stored list of tables differs from the one that its roles' windows would give today.
 CREATE FUNCTION drift_findings(a agent) RETURNS SETOF finding
 LANGUAGE plpgsql AS $$
 DECLARE
-	granted	text[] := ARRAY(SELECT split_part(t, ':', 1) FROM unnest(a.tables) t);
-	behind	text[];
-	extra	text[];
-	lacking	text[];
-	redraw	text := format('Draw the list again: alter_agent(%L, clear => ''{tables}'').', a.name);
+	granted		text[] := ARRAY(SELECT split_part(t, ':', 1) FROM unnest(a.tables) t);
+	behind		role_table[];
+	extra		text[];
+	held_back	text[];
+	hidden		text[];
+	lacking		text[];
+	redraw		text := format('Draw the list again: alter_agent(%L, clear => ''{tables}'').', a.name);
+	narrow		text := CASE WHEN a.tables_from_role THEN redraw
+							 ELSE 'Take them off its list, unless that is meant.' END;
 BEGIN
-	behind := ARRAY(SELECT table_name FROM default_tables(a));
-	extra := ARRAY(SELECT unnest(granted) EXCEPT SELECT unnest(behind) ORDER BY 1);
-	lacking := ARRAY(SELECT unnest(behind) EXCEPT SELECT unnest(granted) ORDER BY 1);
+	behind := ARRAY(SELECT tables_behind_roles(a));
+	extra := ARRAY(SELECT unnest(granted) EXCEPT SELECT table_name FROM unnest(behind) ORDER BY 1);
+	held_back := ARRAY(
+		SELECT table_name FROM unnest(behind) WHERE reason IS NULL AND table_name = ANY (granted) ORDER BY 1);
+	hidden := granted_though_hidden(a, behind);
+	lacking := ARRAY(
+		SELECT table_name FROM unnest(behind) WHERE reason IS NOT NULL EXCEPT SELECT unnest(granted) ORDER BY 1);
 	RETURN QUERY
 		SELECT 'medium', 'agent ' || a.name,
-			   'it is granted tables that are not behind its role''s windows: ' || some_of(extra),
-			   CASE WHEN a.tables_from_role THEN redraw ELSE 'Take them off its list, unless that is meant.' END
+			   'it is granted tables that are not behind its role''s windows: ' || some_of(extra), narrow
 		 WHERE extra <> '{}' AND '*' <> ALL (granted)
+		UNION ALL
+		SELECT 'medium', 'agent ' || a.name,
+			   'it is granted all of tables that its role''s windows hide, or filter by user or role: '
+			   || some_of(held_back), narrow
+		 WHERE held_back <> '{}'
+		UNION ALL
+		SELECT 'medium', 'agent ' || a.name,
+			   'it is granted columns that its role''s windows hide: ' || some_of(hidden), narrow
+		 WHERE hidden <> '{}'
 		UNION ALL
 		SELECT 'low', 'agent ' || a.name, 'its role''s windows have gained tables: ' || some_of(lacking), redraw
 		 WHERE lacking <> '{}' AND a.tables_from_role;

@@ -16,6 +16,11 @@ CREATE TYPE draft_column AS (
 -- The fields of a grant's kind, in order.  Those that this release of the ERP lacks are left out.
 CREATE FUNCTION draft_columns(g draft_grant) RETURNS SETOF draft_column
 LANGUAGE sql STABLE AS $$
+	WITH landing_table AS (
+		SELECT DISTINCT upper(split_part(lands_in, '.', 1)) AS name FROM ai_gateway.draft_field WHERE kind = g.kind),
+	locked AS MATERIALIZED (
+		SELECT unnest(locked_columns(t.ad_table_id))
+		  FROM landing_table JOIN ad_table t ON upper(t.tablename) = landing_table.name)
 	SELECT f,
 		   ROW(c.ad_column_id, f.position, f.name, type, a.atttypid, c.ad_reference_id, c.ad_reference_value_id,
 			   foreign_table, false)::model_column,
@@ -26,6 +31,8 @@ LANGUAGE sql STABLE AS $$
 				WHEN can_write_column(target.ad_table_id::integer, coalesce(landing.ad_column_id::integer, 0))
 					 IS NOT TRUE
 					THEN format('the role may not write %s', f.lands_in)
+				WHEN landing.ad_column_id IN (TABLE locked)
+					THEN format('the role''s windows hide %s, or make it read-only', f.lands_in)
 				WHEN type = 'id' AND (foreign_table IS NULL OR table_refusal(foreign_table) IS NOT NULL)
 					THEN 'it refers to a table that the agent may not read' END
 	  FROM ai_gateway.draft_field f
@@ -54,7 +61,8 @@ LANGUAGE sql STABLE AS $$
 	  JOIN ad_tab tab USING (ad_tab_id)
 	  JOIN ad_table t ON t.ad_table_id = shown.ad_table_id
 	  JOIN ad_window w ON w.ad_window_id = shown.ad_window_id
-	 WHERE shown.table_name = kind AND tab.tablevel = 0 AND tab.isreadonly = 'N' AND tab.isinsertrecord = 'Y'
+	 WHERE shown.table_name = kind AND tab.tablevel = 0 AND tab.isinsertrecord = 'Y'
+	   AND NOT tab_is_read_only(tab.ad_tab_id)
 	   AND w.isactive = 'Y' AND w.windowtype IS DISTINCT FROM 'Q'	-- query only
 	   AND w.issotrx = coalesce(is_sale, w.issotrx)
 	   AND can_write_in_window(w.ad_window_id::integer)
