@@ -229,7 +229,7 @@ aig_may_use_tool(PG_FUNCTION_ARGS)
 				   aig_has_tool(aig_current_call()->agent, name));
 }
 
-/* is_one_select(sql text): for publishing.  It raises a syntax error. */
+/* is_one_select(sql text): only the script of release 1.0 names it. */
 Datum
 aig_is_one_select(PG_FUNCTION_ARGS)
 {
