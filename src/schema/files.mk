@@ -23,20 +23,26 @@ CODE = \
 	rights/erp_writes \
 	audit/trail \
 	audit/reports \
+	tools/arguments \
 	tools/secure_query \
 	tools/sessions \
 	tools/whoami \
+	tools/stock_vocabulary \
 	tools/vocabulary \
+	tools/stems \
+	tools/table_hits \
 	tools/list_tables \
 	tools/describe_table \
 	tools/windows \
 	tools/export \
 	tools/export_formats \
+	tools/odata \
 	tools/search_records \
 	tools/record_context \
 	tools/window_context \
 	tools/charts \
 	tools/reports \
+	tools/run_report \
 	tools/published \
 	tools/catalogue \
 	admin/arguments \

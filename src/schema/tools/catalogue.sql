@@ -1,4 +1,7 @@
--- The catalogue of tools, derived from their functions.  gate/by_name.c calls one by name.
+-- The catalogue: listing the tools, and checking or calling one by its name (gate/by_name.c).
+--
+-- No list is kept for it.  A tool's JSON schema follows from the arguments of its function, and its texts from its
+-- comment: the first line describes the tool, and a line "argument: meaning" describes an argument.
 
 CALL declare_tool('ai_check_tool', $$
 	Say whether a call would be allowed, and if not, why.
@@ -33,7 +36,7 @@ LANGUAGE sql STABLE AS $$
 	SELECT *, false, 'model' FROM ai_gateway.published_query
 $$;
 
--- Plain enough for every client: one type each, and items for every array.
+-- Some clients reject a schema with a choice of types, or an array without "items"; so there is neither.
 CREATE FUNCTION argument_schema(name text, type text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN type = 'integer' THEN '{"type": "integer"}'
@@ -42,23 +45,43 @@ RETURN CASE WHEN type = 'integer' THEN '{"type": "integer"}'
 			WHEN type = 'jsonb' THEN '{"type": "object"}'
 			ELSE '{"type": "string"}' END::jsonb;
 
+-- One object, with the schema of each argument by name.  One in "special" is used in place of the derived one.
+-- SETOF lets PostgreSQL inline the function.
+CREATE FUNCTION argument_schemas(names text[], types text[], comment text, special jsonb) RETURNS SETOF json
+LANGUAGE sql STABLE AS $$
+	WITH arguments AS (
+		SELECT name,
+			   coalesce(special -> name, argument_schema(name, type)) AS schema,
+			   substring(comment FROM '\n' || name || ': ([^\n]*)') AS description
+		  FROM unnest(names, types) a(name, type))
+	SELECT json_object_agg(name, schema || jsonb_build_object('description', description)) FROM arguments
+$$;
+
 CREATE FUNCTION tool_list_tools() RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	of_drafts jsonb := draft_schemas();
+	of_drafts	jsonb := draft_schemas();	-- they depend on the agent; NULL if it may draft nothing
+	tools		json[];
 BEGIN
-	RETURN json_build_object('tools', ARRAY(
+	tools := ARRAY(
+		WITH usable AS (
+			SELECT *, CASE name WHEN 'ai_draft' THEN of_drafts END AS special
+			  FROM all_tools()
+			 WHERE may_use_tool(name)
+			   AND names_hidden_table(sql) IS NOT TRUE	-- only a published query has SQL
+			   AND (of_drafts IS NOT NULL OR name NOT IN ('ai_draft', 'ai_draft_status')))
 		SELECT json_build_object(
-			'name', t.name, 'description', split_part(comment, E'\n', 1),
-			'audience', t.audience, 'read_only', NOT writes,
-			'input_schema', json_build_object('type', 'object', 'required', nullif(parameter_names[:required], '{}'), 'properties', (
-				SELECT json_object_agg(p.name, coalesce(CASE t.name WHEN 'ai_draft' THEN of_drafts -> p.name END, argument_schema(p.name, p.type))
-											   || jsonb_build_object('description', substring(comment FROM '\n' || p.name || ': ([^\n]*)')))
-				  FROM unnest(parameter_names, parameter_types) p(name, type))))
-		  FROM all_tools() t
-		 WHERE may_use_tool(t.name) AND names_hidden_table(sql) IS NOT TRUE
-		   AND (of_drafts IS NOT NULL OR t.name NOT IN ('ai_draft', 'ai_draft_status'))
-		 ORDER BY t.name COLLATE "C"));
+				'name', name,
+				'description', split_part(comment, E'\n', 1),
+				'audience', audience,
+				'read_only', NOT writes,
+				'input_schema', json_build_object(
+					'type', 'object',
+					'required', nullif(parameter_names[:required], '{}'),
+					'properties', properties))
+		  FROM usable, argument_schemas(parameter_names, parameter_types, comment, special) properties
+		 ORDER BY name COLLATE "C");
+	RETURN json_build_object('tools', tools);
 END
 $$;
 

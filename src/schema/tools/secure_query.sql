@@ -1,4 +1,8 @@
 -- ai_secure_query, and the way by which other tools send SQL down the same path.
+--
+-- The body of a tool can read the dictionary, and no business table.  It gets business data in one of two ways: it
+-- returns a "statement", whose rows become the tool's result, or it calls run_query().  Either way the SQL is checked,
+-- secured and audited like the caller's own.
 
 CALL declare_tool('ai_secure_query', $$
 	Run one PostgreSQL SELECT on the iDempiere ERP, with any joins, CTEs or aggregates. You get only the rows and
@@ -11,20 +15,16 @@ $$, parameters => '
 	max_bytes integer DEFAULT NULL, purpose text DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL
 ');
 
--- What a serving function can return in place of JSON: a query for the gate to run.
+-- What a tool's body can return in place of JSON: a query for the gate to run.
 CREATE TYPE statement AS (
 	sql				text,
 	params			jsonb,
 	max_rows		integer,
-	has_nested_rows	boolean,	-- as JSON objects, which count as rows; the statement cuts long values itself
-	fields			json		-- to go before the rows
+	has_nested_rows	boolean,	-- each JSON object counts as a row, and the SQL cuts long values itself
+	fields			json		-- more fields for the result, which go before the rows
 );
 
 -- The query path, for a tool that goes on to work on the rows.
 CREATE FUNCTION run_query(sql text, params jsonb DEFAULT NULL, max_rows integer DEFAULT NULL) RETURNS json
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_query_for_tool';
-
-CREATE FUNCTION page_size(top integer, usual integer) RETURNS integer
-LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN top > 0 THEN least(top, 1000) ELSE usual END;

@@ -1,27 +1,46 @@
--- ai_whoami and ai_health.
+-- ai_whoami and ai_health: what a caller can learn of itself, and of the gateway.
+--
+-- Neither tells anything of the business, so both are "free": they need no grant or signature, and still answer when
+-- the agent's budgets are spent.
 
 CREATE FUNCTION tool_whoami() RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	call	tool_call := this_call();
 	named	record := caller_names();
+	a		ai_gateway.agent;
 BEGIN
+	SELECT * INTO a FROM ai_gateway.agent WHERE agent_id = call.agent_id;
 	RETURN json_build_object(
 		'agent', a.name,
-		'user', named.own_user, 'person', named.person, 'tenant', named.tenant,
-		'role_id', call.ad_role_id, 'roles', named.roles,
-		'orgs', named.orgs, 'all_orgs', visible_orgs() IS NULL,
+		'user', named.own_user,
+		'person', named.person,
+		'tenant', named.tenant,
+		'role_id', call.ad_role_id,
+		'roles', named.roles,
+		'orgs', named.orgs,
+		'all_orgs', visible_orgs() IS NULL,
 		'language', call.language,
 		'today', current_date,
 		'tools', a.tools,
 		'requires_signature', a.require_signature,
 		'expires', date_trunc('second', a.expires),
 		'limits', json_build_object(
-			'calls_per_minute', a.calls_per_minute, 'rows_per_day', a.rows_per_day, 'bytes_per_day', a.bytes_per_day,
-			'ms_per_day', a.ms_per_day, 'default_rows', a.default_rows, 'max_rows', a.max_rows, 'max_bytes', a.max_bytes,
-			'max_value_chars', a.max_value_chars, 'timeout_ms', a.timeout_ms, 'drafts_per_hour', a.drafts_per_hour),
-		'left', json_build_object('calls', call.calls_left, 'rows', call.rows_left, 'bytes', call.bytes_left, 'ms', call.ms_left))
-	  FROM ai_gateway.agent a WHERE a.agent_id = call.agent_id;
+			'calls_per_minute', a.calls_per_minute,
+			'rows_per_day', a.rows_per_day,
+			'bytes_per_day', a.bytes_per_day,
+			'ms_per_day', a.ms_per_day,
+			'default_rows', a.default_rows,
+			'max_rows', a.max_rows,
+			'max_bytes', a.max_bytes,
+			'max_value_chars', a.max_value_chars,
+			'timeout_ms', a.timeout_ms,
+			'drafts_per_hour', a.drafts_per_hour),
+		'left', json_build_object(
+			'calls', call.calls_left,
+			'rows', call.rows_left,
+			'bytes', call.bytes_left,
+			'ms', call.ms_left));
 END
 $$;
 
@@ -29,13 +48,13 @@ CALL declare_tool('ai_whoami', $$
 	Your user, roles, organizations and limits, and what is left of them.
 $$, is_free => true);
 
--- In seconds; NULL on a primary.
+-- How far a standby is behind its primary, in seconds; NULL on a primary.
 CREATE FUNCTION standby_lag() RETURNS float8
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_standby_lag';
 CALL declare_act('standby_lag');
 
--- To get this far, a call has passed the gate and written the journal.
+-- "ready" is always true: a gateway that is not ready has refused the call before it gets here.
 CREATE FUNCTION tool_health(role_id integer DEFAULT NULL, session text DEFAULT NULL) RETURNS json
 LANGUAGE sql STABLE
 RETURN json_build_object(
@@ -44,7 +63,8 @@ RETURN json_build_object(
 	'postgresql', current_setting('server_version_num')::integer / 10000,
 	'standby', pg_is_in_recovery(),
 	'standby_lag_seconds', floor(standby_lag()),
-	'journal_lag_seconds', coalesce(floor(extract(epoch FROM clock_timestamp() - (journal_status()).oldest)), 0));
+	'journal_lag_seconds',
+		coalesce(floor(extract(epoch FROM clock_timestamp() - (journal_status()).oldest)), 0));
 
 CALL declare_tool('ai_health', $$
 	The gateway's version, and whether it is ready.
