@@ -128,7 +128,7 @@ aig_require_bounded_arguments(const Call *call)
 	}
 }
 
-/* NULL if it was left out. */
+/* NULL if the argument was left out. */
 const Argument *
 aig_find_argument(List *arguments, const char *name)
 {
@@ -156,7 +156,7 @@ aig_argument_as_text(const Argument *argument)
 	return OidOutputFunctionCall(output, argument->value);
 }
 
-/* As JSON. */
+/* Append an argument's value as JSON. */
 void
 aig_write_argument(StringInfo out, const Argument *argument)
 {

@@ -43,7 +43,10 @@ find_target(const Call *call, Tool *target)
 		   aig_find_agents_tool(name, target);
 }
 
-/* Before the door, which must know the tool.  Faults wait until after it. */
+/*
+ * Turn a call of ai_call_tool into one of the tool that it names.  The first
+ * checks of admission need that, so a wrong name is refused only after them.
+ */
 void
 aig_name_target(Call *call)
 {
@@ -146,7 +149,7 @@ to_scalar(const char *text, Oid type, Datum *result)
 	return true;
 }
 
-/* A lone value is a list with commas. */
+/* A single string is read as a list with commas between its entries. */
 static bool
 to_array(JsonbValue *value, Oid element, Datum *result)
 {
@@ -190,7 +193,7 @@ as_comma_list(JsonbValue *value)
 		F_ARRAY_TO_STRING_ANYARRAY_TEXT, array, CStringGetTextDatum(",")));
 }
 
-/* Models fill in what they mean to leave out. */
+/* Models send null or an empty string for what they mean to leave out. */
 static bool
 is_left_out(const Parameter *parameter, const JsonbValue *value)
 {
@@ -249,7 +252,7 @@ find_parameter(const Tool *tool, const char *name)
 	return NULL;
 }
 
-/* NULL if there are none. */
+/* The object of the argument "arguments"; NULL if it was left out. */
 static Jsonb *
 packed_arguments(const Call *call)
 {
@@ -340,7 +343,7 @@ refuse_name(const Call *call)
 			errhint("ai_list_tools() lists them."));
 }
 
-/* After the door.  Does nothing to a call that was not made by name. */
+/* Take out the named tool's arguments, if the call was made by name. */
 void
 aig_unpack_call(Call *call)
 {

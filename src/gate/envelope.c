@@ -32,7 +32,7 @@ write_field(StringInfo out, const char *name, const char *text)
 	escape_json(out, text);
 }
 
-/* It precedes the tool's fields, so that it counts toward their cap. */
+/* Warn of the agent's expiry: before the tool's fields, to count in their cap. */
 void
 aig_write_notice(Call *call)
 {

@@ -79,7 +79,7 @@ aig_note_request(Call *call)
 						: arguments_as_object(call);
 }
 
-/* Alone, for the verdict of a check, whose status is Success. */
+/* It leaves the status alone: ai_check_tool succeeds whatever its verdict. */
 void
 aig_note_error(Call *call, const ErrorData *error)
 {

@@ -64,7 +64,7 @@ aig_run_as(Call *call)
 	escape_json(&call->out, strVal(linitial(call->trace.secured_sql)));
 }
 
-/* Its parameters are $1, $2 ..., and are followed by those of every tool. */
+/* A published query's arguments, up to "top", are its $1, $2 and so on. */
 void
 aig_run_published_query(Call *call)
 {

@@ -110,7 +110,7 @@ write_fields(Call *call, Datum json)
 	appendBinaryStringInfo(&call->out, VARDATA_ANY(object) + 1, fields);
 }
 
-/* 0 for NULL. */
+/* A field of a value of the type "statement"; 0 if it is NULL. */
 static Datum
 field(Datum statement, const char *name)
 {
@@ -122,7 +122,8 @@ field(Datum statement, const char *name)
 }
 
 /*
- * Among the rows from "json" on, which are arrays, each object is a row too.
+ * Count the rows that $expand has nested in a result.  The result's own rows
+ * are JSON arrays, so each object among them is a nested row.
  */
 static int
 count_nested_rows(const char *json)

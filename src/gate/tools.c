@@ -203,7 +203,7 @@ find_published_query(const char *name, Tool *tool)
 	return true;
 }
 
-/* By a name that a caller gave. */
+/* Find a tool or a published query by a name that a caller gave. */
 bool
 aig_find_agents_tool(const char *name, Tool *tool)
 {

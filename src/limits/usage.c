@@ -186,7 +186,7 @@ refuse_for_time(Ticket *ticket, int64 left_us)
 		"running calls hold the rest of the daily budget of run time", "");
 }
 
-/* For a call that used up a reservation shorter than its time limit. */
+/* The refusal of a call that the daily budget of run time has cut short. */
 ErrorData *
 aig_out_of_time(Ticket *ticket)
 {
@@ -238,7 +238,10 @@ count_call(Usage *usage, TimestampTz now)
 	second->last = Max(second->last, now);
 }
 
-/* Reading the audit takes a while, so the lock is let go meanwhile. */
+/*
+ * Add what the audit says was spent today before the counters began.  Reading
+ * it takes a while, so the lock is let go meanwhile.
+ */
 static Usage *
 count_whole_day(Usage *usage, const Agent *agent, Oid login, TimestampTz now)
 {
@@ -321,7 +324,10 @@ refuse_result(Ticket *ticket, int64 cost, int64 left, const char *unit)
 		", after midnight UTC, or ask for less now");
 }
 
-/* Charge a call.  Returns a refusal if only its time was charged. */
+/*
+ * Charge a call.  If its result is more than the budget has left, only its time
+ * is charged, and the refusal to send in its place is returned.
+ */
 ErrorData *
 aig_settle(Ticket *ticket, Spending cost, bool may_refuse)
 {

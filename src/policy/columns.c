@@ -50,7 +50,7 @@ is_secret(const Table *table, const char *column, const Row *entry)
 							  aig_row_flag(entry, "isencrypted")));
 }
 
-/* One include hides all of the table's columns that have no row. */
+/* Once a role includes one column of a table, those without a rule are hidden. */
 static bool
 role_withholds(const Table *table, const Row *entry)
 {
@@ -122,7 +122,7 @@ grant_withholds(const Table *table, const char *column, const Row *entry)
 		   !is_in_primary_key(table, column);
 }
 
-/* NULL if it is not. */
+/* Why the column is masked for its own sake; NULL if it is not. */
 static const char *
 why_withheld(const Table *table, const char *column, const Row *entry,
 			 Evidence *evidence)
@@ -153,7 +153,10 @@ decide_column(Table *table, Column *column, AttrNumber attnum)
 	char *name;
 	Row *entry;
 
-	/* What an error or a second decision leaves behind must not pile up. */
+	/*
+	 * Memory that an error or a second decision leaves in the table's context
+	 * must not pile up, so either has the table built anew in the next call.
+	 */
 	table->discard = true;
 	if (column->evidence != NULL)
 		aig_policy_changed(table->owner);
@@ -221,7 +224,7 @@ aig_column_policy(const TablePolicy *policy, AttrNumber attnum)
 	if (column->evidence == NULL || !aig_evidence_holds(column->evidence))
 		decide_column(table, column, attnum);
 
-	/* The sources have evidence of their own, so ask them on every call. */
+	/* The columns that it derives from have evidence of their own to check. */
 	column->policy.masked =
 		column->withheld ||
 		translates_masked_column(table, column->policy.name) ||

@@ -114,7 +114,7 @@ org_list(const Policy *policy)
 	return text.data;
 }
 
-/* Today at midnight; the answer holds until the next one. */
+/* The start of today.  What is built on it expires at the next midnight. */
 static char *
 today(Table *table)
 {

@@ -9,7 +9,7 @@
 
 #include "policy/internal.h"
 
-/* Any exclusion forbids; once something is included, nothing else is. */
+/* An exclusion forbids.  Once a role includes something, it forbids all else. */
 static bool
 rules_allow(List *rules, int32 table_id, int32 item_id)
 {
