@@ -8,8 +8,8 @@ DECLARE
 	entry		text;
 	table_name	text;
 	columns		text;
-	list		text[] := '{}';
-	seen		text[] := '{}';
+	list		text[] := '{}'::text[];
+	seen		text[] := '{}'::text[];
 BEGIN
 	PERFORM require_plain_list(tables, 'tables');
 	FOREACH entry IN ARRAY tables LOOP
@@ -67,7 +67,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	role	text;
 	id		integer;
-	ids		integer[] := '{}';
+	ids		integer[] := '{}'::integer[];
 BEGIN
 	FOREACH role IN ARRAY roles LOOP
 		id := find_id('role', role, tenant);
@@ -105,7 +105,7 @@ CREATE FUNCTION find_ordinary_user(name_or_id text, tenant integer) RETURNS inte
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	id			integer := find_id('user', name_or_id, tenant);
-	built_in	CONSTANT integer[] := '{0,10,100}';	-- System, in older and in newer releases, and SuperUser
+	built_in	CONSTANT integer[] := '{0,10,100}'::integer[];	-- System, old and new, and SuperUser
 BEGIN
 	IF id = ANY (built_in) THEN
 		PERFORM fail('invalid_parameter_value', 'an agent cannot act as System or SuperUser',

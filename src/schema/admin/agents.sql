@@ -187,7 +187,8 @@ DECLARE
 	old			ai_gateway.agent := find_agent(name, argument => 'name');
 	a			ai_gateway.agent := old;
 	cleared		text[] := ARRAY(SELECT lower(btrim(c)) FROM unnest(clear) c);
-	clearable	CONSTANT text[] := '{tables,orgs,tools,expires,revoked,rows_per_day,bytes_per_day,time_per_day}';
+	clearable	CONSTANT text[] :=
+		'{tables,orgs,tools,expires,revoked,rows_per_day,bytes_per_day,time_per_day}'::text[];
 BEGIN
 	PERFORM enter_erp();
 	IF NOT cleared <@ clearable THEN

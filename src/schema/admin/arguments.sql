@@ -74,7 +74,7 @@ LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
 	ms		numeric := milliseconds(timeout);
 	-- PostgreSQL counts a timeout's milliseconds in 32 bits, which last for a little under 25 days.
-	longest	CONSTANT interval := '24 days';
+	longest	CONSTANT interval := '24 days'::interval;
 BEGIN
 	PERFORM require_within(ms, 'timeout', 1, NULL, 'at least 1 ms');
 	PERFORM require_within(ms, 'timeout', NULL, milliseconds(longest), 'at most 24 days');

@@ -40,7 +40,7 @@ LANGUAGE plpgsql SET lock_timeout = '1s' AS $$
 DECLARE
 	due			ai_gateway.session[];
 	s			ai_gateway.session;
-	failures	text[] := '{}';
+	failures	text[] := '{}'::text[];
 	-- One locked row is passed over.  A second suggests a locked table, for which every session would wait in turn.
 	waits_left	integer := 2;
 BEGIN

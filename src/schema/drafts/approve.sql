@@ -95,7 +95,7 @@ BEGIN
 		PERFORM fail('object_not_in_prerequisite_state', 'a default that was chosen for it has changed',
 			'Have it drafted again.');
 	END IF;
-	RETURN '{}';
+	RETURN '{}'::json;
 END
 $$;
 

@@ -50,8 +50,8 @@ BEGIN
 			e.value := to_jsonb(as_date(written));
 			wanted := 'a date, written as YYYY-MM-DD';
 		WHEN 'Y/N' THEN
-			e.value := CASE WHEN lower(written) IN ('y', 'yes', 'true') THEN '"Y"'
-							WHEN lower(written) IN ('n', 'no', 'false') THEN '"N"' END;
+			e.value := CASE WHEN lower(written) IN ('y', 'yes', 'true') THEN jsonb '"Y"'
+							WHEN lower(written) IN ('n', 'no', 'false') THEN jsonb '"N"' END;
 			wanted := 'Y or N';
 		WHEN 'list' THEN
 			-- By its code or its name, in any case; the exact code wins.
@@ -81,7 +81,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	key_shown	CONSTANT integer := 60;	-- characters of an unknown key
 	known		text[] := ARRAY(SELECT (field).name FROM unnest(columns));
-	given		jsonb := '{}';			-- the values, by the fields' own names
+	given		jsonb := '{}'::jsonb;			-- the values, by the fields' own names
 	member		record;
 	c			draft_column;
 	f			ai_gateway.draft_field;
@@ -203,8 +203,8 @@ CREATE FUNCTION check_reference(e draft_entry, c draft_column, sql text, header 
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	referred	json := run_query(sql, jsonb_build_array(header::text, e.value), 1) #> '{rows,0}';
-	is_usable	boolean := referred ->> 2;
-	fits		boolean := referred ->> 3;
+	is_usable	boolean := (referred ->> 2)::boolean;
+	fits		boolean := (referred ->> 3)::boolean;
 	subject		text := format('%s %s', (c.model).foreign_table, e.value);
 BEGIN
 	e.name := referred ->> 1;
@@ -262,7 +262,7 @@ DECLARE
 	columns	draft_column[] := ARRAY(SELECT c FROM draft_columns(g) c);
 	entries	draft_entry[] := ARRAY(SELECT e FROM read_document(g.kind, columns, document) e);
 	header	jsonb;
-	lookups	jsonb := '{}';	-- by field, its reference_sql(), which all lines share
+	lookups	jsonb := '{}'::jsonb;	-- by field, its reference_sql(), which all lines share
 	e		draft_entry;
 	c		draft_column;
 BEGIN
