@@ -188,17 +188,6 @@ compat_is_json_conversion(const Node *node)
 #endif
 }
 
-/* The converted operand of a JsonValueExpr; any other node as it is. */
-static inline Node *
-compat_json_operand(Node *node)
-{
-#if PG_VERSION_NUM >= 160000
-	if (IsA(node, JsonValueExpr))
-		return (Node *) ((JsonValueExpr *) node)->formatted_expr;
-#endif
-	return node;
-}
-
 /* The column names that a raw JSON_TABLE or one of its columns makes up. */
 static inline List *
 compat_json_column_names(const Node *node)
@@ -213,53 +202,6 @@ compat_json_column_names(const Node *node)
 		return table->alias->colnames;
 #endif
 	return NIL;
-}
-
-/* From 17, a node can run JSON paths without calling a function. */
-typedef struct JsonPathUse
-{
-	Node **document; /* NULL if the node runs none */
-	List *paths;
-	List *variables; /* the node's own list */
-	Oid result_type;
-} JsonPathUse;
-
-#if PG_VERSION_NUM >= 170000
-static inline List *
-compat_json_table_paths(const JsonTablePlan *plan)
-{
-	const JsonTableSiblingJoin *join = (const JsonTableSiblingJoin *) plan;
-	const JsonTablePathScan *scan = (const JsonTablePathScan *) plan;
-
-	check_stack_depth();
-	if (plan == NULL)
-		return NIL;
-	if (IsA(plan, JsonTableSiblingJoin))
-		return list_concat(compat_json_table_paths(join->lplan),
-						   compat_json_table_paths(join->rplan));
-	return lappend(compat_json_table_paths(scan->child), scan->path->value);
-}
-#endif
-
-/* A JSON_TABLE runs the paths of its rows; each column is a JsonExpr. */
-static inline JsonPathUse
-compat_json_path_use(Node *node)
-{
-#if PG_VERSION_NUM >= 170000
-	JsonExpr *expr = (JsonExpr *) node;
-	TableFunc *table = (TableFunc *) node;
-
-	if (IsA(node, JsonExpr) && expr->op != JSON_TABLE_OP)
-		return (JsonPathUse){&expr->formatted_expr,
-							 list_make1(expr->path_spec), expr->passing_values,
-							 expr->returning->typid};
-	if (IsA(node, TableFunc) && table->functype == TFT_JSON_TABLE)
-		return (JsonPathUse){
-			&castNode(JsonExpr, table->docexpr)->formatted_expr,
-			compat_json_table_paths((JsonTablePlan *) table->plan),
-			table->passingvalexprs, RECORDOID};
-#endif
-	return (JsonPathUse){NULL};
 }
 
 /* 16 folds the per-catalog checks into object_aclcheck(). */
@@ -307,6 +249,15 @@ compat_backend_number(void)
 	return MyProc->pgprocno;
 #endif
 }
+
+/* Those of a memory context's method "alloc".  17 adds the flags. */
+#if PG_VERSION_NUM >= 170000
+#define COMPAT_ALLOC_PARAMETERS MemoryContext context, Size size, int flags
+#define COMPAT_ALLOC_ARGUMENTS context, size, flags
+#else
+#define COMPAT_ALLOC_PARAMETERS MemoryContext context, Size size
+#define COMPAT_ALLOC_ARGUMENTS context, size
+#endif
 
 /* 18 adds an argument for instrumentation. */
 static inline IndexScanDesc

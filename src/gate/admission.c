@@ -107,6 +107,7 @@ aig_admit(Call *call)
 	pass_door(call);
 
 	call->stage = STAGE_IDENTITY;
+	aig_limit_time(&call->limits);
 	aig_require_harmless_login(call->agent);
 	aig_require_bounded_arguments(call);
 	aig_unpack_call(call);
@@ -122,7 +123,7 @@ aig_admit(Call *call)
 
 	call->stage = STAGE_TOOL;
 	aig_set("search_path", call->agent->search_path);
-	aig_impose_limits(&call->limits);
+	aig_limit_space(&call->limits);
 	call->policy = choose_policy(call);
 	entry->client_id = aig_policy_client(call->policy);
 	call->limits.max_rows =

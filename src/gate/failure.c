@@ -43,7 +43,7 @@ reword(ErrorData *error, char *message, char *hint)
 void
 aig_explain_failure(ErrorData *error, Call *call, bool timed_out)
 {
-	const Agent *agent = call->stage == STAGE_TOOL ? call->agent : NULL;
+	const Agent *agent = call->stage != STAGE_DOOR ? call->agent : NULL;
 	int code = error->sqlerrcode;
 	char *do_less =
 		"Filter earlier, check the join conditions, or ask for a smaller part at a time.";

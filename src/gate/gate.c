@@ -88,6 +88,7 @@ run_in_sandbox(Call *call, bool *cancelled)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
+	int level = GetCurrentTransactionNestLevel();
 	ErrorData *volatile error = NULL;
 	volatile bool timed_out;
 
@@ -116,7 +117,9 @@ run_in_sandbox(Call *call, bool *cancelled)
 							"Do not retry; ask the administrator.");
 	if (error == NULL && call->wrote)
 		ReleaseCurrentSubTransaction();
-	else
+
+	/* A limit can strike while a tool handles an error in a subtransaction. */
+	while (GetCurrentTransactionNestLevel() > level)
 		RollbackAndReleaseCurrentSubTransaction();
 	MemoryContextSwitchTo(context);
 	CurrentResourceOwner = owner;

@@ -3,12 +3,12 @@
  *		Bounds on a call's time, memory and temporary files.
  *
  * Time: a timer of our own requests a query cancel, and a flag tells that from
- * a real one.  Built-ins that would not notice are costly.c's concern.
+ * a real one.  watchdog.c sees to it that the request is noticed.
  *
  * Memory: PostgreSQL has no limit, so on Linux we lower RLIMIT_DATA to the
  * process's present size plus the allowance; malloc() then fails, which is an
  * ordinary error.  Parallel workers inherit settings but not resource limits,
- * so a hidden setting carries the allowance to them.
+ * so a hidden setting carries the allowance to them, and starts their watchdog.
  */
 #include "postgres.h"
 
@@ -24,6 +24,7 @@
 #include "utils/timeout.h"
 
 #include "limits/sandbox.h"
+#include "limits/watchdog.h"
 
 #define WORKER_MEMORY_SETTING "ai_gateway.worker_memory"
 
@@ -109,7 +110,10 @@ static void
 assign_worker_memory(int megabytes, void *extra)
 {
 	if (InitializingParallelWorker && megabytes > 0)
+	{
 		limit_memory(megabytes);
+		aig_start_watchdog();
+	}
 }
 
 void
@@ -123,22 +127,28 @@ aig_limits_init(void)
 }
 
 void
-aig_impose_limits(const Limits *limits)
+aig_limit_space(const Limits *limits)
 {
 	aig_set("temp_file_limit", psprintf("%d", limits->temp_file_mb * 1024));
 	aig_set(WORKER_MEMORY_SETTING, psprintf("%d", limits->memory_mb));
 	limit_memory(limits->memory_mb);
+}
 
+void
+aig_limit_time(const Limits *limits)
+{
 	if (!timer_registered)
 		timer = RegisterTimeout(USER_TIMEOUT, time_is_up);
 	timer_registered = true;
 	enable_timeout_after(timer, limits->timeout_ms);
+	aig_start_watchdog();
 }
 
 /* Cannot fail.  Returns whether the time ran out. */
 bool
 aig_lift_limits(void)
 {
+	aig_stop_watchdog();
 	if (memory_limited)
 		setrlimit(RLIMIT_DATA, &usual_data_limit);
 	memory_limited = false;

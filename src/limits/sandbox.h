@@ -10,7 +10,8 @@
 
 /* limits.c */
 extern void aig_limits_init(void);
-extern void aig_impose_limits(const Limits *limits);
+extern void aig_limit_time(const Limits *limits);
+extern void aig_limit_space(const Limits *limits);
 extern bool aig_lift_limits(void);
 
 /* running.c */

@@ -10,7 +10,6 @@ CODE = \
 	base/declare \
 	base/errors \
 	query/guards \
-	query/costly \
 	dictionary/access \
 	dictionary/model \
 	dictionary/references \

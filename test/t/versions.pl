@@ -45,7 +45,6 @@ sub audit_replays
 my $orders = '(SELECT count(*) FROM C_Order)';    # 46 of 150 are visible
 my $tax_id = '(SELECT max(TaxID) FROM C_BPartner)';
 my $denied = qr/^42501 /;
-my $too_large = qr/^54000 /;
 
 subtest 'SQL/JSON gives answers' => sub {
 	gives(
@@ -152,12 +151,6 @@ subtest 'the rules hold inside SQL/JSON' => sub {
 			[ [ ['[REDACTED]'] ], ['C_BPartner.TaxID'] ],
 			'a mask is applied and reported'
 		);
-		gives(
-			$since,
-			sprintf($sql,
-				q{translate(repeat('a', 20000), repeat('b', 20000), '')}),
-			$too_large
-		);
 	}
 	gives(
 		16,
@@ -222,13 +215,14 @@ subtest 'names are vetted before analysis, everywhere in SQL/JSON' => sub {
 subtest 'SQL/JSON cannot outlast the time limit' => sub {
 	my $pairing = q{'$ ? (@[*] < @[*])'};
 	my $array = sub { "to_jsonb(array_fill(''::text, '{$_[0]}'))" };
-	my ($small, $large) = map { $array->($_) } 100, 10_000;
+	my ($small, $large) = map { $array->($_) } 100, 200_000;
 	my $nested = sub {
 		'SELECT '
 		  . 'JSON_ARRAY(' x $_[0] . q{'1'}
 		  . ' FORMAT JSON RETURNING text)' x $_[0];
 	};
 
+	$node->add_agent('hasty', 103, timeout => '200 ms');
 	for my $sql (
 		"SELECT 1 WHERE NOT JSON_EXISTS(%s, $pairing)",
 		"SELECT count(*) + 1 FROM JSON_TABLE(%s, $pairing COLUMNS (a text))",
@@ -239,23 +233,14 @@ subtest 'SQL/JSON cannot outlast the time limit' => sub {
 	  )
 	{
 		gives(17, sprintf($sql, $small), '[[1]]');
-		gives(17, sprintf($sql, $large), $too_large);
+		is($node->query('hasty', sprintf $sql, $large)->{error}{code},
+			'57014', 'and is stopped on a large document')
+		  if $major >= 17;
 	}
-	gives(
-		17,
-		"SELECT count(*) FROM JSON_TABLE($large, '\$[*]' COLUMNS (a text PATH '\$'))",
-		'[[10000]]'
-	);
-	gives(
-		17,
-		q{SELECT JSON_VALUE('1', p) FROM (VALUES ('$')) v(p)},
-		qr/^0A000 .* must be a literal/
-	);
-	gives(
-		17,
-		q{SELECT JSON_VALUE('"a"', '$' RETURNING tsquery)},
-		qr/^0A000 .* tsquery/
-	);
+	gives(17, q{SELECT JSON_VALUE('1', p) FROM (VALUES ('$')) v(p)},
+		'[["1"]]');
+	gives(17, q{SELECT JSON_VALUE('"a"', '$' RETURNING tsquery)},
+		q{[["'a'"]]});
 	gives(16, $nested->(10), '[["[[[[[[[[[[1]]]]]]]]]]"]]');
 	gives(16, $nested->(11), qr/^54001 /);
 	gives(16, 'SELECT ' . '(' x 11 . q{'1'} . ' IS JSON)::text::bytea' x 11,
@@ -306,11 +291,6 @@ subtest 'grouping expressions are checked, guarded and secured' => sub {
 	);
 	gives(15, 'SELECT 1 FROM AD_Org GROUP BY current_user', $denied);
 	gives(15, 'SELECT 1 FROM AD_Org GROUP BY ctid', $denied);
-	gives(
-		15,
-		q{SELECT 1 FROM AD_Org GROUP BY translate(repeat(Name, 5000), repeat('b', 20000), '')},
-		$too_large
-	);
 	is_deeply(
 		$node->query('north',
 			'SELECT 1 FROM C_BPartner GROUP BY Name, upper(TaxID)')

@@ -17,8 +17,8 @@
  * or aclitem.
  *
  * Names that this server does not have are harmless, so one list serves every
- * major version.  Before adding a name, read the function for loops that do
- * not check for interrupts: see costly_rules.c.
+ * major version.  Before adding a name, read the function for a loop that
+ * changes lasting state without a check for interrupts: see watchdog.c.
  *
  * Only pinned objects can pass.  They cannot be dropped and are the same in
  * every database, so verdicts are kept for the life of the process.

@@ -20,7 +20,6 @@
 
 #include "compat.h"
 #include "query/check/builtins.h"
-#include "query/check/costly.h"
 #include "query/pipeline.h"
 
 static bool check_node(Node *node, Pipeline *pipeline);
@@ -244,8 +243,6 @@ guard_calls(Node *node, Pipeline *pipeline)
 	expression_tree_walker(node, guard_calls, pipeline);
 	if (IsA(node, FuncExpr))
 		aig_guard_erp_call(pipeline, (FuncExpr *) node);
-	aig_bound_costly_call(node);
-	aig_bound_json_paths(node);
 	return false;
 }
 
