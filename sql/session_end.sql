@@ -24,5 +24,12 @@ DELETE FROM ad_session WHERE ad_session_id = :twin;
 SELECT outcome(:'s'), outcome(:'other');
 ROLLBACK;
 
+-- It does not count toward the agent's 100.
+BEGIN;
+SELECT call('south', 'ai_open_session()') ->> 'status', count(*) FROM generate_series(1, 99) GROUP BY 1 ORDER BY 1;
+UPDATE ad_session SET processed = 'Y' WHERE ad_session_id = :twin;
+SELECT call('south', 'ai_open_session()') ->> 'status' FROM generate_series(1, 2);
+ROLLBACK;
+
 SELECT call('south', format('ai_close_session(%L)', token)) ->> 'closed' FROM unnest(ARRAY[:'s', :'other']) token;
 DROP FUNCTION test.outcome;

@@ -33,6 +33,20 @@ BEGIN
 END
 $$;
 
+-- How many of the calling agent's sessions are open both here and in the ERP, which can end them too.
+CREATE FUNCTION count_open_sessions() RETURNS bigint
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	call tool_call := this_call();
+BEGIN
+	PERFORM add_erp_to_path();
+	RETURN count(*)
+	  FROM ai_gateway.session s LEFT JOIN ad_session twin USING (ad_session_id)
+	 WHERE s.agent_id = call.agent_id AND NOT s.ended_in_erp AND s.closed IS NULL AND s.expires > clock_timestamp()
+	   AND (s.ad_session_id IS NULL OR (twin.processed = 'N' AND twin.isactive = 'Y'));
+END
+$$;
+
 -- AD_System holds passwords too.
 CREATE FUNCTION erp_release() RETURNS text
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
@@ -101,6 +115,7 @@ $$;
 
 ALTER FUNCTION caller_names OWNER TO ai_gateway_reader;
 ALTER FUNCTION can_write_some_org OWNER TO ai_gateway_reader;
+ALTER FUNCTION count_open_sessions OWNER TO ai_gateway_reader;
 ALTER FUNCTION erp_release OWNER TO ai_gateway_reader;
 ALTER FUNCTION uses_native_sequences OWNER TO ai_gateway_reader;
 ALTER FUNCTION import_verdict OWNER TO ai_gateway_reader;

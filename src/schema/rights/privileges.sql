@@ -34,7 +34,8 @@ GRANT EXECUTE ON FUNCTION enter_rule, leave_rule TO ai_gateway_reader;
 
 GRANT EXECUTE ON FUNCTION begin_erp_write, uses_native_sequences TO ai_gateway_writer;
 
-GRANT EXECUTE ON FUNCTION caller_names, can_write_some_org, erp_release, import_verdict, publish_at_commit
+GRANT EXECUTE ON FUNCTION
+	caller_names, can_write_some_org, count_open_sessions, erp_release, import_verdict, publish_at_commit
 	TO ai_gateway_tool;
 GRANT SELECT ON tool, agent, vocabulary, published_query, draft_kind, draft_field, draft_grant TO ai_gateway_tool;
 GRANT SELECT, INSERT ON session, draft TO ai_gateway_tool;

@@ -1,4 +1,10 @@
--- Sessions.  identity/session.c takes one up for a call.
+-- ai_open_session, ai_validate_session and ai_close_session.
+--
+-- A session is a row of ai_gateway.session that carries a role, a language, a
+-- person and context from call to call.  The caller holds its token, and the
+-- table only the token's hash.  identity/session.c takes a session up for a
+-- call, and refuses one that is over, so the bodies here see only live ones.
+-- admin/erp_sessions.sql shows them in the ERP.
 
 -- The session of this call.
 CREATE FUNCTION this_session() RETURNS session
@@ -9,7 +15,8 @@ BEGIN
 	SELECT * INTO result FROM ai_gateway.session WHERE session_id = (this_call()).session_id;
 	IF NOT FOUND THEN
 		PERFORM fail('null_value_not_allowed', 'argument "session" is missing',
-			'The application gives the one that ai_open_session() returned. Without it, nothing is known of the screen: ask the user.');
+			'The application gives the one that ai_open_session() returned. '
+			'Without it, nothing is known of the screen: ask the user.');
 	END IF;
 	RETURN result;
 END
@@ -17,13 +24,16 @@ $$;
 
 CREATE FUNCTION session_summary(s session, token text DEFAULT NULL) RETURNS json
 LANGUAGE sql STABLE
-RETURN json_build_object('session', token, 'ad_role_id', s.ad_role_id, 'person_id', s.person_id, 'language', s.language,
-						 'context', s.context, 'expires', date_trunc('second', s.expires), 'ad_session_id', s.ad_session_id);
+RETURN json_build_object(
+	'session', token, 'ad_role_id', s.ad_role_id, 'person_id', s.person_id, 'language', s.language,
+	'context', s.context, 'expires', date_trunc('second', s.expires), 'ad_session_id', s.ad_session_id);
 
+-- A language as the ERP spells it: "de-de" is de_DE.
 CREATE FUNCTION find_language(wanted text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	spelt text := (SELECT ad_language FROM ad_language WHERE lower(ad_language) = lower(replace(btrim(wanted), '-', '_')));
+	code	text := replace(btrim(wanted), '-', '_');
+	spelt	text := (SELECT ad_language FROM ad_language WHERE lower(ad_language) = lower(code));
 BEGIN
 	IF spelt IS NULL THEN
 		PERFORM fail('invalid_parameter_value', format('the ERP has no language "%s"', wanted),
@@ -33,23 +43,29 @@ BEGIN
 END
 $$;
 
+-- Prepares the part of the row that the caller chooses.
 CREATE FUNCTION tool_open_session(role_id integer DEFAULT NULL, language text DEFAULT NULL, context jsonb DEFAULT NULL,
 								  minutes integer DEFAULT NULL, signature text DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	call tool_call := this_call();
+	usual_minutes	CONSTANT integer := 60;
+	max_minutes		CONSTANT integer := 24 * 60;
+	max_sessions	CONSTANT integer := 100;
+	call			tool_call := this_call();
 BEGIN
-	IF minutes NOT BETWEEN 1 AND 1440 THEN
-		PERFORM fail('invalid_parameter_value', 'a session lasts from 1 to 1440 minutes', 'Leave out minutes for an hour.');
+	IF minutes NOT BETWEEN 1 AND max_minutes THEN
+		PERFORM fail('invalid_parameter_value', format('a session lasts from 1 to %s minutes', max_minutes),
+			'Leave out minutes for an hour.');
 	ELSIF jsonb_typeof(context) <> 'object' THEN
 		PERFORM fail('invalid_parameter_value', 'context must be a JSON object', 'Write it as {"name": value}.');
-	ELSIF (SELECT count(*) >= 100 FROM ai_gateway.session
-			WHERE agent_id = call.agent_id AND NOT ended_in_erp AND closed IS NULL AND expires > clock_timestamp()) THEN
-		PERFORM fail('program_limit_exceeded', 'the agent has 100 open sessions', 'Close some with ai_close_session().');
+	ELSIF count_open_sessions() >= max_sessions THEN
+		PERFORM fail('program_limit_exceeded', format('the agent has %s open sessions', max_sessions),
+			'Close some with ai_close_session().');
 	END IF;
 	RETURN json_build_object(
 		'language', CASE WHEN language IS NULL THEN coalesce(call.language, '') ELSE find_language(language) END,
-		'context', context, 'expires', clock_timestamp() + make_interval(mins => coalesce(minutes, 60)));
+		'context', context,
+		'expires', clock_timestamp() + make_interval(mins => coalesce(minutes, usual_minutes)));
 END
 $$;
 
@@ -64,7 +80,8 @@ DECLARE
 	token	text := replace(gen_random_uuid()::text, '-', '');
 	opened	ai_gateway.session := json_populate_record(NULL::ai_gateway.session, prepared);
 BEGIN
-	INSERT INTO ai_gateway.session (token_hash, agent_id, ad_role_id, person_id, key_source, language, context, opened, expires)
+	INSERT INTO ai_gateway.session
+		   (token_hash, agent_id, ad_role_id, person_id, key_source, language, context, opened, expires)
 	VALUES (encode(sha256(token::bytea), 'hex'), call.agent_id, call.ad_role_id, call.person_id, call.key_source,
 			opened.language, opened.context, clock_timestamp(), opened.expires)
 	RETURNING * INTO opened;
