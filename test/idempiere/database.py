@@ -119,15 +119,16 @@ class Copy(Connection):
             self.qualified(view),
         )
 
-    def create_agent(self):
+    def create_agent(self, role=ROLE, tables="{*}"):
         name = f"{self.name}_{len(self.logins) + 1}"
         self.logins.append(name)
         created = self.value(
-            """SELECT ai_gateway.create_agent(%s, %s, tables => '{*}',
+            """SELECT ai_gateway.create_agent(%s, %s, tables => %s,
                                               calls_per_minute => 100000,
                                               timeout => '5 minutes')""",
             name,
-            ROLE,
+            role,
+            tables,
         )
         agent = Agent(self.name, name, created["password"], created["ad_user_id"])
         self.agents.append(agent)
