@@ -39,7 +39,7 @@ $$;
 CREATE PROCEDURE declare_act(name text, also_for text DEFAULT NULL)
 LANGUAGE plpgsql AS $$
 DECLARE
-	body		regproc := format('ai_gateway_internal.%I', name);
+	body		regproc := format('ai_gateway_internal.%I', name)::regproc;
 	volatility	text := (SELECT CASE provolatile WHEN 's' THEN 'STABLE' END FROM pg_proc WHERE oid = body);
 BEGIN
 	CALL put_public_function(name, pg_get_function_arguments(body), pg_get_function_result(body),
@@ -91,7 +91,7 @@ BEGIN
 	IF (name LIKE 'ai\_%') <> (audience IN ('model', 'host')) OR name LIKE 'ai\_query\_%' THEN
 		RAISE EXCEPTION '"%" cannot name a tool for this audience', name
 			USING ERRCODE = 'invalid_name',
-				  HINT = 'Begin the name of an agent''s tool, and of no other, with ai_. Published queries have ai_query_.';
+				  HINT = 'An agent''s tool, and no other, begins with ai_. Published queries have ai_query_.';
 	END IF;
 	parameters := coalesce(parameters, tool_parameters(quote_ident('tool_' || stem)::regproc));
 	INSERT INTO tool VALUES (name, audience, is_free, is_uncapped);

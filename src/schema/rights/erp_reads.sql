@@ -80,7 +80,8 @@ BEGIN
 	import_table := (find_kind(d.kind)).import_table;
 	EXECUTE format($sql$
 		SELECT count(*), count(*) FILTER (WHERE i_isimported = 'Y'), min(%I) FILTER (WHERE i_isimported = 'Y'),
-			   array_agg(DISTINCT btrim(i_errormsg, ', ')) FILTER (WHERE i_isimported <> 'Y' AND btrim(i_errormsg) <> '')
+			   array_agg(DISTINCT btrim(i_errormsg, ', '))
+				   FILTER (WHERE i_isimported <> 'Y' AND btrim(i_errormsg) <> '')
 		  FROM %I WHERE %I = ANY ($1::numeric[])
 	$sql$, lower(d.kind || '_ID'), lower(import_table), lower(import_table || '_ID'))
 	   INTO staged, imported, record_id, errors USING d.import_ids;
@@ -97,7 +98,8 @@ DECLARE
 	taken	boolean;
 BEGIN
 	PERFORM add_erp_to_path();
-	FOR f IN SELECT * FROM ai_gateway.draft_field WHERE kind = d.kind AND is_unique AND d.document ? name ORDER BY position
+	FOR f IN
+		SELECT * FROM ai_gateway.draft_field WHERE kind = d.kind AND is_unique AND d.document ? name ORDER BY position
 	LOOP
 		EXECUTE format($sql$
 			SELECT EXISTS (SELECT FROM %I WHERE ad_client_id = $1 AND %I = $2)

@@ -7,7 +7,8 @@ DECLARE
 	objects		text;
 BEGIN
 	FOR kind, objects IN VALUES
-		('OPERATOR', (SELECT string_agg(oid::regoperator::text, ', ') FROM pg_operator WHERE oprnamespace = old_schema)),
+		('OPERATOR', (SELECT string_agg(oid::regoperator::text, ', ') FROM pg_operator
+					   WHERE oprnamespace = old_schema)),
 		('ROUTINE', (SELECT string_agg(oid::regprocedure::text, ', ') FROM pg_proc WHERE pronamespace = old_schema)),
 		('TABLE', (SELECT string_agg(oid::regclass::text, ', ') FROM pg_class
 					WHERE relnamespace = old_schema AND relkind = 'r')),
