@@ -51,8 +51,9 @@ aig_audited_spending(const char *login, int32 agent_id, TimestampTz since,
 	if (aig_journal_files(MyDatabaseId) != NIL)
 		aig_seal_waiting();
 
-	PushActiveSnapshot(GetLatestSnapshot());
+	/* The lock comes first; see policy/snapshot.c. */
 	audit = aig_open_audit(AccessShareLock);
+	PushActiveSnapshot(GetLatestSnapshot());
 	index = index_open(aig_own_relation("aig_queryaudit_by_uuid"),
 					   AccessShareLock);
 	scan = compat_index_beginscan(audit->rel, index, GetActiveSnapshot(), 1);

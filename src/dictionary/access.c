@@ -13,14 +13,17 @@
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "funcapi.h"
+#include "storage/lmgr.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/formatting.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
 #include "dictionary/access.h"
+#include "policy/snapshot.h"
 #include "query/query.h"
 
 PG_FUNCTION_INFO_V1(aig_look_as);
@@ -81,15 +84,30 @@ aig_look_as(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-/* InvalidOid if the dictionary has the table, and the database does not. */
+/*
+ * Locks the table.  InvalidOid if the dictionary has it, and the database does
+ * not.
+ */
 static Oid
 table_argument(FunctionCallInfo fcinfo)
 {
 	text *name = PG_GETARG_TEXT_PP(0);
+	Oid relid = aig_lock_relation(
+		aig_policy_erp(aig_lent_policy()),
+		asc_tolower(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name)));
 
-	return get_relname_relid(
-		asc_tolower(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name)),
-		aig_policy_erp(aig_lent_policy()));
+	/* A tool goes on to read its columns from the catalogs, with a snapshot. */
+	if (OidIsValid(relid))
+		aig_check_snapshot(relid, GetActiveSnapshot());
+	return relid;
+}
+
+/* A tool may ask about every table, and locks take shared memory. */
+static void
+unlock_table(Oid relid)
+{
+	if (OidIsValid(relid))
+		UnlockRelationOid(relid, AccessShareLock);
 }
 
 /* table_refusal(table_name text): why it cannot be read, or NULL. */
@@ -101,6 +119,7 @@ aig_table_refusal(PG_FUNCTION_ARGS)
 							 ? aig_relation_refusal(aig_lent_policy(), relid)
 							 : "it is missing from the database";
 
+	unlock_table(relid);
 	if (reason == NULL)
 		PG_RETURN_NULL();
 	PG_RETURN_TEXT_P(cstring_to_text(reason));
@@ -129,6 +148,7 @@ aig_masked_columns(PG_FUNCTION_ARGS)
 		tuplestore_putvalues(result->setResult, result->setDesc, values,
 							 isnull);
 	}
+	unlock_table(relid);
 	return 0;
 }
 

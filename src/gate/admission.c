@@ -14,8 +14,8 @@
 #include "gate/gate.h"
 #include "standby/lag.h"
 
-static void
-pass_door(Call *call)
+void
+aig_pass_door(Call *call)
 {
 	AuditEntry *entry = &call->entry;
 	const char *name = call->tool.impersonates
@@ -103,11 +103,6 @@ aig_admit(Call *call)
 {
 	AuditEntry *entry = &call->entry;
 
-	aig_name_target(call);
-	pass_door(call);
-
-	call->stage = STAGE_IDENTITY;
-	aig_limit_time(&call->limits);
 	aig_require_harmless_login(call->agent);
 	aig_require_bounded_arguments(call);
 	aig_unpack_call(call);
@@ -120,12 +115,13 @@ aig_admit(Call *call)
 
 	call->stage = STAGE_JOURNAL;
 	aig_audit_intent(entry);
+}
 
-	call->stage = STAGE_TOOL;
-	aig_set("search_path", call->agent->search_path);
-	aig_limit_space(&call->limits);
+void
+aig_take_policy(Call *call)
+{
 	call->policy = choose_policy(call);
-	entry->client_id = aig_policy_client(call->policy);
+	call->entry.client_id = aig_policy_client(call->policy);
 	call->limits.max_rows =
 		Min(call->limits.max_rows, aig_policy_max_rows(call->policy));
 }

@@ -18,7 +18,8 @@
  * statement.
  *
  * Rules and data are read with one fresh snapshot.  A caller who holds an old
- * one gains nothing by it.
+ * one gains nothing by it.  If a migration gets in the way, attempts.c starts
+ * that part of the call again.
  */
 #include "postgres.h"
 
@@ -27,11 +28,12 @@
 #include "utils/guc.h"
 #include "utils/inval.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
+#include "utils/resowner.h"
 #include "utils/timestamp.h"
 
 #include "compat.h"
 #include "gate/gate.h"
+#include "policy/snapshot.h"
 
 #define READER_ROLE "ai_gateway_reader"
 #define CALL_MEMORY_KEPT (512 * 1024)
@@ -65,21 +67,46 @@ empty_call_context(void)
 }
 
 static void
+enter(Call *call)
+{
+	aig_name_target(call);
+	aig_pass_door(call);
+}
+
+static void
+run_tool(Call *call)
+{
+	aig_take_policy(call);
+	aig_write_notice(call);
+	call->tool.run(call);
+}
+
+static void
 admit_and_run(Call *call)
 {
+	int lost_ms;
+	Limits left;
+
 	/* A function that calls us would claim the errors' positions. */
 	error_context_stack = NULL;
 	/* The statistics views would count the hidden rows that we scan. */
 	aig_set("track_counts", "off");
+	aig_set(AIG_CHECK_SNAPSHOTS, "on");
 
 	/* In this order, a revocation either is seen or finds us running. */
 	aig_begin_running(call->login);
-	PushActiveSnapshot(GetLatestSnapshot());
+	lost_ms = aig_attempt(call, enter);
 
-	aig_admit(call);
-	aig_write_notice(call);
-	call->tool.run(call);
-	PopActiveSnapshot();
+	call->stage = STAGE_IDENTITY;
+	left = call->limits;
+	left.timeout_ms = Max(left.timeout_ms - lost_ms, 1);
+	aig_limit_time(&left);
+	aig_attempt(call, aig_admit);
+
+	call->stage = STAGE_TOOL;
+	aig_set("search_path", call->agent->search_path);
+	aig_limit_space(&call->limits);
+	aig_attempt(call, run_tool);
 }
 
 /* Returns the error that ended the call, or NULL. */

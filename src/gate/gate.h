@@ -90,7 +90,12 @@ struct Call
 extern Call *aig_current_call(void);
 
 /* admission.c */
+extern void aig_pass_door(Call *call);
 extern void aig_admit(Call *call);
+extern void aig_take_policy(Call *call);
+
+/* attempts.c */
+extern int aig_attempt(Call *call, void (*part)(Call *call));
 
 /* arguments.c */
 extern Argument *aig_new_argument(const Parameter *parameter, Datum value);

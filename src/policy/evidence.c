@@ -10,7 +10,8 @@
  * stands.  Where a single row settled the matter, it is fetched by its
  * address and no index is searched.
  *
- * Reads use the active snapshot, which the gate takes afresh for each call.
+ * Reads use the active snapshot, which the gate takes afresh for each call, and
+ * which snapshot.c holds against the table.
  * They go straight to the table: no privilege, setting or plan has a say.
  */
 #include "postgres.h"
@@ -35,6 +36,7 @@
 #include "utils/timestamp.h"
 
 #include "policy/evidence.h"
+#include "policy/snapshot.h"
 
 typedef struct RowVersion
 {
@@ -75,6 +77,7 @@ catalog_changed(Datum arg, int cacheid, uint32 hashvalue)
 void
 aig_evidence_init(void)
 {
+	aig_snapshot_init();
 	CacheRegisterRelcacheCallback(relation_changed, 0);
 	CacheRegisterSyscacheCallback(PROCOID, catalog_changed, 0);
 	CacheRegisterSyscacheCallback(NAMESPACEOID, catalog_changed, 0);
@@ -112,6 +115,16 @@ aig_evidence_expires(Evidence *evidence, TimestampTz when)
 	evidence->expires = Min(evidence->expires, when);
 }
 
+/* An index built over updated rows lacks the versions that we may need. */
+static bool
+is_too_new(Relation index)
+{
+	return index->rd_index->indcheckxmin &&
+		   !TransactionIdPrecedes(
+			   HeapTupleHeaderGetXmin(index->rd_indextuple->t_data),
+			   TransactionXmin);
+}
+
 /* The narrowest complete b-tree that starts with the column, if any. */
 static Oid
 choose_index(Relation rel, Form_pg_attribute column)
@@ -125,7 +138,7 @@ choose_index(Relation rel, Form_pg_attribute column)
 		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
 
 		if (index->rd_rel->relam == BTREE_AM_OID &&
-			index->rd_index->indisvalid &&
+			index->rd_index->indisvalid && !is_too_new(index) &&
 			index->rd_index->indkey.values[0] == column->attnum &&
 			index->rd_indcollation[0] == column->attcollation &&
 			index->rd_index->indnatts < best_width &&
@@ -182,8 +195,8 @@ set_key(Finding *finding, Relation rel, const Search *search)
 static Relation
 open_rule_table(const Search *search)
 {
-	Oid relid = get_relname_relid(search->table, search->namespace);
-	Relation rel = try_table_open(relid, AccessShareLock);
+	Oid relid = aig_lock_relation(search->namespace, search->table);
+	Relation rel = OidIsValid(relid) ? table_open(relid, NoLock) : NULL;
 
 	if (rel == NULL && search->optional)
 		return NULL;
@@ -192,6 +205,7 @@ open_rule_table(const Search *search)
 				errmsg("table \"%s\" is missing or is not a plain table",
 					   search->table),
 				errhint("Ask the administrator to check the ERP's schema."));
+	aig_check_snapshot(relid, GetActiveSnapshot());
 	return rel;
 }
 

@@ -13,8 +13,10 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 
 #include "policy/internal.h"
+#include "policy/snapshot.h"
 
 #define TRANSLATION_SUFFIX "_trl"
 
@@ -43,7 +45,7 @@ aig_translated_table(Policy *policy, Oid relid)
 		get_rel_relkind(relid) == RELKIND_VIEW)
 		return InvalidOid;
 	name[length - suffix] = '\0';
-	return get_relname_relid(name, policy->grants->erp);
+	return aig_lock_relation(policy->grants->erp, name);
 }
 
 static bool
@@ -291,6 +293,7 @@ aig_table_policy(Policy *policy, Oid relid)
 		return &entry->table->policy;
 
 	rel = relation_open(relid, AccessShareLock);
+	aig_check_snapshot(relid, GetActiveSnapshot());
 	if (entry->table != NULL &&
 		(entry->table->discard || !aig_evidence_holds(entry->table->evidence)))
 	{

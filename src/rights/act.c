@@ -13,6 +13,7 @@
 #include "parser/parse_func.h"
 #include "utils/lsyscache.h"
 
+#include "policy/snapshot.h"
 #include "rights/rights.h"
 #include "version.h"
 
@@ -44,6 +45,7 @@ aig_act(PG_FUNCTION_ARGS)
 
 	aig_require_matching_version();
 	loan = aig_borrow(KEEPER_ROLE, OWN_SEARCH_PATH);
+	aig_set(AIG_CHECK_SNAPSHOTS, "on");
 	if (fcinfo->flinfo->fn_extra == NULL)
 		fcinfo->flinfo->fn_extra = find_body(fcinfo->flinfo);
 

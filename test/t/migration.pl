@@ -10,7 +10,7 @@ use Test::More;
 
 my $node = Gateway->start_erp('migration');
 make_history($node);
-$node->add_agent('bot', 'North Sales');
+$node->add_agent('bot', 'North Sales', timeout => '3 min');
 my $bot = $node->connect_as('bot');
 
 sub ask
@@ -112,6 +112,48 @@ $migration->query_safe('COMMIT');
 $migration->quit;
 is_deeply(decode_json($bot->query_safe("SELECT :'result'"))->{rows},
 	$usual[0], 'a call during a migration waits, and is answered');
+
+# The tools look a view up by its name, and so does a hint.
+for my $call ("ai_describe_table('RV_BPartner')",
+	"ai_list_tables('partner')", "ai_secure_query('TABLE RV_BPartnr')")
+{
+	my $timeless = "SELECT ${call}::jsonb - 'elapsed_ms' - 'audit_id'";
+	my $usual = $bot->query_safe($timeless);
+
+	$migration = $node->background_psql('postgres');
+	$migration->query_safe("BEGIN; $script");
+	$bot->query_until(qr/sent/, "\\echo sent\n$timeless AS result \\gset\n");
+	$node->await('SELECT count(*) > 0 FROM pg_locks WHERE NOT granted');
+	$migration->query_safe('COMMIT');
+	$migration->quit;
+	is($bot->query_safe("SELECT :'result'"), $usual, "so is $call");
+}
+
+# Migrations and calls race each other freely.
+{
+	my $scripts = join "\n",
+	  map { 'BEGIN; ' . retype($_) . '; COMMIT;' } (
+		'c_invoice ALTER grandtotal TYPE numeric USING grandtotal + 0',
+		'ad_role_orgaccess ALTER ad_org_id TYPE numeric(12) USING ad_org_id + 0',
+		'ad_column ALTER columnname TYPE text USING columnname || \'\'',
+		'c_bpartner ALTER taxid TYPE text USING taxid || \'\''
+	  );
+	my @wrong;
+
+	$migration = $node->background_psql('postgres');
+	for (1 .. 10)
+	{
+		$migration->query_until(qr/sent/, "\\echo sent\n$scripts\n");
+		push @wrong, grep { !eq_array($_, \@usual) }
+		  map {
+			[ map { ask($_) } @queries ]
+		  } 1 .. 5;
+	}
+	is_deeply(\@wrong, [], 'every answer is right under a run of migrations');
+	is($migration->query_safe("SELECT 'done'"), 'done',
+		'none of which fails');
+	$migration->quit;
+}
 
 $node->sql('DROP VIEW rv_bpartner');
 like(ask($queries[0]), qr/rv_bpartner/i, 'a view that is gone is an error');

@@ -230,12 +230,13 @@ aig_verify_audit(PG_FUNCTION_ARGS)
 	aig_read_keys();
 	aig_seal_waiting();
 
-	PushActiveSnapshot(GetLatestSnapshot());
 	verification.scratch = AllocSetContextCreate(
 		CurrentMemoryContext, "ai_gateway verify", ALLOCSET_DEFAULT_SIZES);
 	verification.audit = aig_open_audit(AccessShareLock);
 	links = aig_open_links(AccessShareLock);
 
+	/* The locks come first; see policy/snapshot.c. */
+	PushActiveSnapshot(GetLatestSnapshot());
 	verification.archived = archived_through(links);
 	aig_each_link(links, ForwardScanDirection, check_link, &verification);
 	if (verification.problem == NULL &&

@@ -14,6 +14,7 @@
 #include "utils/lsyscache.h"
 #include "utils/varlena.h"
 
+#include "policy/snapshot.h"
 #include "query/pipeline.h"
 
 #define MAX_SUGGESTIONS 3
@@ -116,7 +117,7 @@ compare_matches(const ListCell *a, const ListCell *b)
 static bool
 is_readable_table(Policy *policy, const char *name)
 {
-	Oid relid = get_relname_relid(fold(name), aig_policy_erp(policy));
+	Oid relid = aig_lock_relation(aig_policy_erp(policy), fold(name));
 
 	return OidIsValid(relid) && aig_relation_refusal(policy, relid) == NULL;
 }
