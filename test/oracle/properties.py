@@ -1,4 +1,4 @@
-"""The two properties.  A round tests one caller, and follows from its seed alone."""
+"""The properties.  A round tests one caller, and follows from its seed alone."""
 
 import collections
 import contextlib
@@ -6,6 +6,7 @@ import random
 
 from answers import Gateway
 from erp import BUSINESS, CLOSED, TABLES, VIEWS
+from migrations import RULE_TABLES, SCRIPTS, Migrator
 from queries import Generator
 from roles import Caller
 from tap import Failure, require
@@ -33,6 +34,7 @@ NEW_QUERIES = 40
 CONSTANTS = 3
 OLD_CASES = 35
 LEAK_QUERIES = 80
+MIGRATED_QUERIES = 20
 
 
 def differences(expected, got):
@@ -98,6 +100,32 @@ class Properties:
             finally:
                 self.erp.run("CALL oracle.restore(%s)", BUSINESS)
 
+    def migration(self, seed):
+        """Each call waits while a table that it may need is written anew."""
+        rng = random.Random(seed)
+        caller = Caller(self.erp, rng)
+        generator = Generator(self.copy, rng, traps=0)
+        self.copy.build()
+        cases = [(generator.census(rng.choice(SEALED)), name) for name in RULE_TABLES]
+        cases += [(generator.query(), None) for _ in range(MIGRATED_QUERIES)]
+        with (
+            contextlib.closing(Gateway(caller)) as gateway,
+            contextlib.closing(Migrator(self.erp.dbname)) as migrator,
+        ):
+            for query, table in cases:
+                call = query.call(rng.getrandbits(32), self.copy)
+                table = table or rng.choice(self._tables_of(call) or RULE_TABLES)
+                script = rng.choice(SCRIPTS).format(table)
+                self._judge(call, *migrator.ask_during(script, gateway, call))
+                self._compare(gateway, call)
+
+    def _relations_of(self, call):
+        bases = (self.erp.bases[name] for name in call.relations)
+        return set(call.relations).union(*bases)
+
+    def _tables_of(self, call):
+        return sorted(self._relations_of(call).intersection(TABLES))
+
     def _compare_across(self, change, gateway, queries):
         """Building the copy empties the gateway's caches, so it comes last."""
         calls = [query.call(0, self.copy) for query in queries]
@@ -125,14 +153,11 @@ class Properties:
         return got, rest
 
     def _fail(self, call, explanation):
-        relations = set(call.relations)
-        for name in call.relations:
-            relations.update(self.erp.bases[name])
         rules = self.erp.column(
             """SELECT format('%%s: readable %%s, masked %%s, where %%s',
                              name, readable, masked, condition)
                FROM oracle.subject WHERE name = ANY (%s) ORDER BY name""",
-            list(relations),
+            list(self._relations_of(call)),
         )
         sql = [call.sql[at : at + 500] for at in range(0, len(call.sql), 500)]
         raise Failure("\n".join([explanation, *sql, f"params {call.params}", *rules]))
