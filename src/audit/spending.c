@@ -2,8 +2,8 @@
  * spending.c
  *		What the audit says that a login has been given.
  *
- * The daily budgets count in shared memory, and start from here after a
- * restart.
+ * The daily budgets are counted in shared memory, which a restart empties.
+ * The counts then start from what this file adds up.
  */
 #include "postgres.h"
 

@@ -3,9 +3,11 @@
  *		verify_audit(): has the audit trail been touched?
  *
  * One pass along the chain finds a row that was edited, removed or reordered,
- * and one over the rows outside it finds one that was inserted.  A cut tail
- * leaves a sound chain, and shows only against a head that was saved
- * elsewhere.  Memory does not grow with the number of rows.
+ * and one over the rows without a link finds one that was inserted.  If the
+ * newest rows are removed with their links, what is left is a sound chain.
+ * That shows only by comparison with a head, the position and MAC of the last
+ * link, that was saved elsewhere.  Memory does not grow with the number of
+ * rows.
  */
 #include "postgres.h"
 
@@ -113,7 +115,7 @@ check_link(const Link *link, void *arg)
 	return true;
 }
 
-/* A true row may be waiting for its link; any other was put there by hand. */
+/* A genuine row may be waiting for its link; any other is forged or edited. */
 static bool
 check_unsealed_row(const AuditRow *row, void *arg)
 {
@@ -134,7 +136,10 @@ check_unsealed_row(const AuditRow *row, void *arg)
 	return false;
 }
 
-/* A row whose key is missing is reported in its turn, and as that. */
+/*
+ * A row whose key is not in the key file is accepted here.  The pass along the
+ * chain will report it, and name the missing key as the cause.
+ */
 static bool
 note_unless_forged(const AuditRow *row, void *found)
 {
@@ -143,8 +148,9 @@ note_unless_forged(const AuditRow *row, void *found)
 }
 
 /*
- * The chain may start late only where archive_audit() has recorded that it
- * does.
+ * The position through which rows have been archived, or 0.  A chain may begin
+ * past position 1 only if a genuine audit row of archive_audit() names its
+ * first link; otherwise its beginning has been removed.
  */
 static int64
 archived_through(OwnTable *links)
