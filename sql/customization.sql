@@ -79,6 +79,7 @@ SELECT is_shown_if('1=2');
 SELECT part('manager', :describe, '$.tabs[*].name'), part('manager', :record, '$.child_tabs[*].tab');
 SELECT part('manager', $$ai_describe_window('3', 'Order Line')$$, '$'), part('manager', $$ai_describe_table('C_OrderLine')$$, '$.windows');
 UPDATE ad_userdef_tab SET displaylogic = '1=2' WHERE ad_tab_id = 31;
+SELECT part(agent, $$ai_list_tables('sales order', top => 1)$$, '$.tables[0].window') FROM unnest('{manager,support}'::text[]) agent;
 SELECT part('manager', :record, '$'), part('manager', :screen, '$'), part('manager', 'ai_search_windows()', '$.windows[*].id');
 ROLLBACK TO hidden;
 

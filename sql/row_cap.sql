@@ -23,6 +23,8 @@ SELECT size(call('north', $$ai_secure_query('SELECT 1 FROM C_Order LIMIT 3')$$))
 SELECT size(call('north', $$ai_secure_query('SELECT 1 FROM C_Order', max_rows => 2)$$));
 SELECT size(call('south', $$ai_secure_query('SELECT 1 FROM C_Order LIMIT 9')$$));
 
+SELECT call('north', 'ai_whoami()') #> '{limits,max_rows}';
+
 -- A sum still covers every row.
 SELECT call('north', $$ai_secure_query('SELECT count(*) FROM C_Order')$$) #> '{rows,0,0}' > '3';
 

@@ -80,6 +80,7 @@ aig_this_call(PG_FUNCTION_ARGS)
 		left_text(ticket->left.time_us, ticket->budget.time_us, 1000),
 		DatumGetCString(
 			DirectFunctionCall1(uuid_out, UUIDPGetDatum(&entry->uuid))),
+		id_text(call->limits.max_rows),
 	};
 	TupleDesc desc;
 

@@ -58,7 +58,8 @@ CREATE TYPE tool_call AS (
 	rows_left		bigint,
 	bytes_left		bigint,
 	ms_left			bigint,
-	audit_id		uuid
+	audit_id		uuid,
+	max_rows		integer		-- the agent's, or the role's if that is lower
 );
 
 CREATE FUNCTION this_call() RETURNS tool_call

@@ -81,7 +81,7 @@ BEGIN
 		RETURN NULL;
 	END IF;
 
-	key := referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table);
+	key := referenced_key(m.reference_id, m.value_id, m.foreign_table);
 	IF NOT is_comparable_with_key(m, key) THEN
 		RETURN NULL;
 	END IF;

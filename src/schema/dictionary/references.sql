@@ -118,7 +118,7 @@ END
 $$;
 
 -- The column of "target" whose values a referring column holds, or NULL if it has none.
-CREATE FUNCTION referenced_key(column_name text, reference_id numeric, value_id numeric, target text) RETURNS text
+CREATE FUNCTION referenced_key(reference_id numeric, value_id numeric, target text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	key text;

@@ -177,7 +177,7 @@ DECLARE
 	fits	text := 'true';
 	choice	text;
 BEGIN
-	m.name := referenced_key(m.name, m.reference_id, m.value_id, m.foreign_table);
+	m.name := referenced_key(m.reference_id, m.value_id, m.foreign_table);
 
 	-- A summary row only groups others in a tree.
 	PERFORM FROM pg_attribute WHERE attrelid = to_regclass(sql_name(m.foreign_table)) AND attname = 'issummary';

@@ -51,7 +51,7 @@ RETURN json_build_object(
 CREATE FUNCTION foreign_key_of(c model_column) RETURNS text
 LANGUAGE sql STABLE
 RETURN CASE WHEN c.foreign_table IS NOT NULL
-			THEN referenced_key(c.name, c.reference_id, c.value_id, c.foreign_table) END;
+			THEN referenced_key(c.reference_id, c.value_id, c.foreign_table) END;
 
 -- AD_Column.FieldLength, for the types whose values it limits.
 CREATE FUNCTION length_limit(type text, field_length numeric) RETURNS numeric

@@ -87,12 +87,15 @@ BEGIN
 		'name', t.tablename,
 		'label', coalesce(trl.name, t.name),
 		'description', nullif(t.description, t.name),
-		'window', CASE WHEN can_open('window', w.ad_window_id::integer) THEN w.name END,
-		'filter', shown_sql(CASE WHEN tab_id IS NULL THEN filter ELSE tab.whereclause END))
+		'window', CASE WHEN can_open('window', w.ad_window_id::integer) THEN coalesce(renamed.name, w.name) END,
+		'filter', shown_sql(CASE WHEN tab_id IS NULL THEN filter
+								 ELSE joined_filters(tab.whereclause, custom.whereclause) END))
 	  FROM ad_table t
 	  LEFT JOIN ad_table_trl trl ON trl.ad_table_id = t.ad_table_id AND trl.ad_language = call_language()
-	  LEFT JOIN ad_tab tab ON tab.ad_tab_id = tab_id
+	  LEFT JOIN ad_tab tab ON tab.ad_tab_id = tab_id AND tab_id <> ALL (hidden_tabs(tab.ad_window_id))
 	  LEFT JOIN ad_window w ON w.ad_window_id = tab.ad_window_id
+	  LEFT JOIN customized_windows(w.ad_window_id::integer) renamed ON renamed.ad_window_id = w.ad_window_id
+	  LEFT JOIN customized_tabs(w.ad_window_id::integer) custom ON custom.ad_tab_id = tab.ad_tab_id
 	 WHERE t.ad_table_id = table_id;
 END
 $$;

@@ -30,17 +30,21 @@ RETURN nullif(nullif(CASE WHEN written ~ '^@[#$]\w+@$' THEN login_variable(btrim
 						  WHEN written !~ '@' THEN btrim(written, ' ''') END, ''), '-1');
 
 -- The parameters that name a column of the report's table.  "usual" is the default, as a caller would give it.
+-- "is_usual_known" is false if there is a default that only the ERP can compute.
 CREATE FUNCTION report_parameters(report_id numeric, table_name text)
-RETURNS TABLE (name text, label text, type text, value_id numeric, is_mandatory boolean, is_range boolean, usual jsonb)
+RETURNS TABLE (name text, label text, type text, value_id numeric, is_mandatory boolean, is_range boolean, usual jsonb,
+			   is_usual_known boolean, is_fixed boolean)
 LANGUAGE sql STABLE AS $$
 	WITH parameters AS (
 		SELECT *, parameter_default(defaultvalue) AS usual_from, parameter_default(defaultvalue2) AS usual_to
-		  FROM ad_process_para
-		 WHERE ad_process_id = report_id AND isactive = 'Y')
+		  FROM parameters_for_role(report_id))
 	SELECT columnname::text, name::text, type_name(ad_reference_id), ad_reference_value_id,
 		   ismandatory = 'Y', isrange = 'Y',
 		   CASE isrange WHEN 'Y' THEN nullif(jsonb_build_array(usual_from, usual_to), '[null, null]')
-						ELSE to_jsonb(usual_from) END
+						ELSE to_jsonb(usual_from) END,
+		   NOT EXISTS (SELECT FROM (VALUES (defaultvalue, usual_from), (defaultvalue2, usual_to)) ends(written, value)
+						WHERE written ~ '@' AND value IS NULL),
+		   is_fixed
 	  FROM parameters
 	 WHERE EXISTS (SELECT FROM pg_attribute
 					WHERE attrelid = to_regclass(sql_name(table_name)) AND attname = lower(columnname)::name)
@@ -56,6 +60,7 @@ LANGUAGE sql STABLE AS $$
 			'mandatory', nullif(is_mandatory, false),
 			'range', nullif(is_range, false),
 			'default', usual,
+			'fixed', nullif(is_fixed, false),
 			'values', CASE WHEN type IN ('list', 'comma_list') THEN list_values(value_id) END)
 	  FROM report_parameters(report_id, table_name)
 $$;

@@ -90,7 +90,7 @@ LANGUAGE sql IMMUTABLE
 RETURN coalesce(value @? 'lax $ ? (@ != null && @.type() != "object" || @.* != null)', false);
 
 -- The conditions for all of a report's parameters, and in "used" the value that each took.  One that is left out takes
--- its default, as in the ERP; one that is given as null sets no condition.
+-- its default, as in the ERP; one that is given as null sets no condition.  A fixed one can only be its default.
 CREATE FUNCTION report_filter(report_id numeric, table_name text, parameters jsonb,
 							  OUT conditions text[], OUT params jsonb, OUT used jsonb)
 LANGUAGE plpgsql STABLE AS $$
@@ -113,6 +113,14 @@ BEGIN
 	FOR parameter IN SELECT * FROM report_parameters(report_id, table_name) LOOP
 		known := known || parameter.name;
 		value := nullif(coalesce(given -> lower(parameter.name), parameter.usual), 'null');
+		IF parameter.is_fixed AND NOT parameter.is_usual_known THEN
+			PERFORM fail('insufficient_privilege',
+				format('the parameter %s is fixed at a value that only the ERP can compute', parameter.name),
+				'Ask the user to run the report in the ERP.');
+		ELSIF parameter.is_fixed AND value #>> '{}' IS DISTINCT FROM parameter.usual #>> '{}' THEN
+			PERFORM fail('insufficient_privilege', format('the role cannot change the parameter %s', parameter.name),
+				'Leave it out.');
+		END IF;
 		IF value IS NOT NULL THEN
 			step := parameter_condition(sql_name(parameter.name), parameter.type, parameter.is_range, value, params);
 			conditions := conditions || step.condition;

@@ -31,7 +31,7 @@ BEGIN
 			'bytes_per_day', a.bytes_per_day,
 			'ms_per_day', a.ms_per_day,
 			'default_rows', a.default_rows,
-			'max_rows', a.max_rows,
+			'max_rows', (this_call()).max_rows,
 			'max_bytes', a.max_bytes,
 			'max_value_chars', a.max_value_chars,
 			'timeout_ms', a.timeout_ms,
