@@ -125,3 +125,17 @@ EXCEPTION WHEN dependent_objects_still_exist THEN
 		USING HINT = 'A superuser can run DROP OWNED in each database, and then DROP ROLE.';
 END
 $$;
+
+-- Any login may ask whether it is an agent; "ai-gateway serve" admits no other.
+CALL put_public_function('is_agent', '', 'boolean', $$STABLE AS 'MODULE_PATHNAME', 'aig_is_agent'$$, '{PUBLIC}');
+
+GRANT SELECT ON
+	AIG_QueryAudit, audit_calls, audit_administration, audit_by_agent, audit_by_person, audit_by_tool, audit_by_table,
+	audit_by_hour, audit_refusals, audit_slowest, audit_table_readers
+	TO ai_gateway_admin, ai_gateway_auditor;
+
+-- An administrator writes only through functions, so that each act is audited.
+GRANT SELECT ON
+	installation, agent, person, session, audit_chain, auditor_confinement, table_override, mask_override,
+	function_override, vocabulary, published_query, draft_kind, draft_field, draft_grant, draft
+	TO ai_gateway_admin;
