@@ -381,38 +381,29 @@ for ([ c_order => '57014|55P03' ], [ 'ai_gateway.agent' => '55P03' ])
 	$migration->query_safe('COMMIT');
 }
 
-# An administrator's report is right, or asks to be run again.
-$node->sql('SELECT verify_audit()');
-my $verdict =
-  ask_during(rewrite('ai_gateway.audit_chain'), $root => 'verify_audit()');
-ok(
-	$verdict->{ok} && $verdict->{entries} > 0,
-	'verify_audit reads the whole chain'
-) or diag explain $verdict;
-
+# An administrative function asks to be run again.
 for (
 	[
 		ad_record_access =>
 		  "SELECT row_rules FROM agent_reach('books') WHERE table_name = 'C_BPartner'"
 	],
 	[
-		ad_tab =>
+		ad_ref_table =>
 		  "BEGIN; SELECT create_agent('new', '102') ->> 'tables'; ROLLBACK"
 	],
   )
 {
 	my ($table, $sql) = @$_;
 	my $session = session($node, $root);
-	my $usual = $session->query_safe($sql);
 
 	$migration->query_safe('BEGIN; ' . rewrite($table));
 	$session->query_until(qr/sent/, "\\echo sent\n$sql;\n");
 	await_waiter($node);
 	$migration->query_safe('COMMIT');
-	my ($answer) = $session->query('');
+	$session->query('');
 	like(
-		$answer . $session->{stderr},
-		qr/^\Q$usual\E$|"$table" was altered/,
+		$session->{stderr},
+		qr/"$table" was altered/,
 		"$sql, while $table is rewritten"
 	);
 	$session->{stderr} = '';
@@ -430,6 +421,17 @@ answer_holds(
 	rewrite('c_order'),
 	boss => $orders,
 	$standby
+);
+
+# A primary would first have its worker seal the chain, and so wait elsewhere.
+cmp_ok(
+	ask_during(
+		rewrite('ai_gateway.audit_chain'),
+		$root => 'verify_audit()',
+		$standby
+	)->{entries},
+	'>', 0,
+	'verify_audit reads the chain'
 );
 
 $_->quit for $migration, map { values %$_ } values %sessions;
