@@ -107,15 +107,36 @@ loggable(const char *original, const Statement *statement)
 	return aig_finish_blanking(&message);
 }
 
+/*
+ * Each language has quotation marks of its own, so in a translation we could
+ * not find what is quoted.  Its English pattern, which has no values, stands in.
+ */
+static const char *
+searchable_message(const ErrorData *report)
+{
+	const char *pattern = report->message_id;
+
+	if (pattern != NULL && strchr(pattern, '"') != NULL &&
+		strcmp(dgettext(report->domain, pattern), pattern) != 0)
+		return pattern;
+	return report->message;
+}
+
 static void
 blank_report(ErrorData *report, const Statement *statement)
 {
-	/* These hold bound parameters and inner statements, in no set form. */
-	if (statement->may_hold_password)
-		report->detail = report->detail_log = report->context =
-			report->internalquery = NULL;
+	const char *message = report->message;
 
-	report->message = loggable(report->message, statement);
+	if (statement->may_hold_password)
+	{
+		message = searchable_message(report);
+
+		/* These hold bound parameters and inner statements, in no set form. */
+		report->detail = report->detail_log = report->hint = report->context =
+			report->internalquery = NULL;
+	}
+
+	report->message = loggable(message, statement);
 	report->detail = loggable(report->detail, statement);
 	report->detail_log = loggable(report->detail_log, statement);
 	report->hint = loggable(report->hint, statement);

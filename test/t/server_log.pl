@@ -143,4 +143,32 @@ $node->pgbench(
 unlike(slurp_file($node->logfile, $offset),
 	qr/sesame|$token/, 'nor are credentials logged as parameters');
 
+# German quotes with other marks.  LANGUAGE needs no locale to be installed.
+$node->stop;
+$node->append_conf('postgresql.conf', "lc_messages = 'C.UTF-8'");
+{
+	local $ENV{LANGUAGE} = 'de';
+	$node->start;
+}
+SKIP:
+{
+	skip 'this server speaks no German', 6
+	  unless logged('bot', 'SELECT 1/0') =~ /durch Null/;
+
+	for my $arguments (
+		q{'b', expires => 'sesame'},
+		q{'b' 'sesame'},
+		q{'b', "sesame""a""b"}
+	  )
+	{
+		my ($translated, $complaint) =
+		  logged($administrator, "SELECT create_agent('a', $arguments)");
+
+		like($complaint, qr/FEHLER: .*sesame/,
+			'the client is told in German');
+		unlike($translated, qr/sesame/,
+			"the log has no password: $arguments");
+	}
+}
+
 done_testing();
