@@ -45,6 +45,7 @@ aig_act(PG_FUNCTION_ARGS)
 
 	aig_require_matching_version();
 	loan = aig_borrow(KEEPER_ROLE, OWN_SEARCH_PATH);
+	aig_set("row_security", "on"); /* the keeper reads the audit by a policy */
 	aig_set(AIG_CHECK_SNAPSHOTS, "on");
 	if (fcinfo->flinfo->fn_extra == NULL)
 		fcinfo->flinfo->fn_extra = find_body(fcinfo->flinfo);

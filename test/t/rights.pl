@@ -46,6 +46,17 @@ is_deeply(users_of_domain_check($node, 'chief'),
 is_deeply(users_of_erp_triggers($node),
 	['ai_gateway_writer'], "the ERP's triggers fire as the writer");
 
+is(
+	(
+		$node->as(
+			'chief',
+			q{SET row_security = off; SELECT verify_audit(), archive_audit('-infinity')}
+		)
+	)[1],
+	'',
+	"a caller's row_security, which a dump turns off, does not stop the keeper"
+);
+
 # A temporary view is found, whatever the search path, where the ERP lacks the table.
 my $stand_in = <<'SQL';
 CREATE FUNCTION pg_temp.tell() RETURNS numeric IMMUTABLE LANGUAGE plpgsql AS
