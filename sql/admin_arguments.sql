@@ -59,6 +59,17 @@ SELECT call, pg_temp.try(call) FROM unnest(ARRAY[
 	$$grant_draft('regress_north', 'C_Order', lapses_after => '178000000 years')$$,
 	'show_draft(NULL)', 'approve_draft(NULL, NULL)', 'reject_draft(-1, NULL)']) call;
 
+-- Terms and published queries.
+SELECT call, pg_temp.try(call) FROM unnest(ARRAY[
+	$$add_term(NULL, 'C_Order')$$, $$add_term('t', NULL)$$, $$add_term('t', repeat('x', 65537))$$,
+	$$add_term(repeat('x', 1000), 'C_Order', repeat('x', 65536))$$, $$add_term(repeat('x', 1001), 'C_Order')$$,
+	$$add_term('t', 'C_Order', repeat('x', 65537))$$, 'remove_term(NULL)', $$remove_term(repeat('x', 65537))$$,
+	$$publish_query(NULL, 'd', 'SELECT 1')$$, $$publish_query('q', NULL, 'SELECT 1')$$, $$publish_query('q', 'd', NULL)$$,
+	$$publish_query('q', 'd', 'SELECT 1', NULL)$$, $$publish_query(repeat('x', 65537), 'd', 'SELECT 1')$$,
+	$$publish_query('q', repeat('x', 65537), 'SELECT 1')$$, $$publish_query('q', 'd', repeat('x', 65537))$$,
+	$$publish_query('q', 'd', 'SELECT $1', format('[{"name": "a", "description": "%65537s"}]', '')::jsonb)$$,
+	'unpublish_query(NULL)', $$unpublish_query(repeat('x', 65537))$$]) call;
+
 -- The largest limits that are accepted give an agent that works.
 \connect
 SELECT create_agent('regress_vast', '103', calls_per_minute => 2147483647, default_rows => 2147483647,

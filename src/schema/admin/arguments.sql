@@ -25,6 +25,17 @@ BEGIN
 END
 $$;
 
+-- For a text that is stored, and shown to models.  The default is the limit of a tool's argument.  NULL passes.
+CREATE FUNCTION require_short(value text, argument text, max_bytes integer DEFAULT 65536) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	IF octet_length(value) > max_bytes THEN
+		PERFORM fail('program_limit_exceeded', format('%s is longer than %s bytes', argument, max_bytes),
+			'Shorten it.');
+	END IF;
+END
+$$;
+
 -- A list that is NULL as a whole passes.
 CREATE FUNCTION require_plain_list(list anyarray, argument text) RETURNS void
 LANGUAGE plpgsql STABLE AS $$

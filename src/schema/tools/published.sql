@@ -89,8 +89,10 @@ LANGUAGE plpgsql AS $$
 DECLARE
 	tool ai_gateway.published_query := ROW(published_name(name), on_one_line(description), sql, '{}', '{}', 0);
 BEGIN
-	PERFORM require_given(description, 'description'), require_given(sql, 'sql');
-	IF tool.name IS NULL OR tool.name COLLATE "C" !~ '^ai_query_\w{1,50}$' THEN
+	PERFORM require_given(name, 'name'), require_given(description, 'description'), require_given(sql, 'sql');
+	PERFORM require_short(name, 'name'), require_short(description, 'description'),
+			require_short(parameters::text, 'parameters');
+	IF tool.name COLLATE "C" !~ '^ai_query_\w{1,50}$' THEN
 		PERFORM fail('invalid_name', format('"%s" cannot name a tool', name),
 			'Use up to 50 letters, digits and underscores.');
 	END IF;
@@ -114,6 +116,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
 	tool_name text := published_name(name);
 BEGIN
+	PERFORM require_given(name, 'name'), require_short(name, 'name');
 	DELETE FROM ai_gateway.published_query q WHERE q.name = tool_name;
 	IF NOT FOUND THEN
 		PERFORM fail('undefined_object', format('no query "%s" is published', name),

@@ -8,7 +8,10 @@ LANGUAGE plpgsql AS $$
 DECLARE
 	added ai_gateway.vocabulary;
 BEGIN
-	PERFORM enter_erp(), require_given(nullif(btrim(term), ''), 'term');
+	PERFORM require_given(nullif(btrim(term), ''), 'term'), require_given(table_name, 'table_name');
+	PERFORM require_short(term, 'term', max_bytes => 1000);	-- it must fit an index entry
+	PERFORM require_short(table_name, 'table_name'), require_short(filter, 'filter');
+	PERFORM enter_erp();
 	INSERT INTO ai_gateway.vocabulary VALUES (lower(btrim(term)), find_table(table_name), filter)
 		ON CONFLICT ON CONSTRAINT vocabulary_pkey DO UPDATE SET filter = excluded.filter
 	RETURNING * INTO added;
@@ -20,6 +23,7 @@ CALL declare_act('add_term');
 CREATE FUNCTION remove_term(term text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
+	PERFORM require_given(term, 'term'), require_short(term, 'term');
 	DELETE FROM ai_gateway.vocabulary v WHERE v.term = lower(btrim(remove_term.term));
 	IF NOT FOUND THEN
 		PERFORM fail('undefined_object', format('no term "%s" has been added', term),
