@@ -50,6 +50,18 @@ UPDATE ad_tab SET whereclause = 'AD_User_ID = @#AD_User_ID@' WHERE ad_tab_id = 1
 SELECT change_after($$INSERT INTO ad_tab (ad_tab_id, ad_window_id, seqno, tablevel, name, ad_table_id) VALUES (102, 10, 20, 0, 'All', 389)$$);
 ROLLBACK TO whole;
 
+-- Another window's tab does not open it if that has a filter of any kind, or a link that rows may lack.
+UPDATE ad_table SET ad_window_id = 10 WHERE ad_table_id = 389;
+UPDATE ad_tab SET whereclause = 'AD_User_ID = @#AD_User_ID@' WHERE ad_tab_id = 101;
+INSERT INTO ad_window (ad_window_id, name) VALUES (11, 'Log');
+INSERT INTO ad_window_access (ad_client_id, ad_role_id, ad_window_id) VALUES (10, 108, 11);
+SELECT change_after($$INSERT INTO ad_tab (ad_tab_id, ad_window_id, seqno, tablevel, name, ad_table_id) VALUES (111, 11, 10, 0, 'Log', 389)$$);
+SELECT change_after($$UPDATE ad_tab SET whereclause = 'TextMsg IS NULL' WHERE ad_tab_id = 111$$);
+SELECT change_after($$UPDATE ad_tab SET whereclause = NULL, ad_column_id = (
+	SELECT ad_column_id FROM ad_column WHERE ad_table_id = 389 AND columnname = 'AD_User_ID') WHERE ad_tab_id = 111$$);
+SELECT change_after($$UPDATE ad_column SET ismandatory = 'Y' WHERE ad_table_id = 389$$);
+ROLLBACK TO whole;
+
 -- The tabs below a personal one are personal.  In a child tab, a variable is the parent record's if that has it.
 SELECT change_after($$UPDATE ad_tab SET whereclause = 'CreatedBy = @SalesRep_ID@' WHERE ad_tab_id = 32$$);
 SELECT change_after($$UPDATE ad_tab SET whereclause = 'CreatedBy = @AD_Role_ID@' WHERE ad_tab_id = 32$$) ~ 'C_OrderLine';

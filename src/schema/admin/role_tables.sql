@@ -75,12 +75,34 @@ LANGUAGE sql STABLE AS $$
 	 WHERE is_targeted OR CASE WHEN filter ~ '@' THEN is_personal(filter, parent_columns(ad_tab_id)) END
 $$;
 
+-- The tables that are personal for everybody, such as AD_Note: the window that the ERP opens for one of their
+-- rows shows only the user's own.  A role without that window must not get more of them than one with it.
+CREATE FUNCTION personal_tables() RETURNS SETOF numeric
+LANGUAGE sql STABLE AS $$
+	SELECT ad_table_id
+	  FROM ad_tab tab JOIN ad_table t USING (ad_table_id)
+	 WHERE tab.isactive = 'Y' AND tab.ad_window_id = coalesce(t.ad_window_id, tab.ad_window_id)
+	 GROUP BY ad_table_id
+	HAVING bool_and(tab.ad_tab_id IN (SELECT personal_tabs()))
+$$;
+
+-- The tabs that open nothing: the personal ones, and those that show a personal table only in part, through a filter
+-- or a link that rows may lack.  The log of a broadcast shows some notices, and must not open everybody's.
+CREATE FUNCTION partial_tabs() RETURNS SETOF numeric
+LANGUAGE sql STABLE AS $$
+	SELECT personal_tabs()
+	UNION
+	SELECT tab.ad_tab_id
+	  FROM ad_tab tab LEFT JOIN ad_column link USING (ad_column_id)
+	 WHERE tab.ad_table_id IN (SELECT personal_tables()) AND (btrim(tab.whereclause) <> '' OR link.ismandatory = 'N')
+$$;
+
 -- A place where the role meets a table.
 CREATE TYPE table_source AS (
 	ad_table_id		numeric,
 	rank			integer,	-- the lowest gives the reason that the administrator is shown
 	reason			text,
-	is_whole		boolean,	-- neither personal nor hidden
+	is_whole		boolean,	-- neither personal, partial nor hidden
 	ad_window_id	numeric,
 	ad_tab_id		numeric
 );
@@ -89,7 +111,7 @@ CREATE FUNCTION window_sources() RETURNS SETOF table_source
 LANGUAGE sql STABLE AS $$
 	WITH open_window AS MATERIALIZED (
 		SELECT ad_window_id, name FROM ad_window WHERE isactive = 'Y' AND can_open('window', ad_window_id::integer))
-	SELECT tab.ad_table_id, 1, 'window ' || w.name, tab.ad_tab_id NOT IN (SELECT personal_tabs()),
+	SELECT tab.ad_table_id, 1, 'window ' || w.name, tab.ad_tab_id NOT IN (SELECT partial_tabs()),
 		   w.ad_window_id, tab.ad_tab_id
 	  FROM open_window w JOIN tabs_for_role() tab USING (ad_window_id)
 	UNION ALL
@@ -119,17 +141,6 @@ LANGUAGE sql STABLE AS $$
 		   NULL::numeric, NULL::numeric
 	  FROM ad_process p JOIN ad_reportview v USING (ad_reportview_id)
 	 WHERE p.isactive = 'Y' AND can_open('process', p.ad_process_id::integer)
-$$;
-
--- The tables that are personal for everybody, such as AD_Note: the window that the ERP opens for one of their
--- rows shows only the user's own.  A role without that window must not get more of them than one with it.
-CREATE FUNCTION personal_tables() RETURNS SETOF numeric
-LANGUAGE sql STABLE AS $$
-	SELECT ad_table_id
-	  FROM ad_tab tab JOIN ad_table t USING (ad_table_id)
-	 WHERE tab.isactive = 'Y' AND tab.ad_window_id = coalesce(t.ad_window_id, tab.ad_window_id)
-	 GROUP BY ad_table_id
-	HAVING bool_and(tab.ad_tab_id IN (SELECT personal_tabs()))
 $$;
 
 -- The columns that a customization withdraws from one of these tabs, and that none of them displays.  Those
