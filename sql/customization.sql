@@ -101,6 +101,11 @@ UPDATE ad_tab SET ad_table_id = 208 WHERE ad_tab_id = 32;
 SELECT part('manager', :record, '$.child_tabs[0].error');
 ROLLBACK TO hidden;
 
+-- A tab is linked by the name of its link column, even if that is another table's.
+UPDATE ad_tab SET ad_column_id = (SELECT ad_column_id FROM ad_column WHERE ad_table_id = 259 AND iskey = 'Y') WHERE ad_tab_id = 32;
+SELECT part('manager', :record, '$.child_tabs[0].rows[*][0]');
+ROLLBACK TO hidden;
+
 -- A tab's MaxQueryRecords, and the role's if that is lower
 UPDATE ad_tab SET maxqueryrecords = 2 WHERE ad_window_id = 3;
 SELECT jsonb_array_length(m -> 'rows'), m -> 'truncated', m ->> 'note' FROM jsonb_extract_path(call('manager', :screen), 'matches') m;

@@ -54,9 +54,10 @@ BEGIN
 				   CASE WHEN parent.ad_tab_id IS NULL THEN NULL
 						WHEN tab.ad_column_id IS NULL
 							THEN implied_link(tab.ad_table_id, parent.tablename, tab.whereclause IS NOT NULL)
-						ELSE (SELECT columnname::text FROM ad_column
-							   WHERE ad_column_id = tab.ad_column_id AND ad_table_id = tab.ad_table_id
-								 AND isactive = 'Y')
+						-- The ERP goes by the column's name, and some tabs name another table's column.
+						ELSE (SELECT own.columnname::text FROM ad_column named JOIN ad_column own USING (columnname)
+							   WHERE named.ad_column_id = tab.ad_column_id AND own.ad_table_id = tab.ad_table_id
+								 AND own.isactive = 'Y')
 				   END AS link
 			  FROM readable tab
 			  LEFT JOIN LATERAL (
