@@ -78,3 +78,8 @@ SELECT create_agent('regress_vast', '103', calls_per_minute => 2147483647, defau
 	bytes_per_day => 9223372036854775807, time_per_day => '178000000 years', expires => '200000 years') IS NULL;
 SELECT ask('vast', $$SELECT 'answered'$$), call('vast', 'ai_whoami()') ->> 'status';
 SELECT drop_agent('regress_vast');
+
+-- A reserved name is refused before a statement that holds the password is written.
+\set VERBOSITY terse
+SELECT create_agent('pg_bot', '103');
+SELECT create_agent('public', '103');

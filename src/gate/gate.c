@@ -35,7 +35,6 @@
 #include "gate/gate.h"
 #include "policy/snapshot.h"
 
-#define READER_ROLE "ai_gateway_reader"
 #define CALL_MEMORY_KEPT (512 * 1024)
 
 PG_FUNCTION_INFO_V1(aig_tool);

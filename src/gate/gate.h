@@ -37,12 +37,12 @@ typedef struct Tool
 	/* An administrator's call, in the name of the argument "agent". */
 	bool impersonates;
 
-	bool is_uncapped; /* by the limit on a result's bytes */
+	bool is_uncapped; /* exempt from the limit on a result's bytes */
 	const char *sql;  /* of a published query */
 	List *parameters;
 } Tool;
 
-/* One that is not NULL. */
+/* An argument that the caller gave; one that is NULL has no entry. */
 typedef struct Argument
 {
 	const char *name;

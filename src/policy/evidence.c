@@ -4,7 +4,7 @@
  *
  * A changed rule must bind the very next call, and we may put no trigger on
  * the ERP's tables.  So every call looks at the rules again; what it saves is
- * the thinking.  Each read is noted in an Evidence as the search that was made
+ * building the policy from them.  Each read is noted in an Evidence as the search that was made
  * and the row versions that it found.  An UPDATE makes a new version, so while
  * the same searches find the same versions, whatever was concluded from them
  * stands.  Where a single row settled the matter, it is fetched by its
@@ -331,7 +331,7 @@ aig_read_row_where(Evidence *evidence, Search search, const char *column,
 	return rows != NIL ? linitial(rows) : NULL;
 }
 
-/* VACUUM may have cut it off, and then has had us forget the size. */
+/* VACUUM can truncate a table; it then clears the size that is cached here. */
 static bool
 block_exists(Relation rel, BlockNumber block)
 {

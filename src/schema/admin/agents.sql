@@ -50,6 +50,9 @@ BEGIN
 		PERFORM fail('invalid_name',
 			format('an agent''s name must have 1 to %s bytes, and no colon or control character', max_bytes),
 			'Use a name such as sales_bot.');
+	ELSIF login IN ('public', 'none') OR starts_with(login, 'pg_') THEN
+		PERFORM fail('reserved_name', format('PostgreSQL reserves the name "%s"', login),
+			'Use a name such as sales_bot.');
 	ELSIF EXISTS (SELECT FROM pg_roles WHERE rolname = login)
 		  OR EXISTS (SELECT FROM ai_gateway.agent WHERE name = login) THEN
 		PERFORM fail('duplicate_object', format('a role or an agent named "%s" already exists', login),
