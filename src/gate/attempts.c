@@ -30,6 +30,7 @@
 #include "policy/snapshot.h"
 
 #define MIN_PATIENCE_MS 10
+#define MAX_PATIENCE_AT_DOOR_MS 500
 
 /* The time limit of a call whose agent could not be read yet. */
 #define UNKNOWN_AGENT_TIMEOUT_MS 2000
@@ -53,7 +54,8 @@ give_way_if_waiting(void)
 
 /*
  * PostgreSQL makes one cancel of two that come together.  So where the time
- * limit is armed, the last moments are left to it.
+ * limit is armed, the last moments are left to it.  At the door it is not
+ * armed, and only giving way ends a wait, however long deadlock_timeout is.
  */
 static void
 watch_for_waits(const Call *call)
@@ -62,7 +64,9 @@ watch_for_waits(const Call *call)
 
 	gave_way = false;
 	give_way_until = DT_NOEND;
-	if (call->stage != STAGE_DOOR)
+	if (call->stage == STAGE_DOOR)
+		patience_ms = Min(patience_ms, MAX_PATIENCE_AT_DOOR_MS);
+	else
 		give_way_until = TimestampTzPlusMilliseconds(
 			call->entry.created, call->limits.timeout_ms - patience_ms);
 	enable_timeout_every(

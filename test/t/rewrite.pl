@@ -381,6 +381,19 @@ for ([ c_order => '57014|55P03' ], [ 'ai_gateway.agent' => '55P03' ])
 	$migration->query_safe('COMMIT');
 }
 
+{
+	my $session = session($node, $root);
+
+	$session->query_safe(
+		"SET deadlock_timeout = '1h'; SET statement_timeout = '1 min'; SET SESSION AUTHORIZATION hasty"
+	);
+	$migration->query_safe('BEGIN; LOCK ai_gateway.agent');
+	is(ask($session, $orders)->{error}{code},
+		'55P03', 'whatever deadlock_timeout is');
+	$migration->query_safe('COMMIT');
+	$session->query_safe('RESET SESSION AUTHORIZATION; RESET ALL');
+}
+
 # An administrative function asks to be run again.
 for (
 	[
