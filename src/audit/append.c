@@ -8,7 +8,9 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "commands/sequence.h"
+#include "storage/lmgr.h"
 #include "utils/rel.h"
 
 #include "audit/internal.h"
@@ -45,6 +47,15 @@ aig_require_sequence_set(void)
 			errhint(
 				"Retry later, or ask the administrator to run ai_gateway.create_agent()."));
 	used_sequence = relid;
+}
+
+/* Without waiting.  A read-only transaction inserts no row, and needs no lock. */
+bool
+aig_try_to_lock_audit(void)
+{
+	return XactReadOnly ||
+		   ConditionalLockRelationOid(aig_own_relation("aig_queryaudit"),
+									  RowExclusiveLock);
 }
 
 OwnTable *

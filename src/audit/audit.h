@@ -65,6 +65,9 @@ extern void aig_audit(const AuditEntry *entry);
 extern void aig_audit_doomed(const AuditEntry *entry);
 extern void aig_audit_without_journal(const AuditEntry *entry);
 
+/* append.c */
+extern bool aig_try_to_lock_audit(void);
+
 /* row.c */
 extern char *aig_join_strings(List *strings, const char *separator);
 

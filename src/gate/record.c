@@ -146,7 +146,8 @@ aig_record_call(Call *call, bool cancelled)
 									params_length(entry)))
 		shorten_request(entry);
 
-	if (cancelled)
+	/* The time limit is over, so do not wait for a lock: the journal will do. */
+	if (cancelled || !aig_try_to_lock_audit())
 		aig_audit_doomed(entry);
 	else if (call->stage == STAGE_JOURNAL)
 		aig_audit_without_journal(entry);

@@ -181,6 +181,26 @@ subtest 'stops at random moments leave the connection sound' => sub {
 		$rows, 'the connection answers');
 };
 
+# As by VACUUM FULL.  The statement's own timeout would end a call that waited.
+subtest 'a locked audit table holds up no call' => sub {
+	my $holder = $node->background_psql('postgres');
+
+	$holder->query_safe('BEGIN; LOCK aig_queryaudit');
+	my $result = $node->as('hasty',
+		"SET statement_timeout = '20s'; SELECT ai_secure_query('SELECT 1') ->> 'audit_id'"
+	);
+	$holder->quit;
+	like($result, qr/^[-0-9a-f]{36}$/, 'it is answered');
+	$node->sql('SELECT verify_audit()');
+	is(
+		$node->sql(
+			"SELECT aig_querystatus FROM aig_queryaudit WHERE aig_queryaudit_uu::text = '$result'"
+		),
+		'Success',
+		'and its row comes from the journal'
+	);
+};
+
 $connection->quit;
 unlike(
 	PostgreSQL::Test::Utils::slurp_file($node->logfile),
