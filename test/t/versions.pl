@@ -213,7 +213,7 @@ subtest 'names are vetted before analysis, everywhere in SQL/JSON' => sub {
 };
 
 subtest 'SQL/JSON cannot outlast the time limit' => sub {
-	my $pairing = q{'$ ? (@[*] < @[*])'};
+	my $pairing = q{'strict $ ? (@[*] < @[*])'};
 	my $array = sub { "to_jsonb(array_fill(''::text, '{$_[0]}'))" };
 	my ($small, $large) = map { $array->($_) } 100, 200_000;
 	my $nested = sub {
