@@ -12,7 +12,7 @@ LIBRARY_FILES = $(filter-out $(PROGRAM_FILES),$(C_FILES))
 MODULE_big = ai_gateway
 OBJS = $(patsubst %.c,%.o,$(filter %.c,$(LIBRARY_FILES)))
 HEADER_FILES = $(filter %.h,$(LIBRARY_FILES))
-PG_CPPFLAGS = -Isrc -I$(libpq_srcdir)
+PG_CPPFLAGS = -Isrc -I$(libpq_srcdir) -DAIG_VERSION='"$(EXTVERSION)"'
 
 # A standby sends its journal to the primary.
 SHLIB_LINK_INTERNAL = $(libpq)
@@ -38,7 +38,6 @@ include $(PGXS)
 
 $(OBJS): $(HEADER_FILES)
 
-src/version.o: CPPFLAGS += -DAIG_VERSION='"$(EXTVERSION)"'
 src/version.o: $(EXTENSION).control
 
 sql_files = $(1:%=src/schema/%.sql)

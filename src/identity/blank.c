@@ -233,7 +233,7 @@ find_function_name(Span text)
 {
 	for (const char *at = text.start; at < text.end; at++)
 		for (int i = 0; i < (int) lengthof(password_functions); i++)
-			if (pg_ascii_tolower(*at) == password_functions[i][0] &&
+			if (pg_strncasecmp(at, password_functions[i], 1) == 0 &&
 				starts_with(at, text.end, password_functions[i]))
 				return at + strlen(password_functions[i]);
 	return NULL;
