@@ -142,7 +142,8 @@ def add_chart_rows(copy, user):
 def add_stand_in(copy, view):
     """An empty view with the dictionary's columns."""
     columns = copy.rows(
-        """SELECT lower(ColumnName), ai_gateway_internal.type_name(AD_Reference_ID)
+        """SET LOCAL search_path = ai_gateway_internal, adempiere;
+           SELECT lower(ColumnName), type_name(AD_Reference_ID)
            FROM AD_Column JOIN AD_Table USING (AD_Table_ID)
            WHERE TableName = %s AND ColumnSQL IS NULL ORDER BY AD_Column_ID""",
         view,

@@ -34,7 +34,7 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
 	WITH erp AS (SELECT n.oid, n.nspname FROM installation i JOIN pg_namespace n ON n.nspname = i.erp_schema),
 	needed AS (SELECT * FROM erp_privileges())
-	SELECT DISTINCT grantee, 'usage', erp.nspname, NULL
+	SELECT DISTINCT grantee, 'usage' AS privilege, erp.nspname, NULL::name AS relname
 	  FROM erp, needed WHERE NOT has_schema_privilege(grantee, erp.oid, 'USAGE')
 	UNION
 	SELECT grantee, privilege, erp.nspname, c.relname
