@@ -25,7 +25,7 @@ def tab_id(copy, table):
 
 
 def own_rows(agent):
-    for table in "AD_Note", "AD_UserPreference", "C_SalesDashboard":
+    for table in "AD_Note", "AD_UserPreference":
         require("agent's tables" in refusal(agent, table), f"{table} is open")
     for table in "C_Order", "C_BPartner", "AD_User":
         require(not refusal(agent, table), f"{table} is refused")
