@@ -47,6 +47,12 @@ typedef struct AuditEntry
 	int64 elapsed_us;
 	List *tables; /* String */
 	bool alert;
+
+	/* What a result that was given out said of itself; lists of String. */
+	bool truncated;
+	List *partial;
+	List *redacted;
+	List *warnings;
 } AuditEntry;
 
 /* The rows, bytes and running time that a login has used since some time. */

@@ -48,6 +48,10 @@ static const Oid column_types[AUDIT_COLUMNS] = {
 	[AUDIT_SESSION] = INT4OID,
 	[AUDIT_ALERT] = BOOLOID,
 	[AUDIT_MAC] = BYTEAOID,
+	[AUDIT_TRUNCATED] = BOOLOID,
+	[AUDIT_PARTIAL] = TEXTOID,
+	[AUDIT_REDACTED] = TEXTOID,
+	[AUDIT_WARNINGS] = TEXTOID,
 };
 
 /*
@@ -118,13 +122,15 @@ aig_join_strings(List *strings, const char *separator)
 	StringInfoData text;
 	ListCell *cell;
 
+	if (strings == NIL)
+		return NULL;
 	initStringInfo(&text);
 	foreach(cell, strings)
 	{
 		appendStringInfoString(&text, text.len > 0 ? separator : "");
 		appendStringInfoString(&text, strVal(lfirst(cell)));
 	}
-	return strings != NIL ? text.data : NULL;
+	return text.data;
 }
 
 /* The id and the MAC are given when the row is inserted. */
@@ -161,6 +167,10 @@ aig_entry_to_row(const AuditEntry *entry)
 	aig_set_column(row, AUDIT_CALLS, Int64GetDatum(1));
 	set_id(row, AUDIT_SESSION, entry->session_id);
 	aig_set_column(row, AUDIT_ALERT, BoolGetDatum(entry->alert));
+	aig_set_column(row, AUDIT_TRUNCATED, BoolGetDatum(entry->truncated));
+	set_text(row, AUDIT_PARTIAL, aig_join_strings(entry->partial, ", "));
+	set_text(row, AUDIT_REDACTED, aig_join_strings(entry->redacted, ", "));
+	set_text(row, AUDIT_WARNINGS, aig_join_strings(entry->warnings, ", "));
 	return row;
 }
 

@@ -47,8 +47,11 @@ aig_explain_failure(ErrorData *error, Call *call, bool timed_out)
 	int code = error->sqlerrcode;
 	char *do_less =
 		"Filter earlier, check the join conditions, or ask for a smaller part at a time.";
+	char *cause = NULL;
 
 	timed_out &= code == ERRCODE_QUERY_CANCELED;
+	if (timed_out && call->trace.unfinished != NULL)
+		cause = aig_why_slow(call->trace.unfinished);
 	if (agent != NULL && timed_out &&
 		call->limits.timeout_ms < agent->limits.timeout_ms)
 		*error = *aig_out_of_time(&call->ticket);
@@ -56,7 +59,7 @@ aig_explain_failure(ErrorData *error, Call *call, bool timed_out)
 		reword(error,
 			   psprintf("the call ran longer than the time limit of %d ms",
 						agent->limits.timeout_ms),
-			   do_less);
+			   cause != NULL ? cause : do_less);
 	else if (agent != NULL && code == ERRCODE_OUT_OF_MEMORY)
 		reword(error,
 			   psprintf("the call needed more than the memory limit of %d MiB",

@@ -98,10 +98,16 @@ void
 aig_note_outcome(Call *call, const ErrorData *error)
 {
 	AuditEntry *entry = &call->entry;
+	QueryTrace given =
+		error || call->only_checks ? (QueryTrace){0} : call->trace;
 
 	entry->secured_sql = aig_join_strings(call->trace.secured_sql, ";\n");
 	entry->tables = call->trace.tables;
-	entry->row_count = error || call->only_checks ? 0 : call->trace.row_count;
+	entry->row_count = given.row_count;
+	entry->truncated = given.truncated;
+	entry->partial = given.partial;
+	entry->redacted = given.redacted;
+	entry->warnings = given.warnings;
 	entry->alert = call->ticket.retry_after > 0;
 	if (error != NULL)
 		entry->status = aig_failure_status(call, error);

@@ -63,10 +63,11 @@ struct Policy
 	Row *client;
 	Role *role;
 
-	Datum clients; /* numeric[] */
-	Datum orgs;	   /* numeric[]; 0 if every org is visible */
-	List *records; /* RecordRules */
-	int max_rows;  /* of one result */
+	Datum clients;	 /* numeric[] */
+	Datum orgs;		 /* numeric[]; 0 if every org is visible */
+	bool hides_orgs; /* the tenant has an org that is not among them */
+	List *records;	 /* RecordRules */
+	int max_rows;	 /* of one result */
 
 	List *table_overrides; /* rows of ai_gateway.table_override */
 	List *mask_overrides;  /* rows of ai_gateway.mask_override */
@@ -96,6 +97,7 @@ typedef struct Table
 
 	char *relname;
 	int32 id;		   /* NO_ID if not in the dictionary */
+	bool is_systems;   /* only System has rows in it */
 	TableGrant *grant; /* the agent's entry for this table, if any */
 	int ncolumns;
 	Column *columns;

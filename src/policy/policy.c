@@ -172,6 +172,25 @@ take_role(Policy *policy, int32 role_id)
 	return role;
 }
 
+/* One hidden org settles it, so then only that row goes into the evidence. */
+static bool
+hides_an_org(Policy *policy, List *visible)
+{
+	Search of_tenant =
+		ErpSearch(policy, "ad_org", "ad_client_id", policy->client_id);
+	ListCell *cell;
+
+	foreach(cell, aig_read_rows(NULL, of_tenant))
+	{
+		int32 org_id = aig_row_id(lfirst(cell), "ad_org_id");
+
+		if (org_id != 0 && !list_member_int(visible, org_id))
+			return read_by_id(policy, "ad_org", org_id) != NULL;
+	}
+	aig_read_rows(policy->evidence, of_tenant);
+	return false;
+}
+
 /*
  * Everybody sees System's rows and those of org 0.  They go last, where a
  * linear search of the list reaches them least often.
@@ -186,12 +205,14 @@ choose_clients_and_orgs(Policy *policy)
 
 	if (all_orgs || policy->role->reaches_own_client)
 		clients = list_make1_int(policy->client_id);
-	policy->clients = aig_id_array(list_append_unique_int(clients, 0));
+	policy->clients =
+		aig_id_array(list_append_unique_int(list_copy(clients), 0));
 
 	if (all_orgs && grants->all_orgs)
 		return;
 	if (!all_orgs && !grants->all_orgs)
 		orgs = list_intersection_int(orgs, grants->orgs);
+	policy->hides_orgs = clients == NIL || hides_an_org(policy, orgs);
 	policy->orgs =
 		aig_id_array(lappend_int(list_delete_int(list_copy(orgs), 0), 0));
 }

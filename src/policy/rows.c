@@ -159,7 +159,7 @@ add_tenant_and_orgs(Table *table)
 	if (org != InvalidAttrNumber && policy->orgs != (Datum) 0)
 	{
 		add_filter(table, org, policy->orgs, false);
-		table->policy.partial = true;
+		table->policy.partial = policy->hides_orgs && !table->is_systems;
 	}
 }
 

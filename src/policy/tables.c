@@ -19,6 +19,7 @@
 #include "policy/snapshot.h"
 
 #define TRANSLATION_SUFFIX "_trl"
+#define ACCESS_LEVEL_SYSTEM 4
 
 typedef struct TableEntry
 {
@@ -213,6 +214,8 @@ identify_table(Policy *policy, Relation rel, Evidence *evidence)
 	if (RelationGetNamespace(rel) == policy->grants->erp)
 		entry = dictionary_row(policy, table->relname, evidence);
 	table->id = entry ? aig_row_id(entry, "ad_table_id") : NO_ID;
+	table->is_systems = entry != NULL && aig_row_id(entry, "accesslevel") ==
+											 ACCESS_LEVEL_SYSTEM;
 
 	foreach(cell, policy->grants->tables)
 		if (strcmp(((TableGrant *) lfirst(cell))->table, table->relname) == 0)

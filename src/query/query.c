@@ -80,6 +80,7 @@ run_stages(Pipeline *pipeline, StringInfo out)
 	aig_check(pipeline, query);
 	constants = aig_lift_constants(pipeline, query);
 	announce_row_cap(query, request->max_rows);
+	trace->unfinished = query;
 
 	key = aig_plan_key(pipeline, query);
 	kept = aig_cached_plan(pipeline, &key);
@@ -99,6 +100,7 @@ run_stages(Pipeline *pipeline, StringInfo out)
 										 pipeline->secured.constant_offsets)));
 	if (!request->only_plan)
 		aig_run_and_encode(pipeline, constants, request, out);
+	trace->unfinished = NULL;
 }
 
 /* Appends the result's fields to "out", each after a comma. */

@@ -6,6 +6,7 @@
 #define AIG_QUERY_H
 
 #include "lib/stringinfo.h"
+#include "nodes/parsenodes.h"
 #include "utils/jsonb.h"
 
 #include "policy/policy.h"
@@ -34,6 +35,14 @@ typedef struct QueryTrace
 	List *secured_sql; /* String */
 	List *tables;	   /* String: the relations read, those inside views too */
 	int64 row_count;
+
+	/* What the results said of themselves.  The lists hold String nodes. */
+	bool truncated;
+	List *partial;
+	List *redacted;
+	List *warnings; /* their codes */
+
+	Query *unfinished; /* as the caller wrote it, while it is being run */
 } QueryTrace;
 
 extern void aig_query_init(void);
@@ -41,5 +50,8 @@ extern const char *aig_relation_refusal(Policy *policy, Oid relid);
 extern List *aig_masks_of(Policy *policy, Oid relid);
 extern void aig_run_query(Policy *policy, const QueryRequest *request,
 						  QueryTrace *trace, StringInfo out);
+
+/* advice/slow.c */
+extern char *aig_why_slow(Query *query);
 
 #endif /* AIG_QUERY_H */

@@ -185,15 +185,20 @@ write_note(const Encoder *encoder, const Pipeline *pipeline, StringInfo note)
 			strVal(lfirst(cell)));
 }
 
+static bool
+is_truncated(const Encoder *encoder)
+{
+	return encoder->hit_rows || encoder->hit_bytes ||
+		   encoder->first_cut_row < encoder->nrows;
+}
+
 static void
 write_summary(const Encoder *encoder, const Pipeline *pipeline, StringInfo out)
 {
-	bool truncated = encoder->hit_rows || encoder->hit_bytes ||
-					 encoder->first_cut_row < encoder->nrows;
 	StringInfoData note;
 
 	appendStringInfo(out, "],\"row_count\":%d,\"truncated\":%s",
-					 encoder->nrows, truncated ? "true" : "false");
+					 encoder->nrows, is_truncated(encoder) ? "true" : "false");
 	write_names(out, "tables", pipeline->secured.tables);
 	write_names(out, "partial", pipeline->secured.partial);
 	write_names(out, "redacted", pipeline->secured.redacted);
@@ -227,6 +232,20 @@ finish(Encoder *encoder, const Pipeline *pipeline)
 	appendBinaryStringInfo(out, summary.data, summary.len);
 }
 
+/* The names are copied, since a kept plan may not outlive the call. */
+static void
+add_to_trace(const Encoder *encoder, Pipeline *pipeline)
+{
+	QueryTrace *trace = pipeline->trace;
+
+	trace->row_count += encoder->nrows;
+	trace->truncated |= is_truncated(encoder);
+	trace->partial = list_concat_unique(trace->partial,
+										copyObject(pipeline->secured.partial));
+	trace->redacted = list_concat_unique(
+		trace->redacted, copyObject(pipeline->secured.redacted));
+}
+
 void
 aig_run_and_encode(Pipeline *pipeline, ParamListInfo params,
 				   const QueryRequest *request, StringInfo out)
@@ -253,5 +272,5 @@ aig_run_and_encode(Pipeline *pipeline, ParamListInfo params,
 	FreeQueryDesc(desc);
 
 	finish(&encoder, pipeline);
-	pipeline->trace->row_count += encoder.nrows;
+	add_to_trace(&encoder, pipeline);
 }

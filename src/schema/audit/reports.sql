@@ -81,7 +81,9 @@ SELECT AIG_QueryAudit_UU AS audit_id, Created AS created, AD_Client_ID AS ad_cli
 	   nullif(CreatedBy, AD_User_ID) AS person_id, AD_Role_ID AS ad_role_id, AIG_Tool AS tool,
 	   AIG_QueryStatus AS status, AIG_ErrorMessage AS error, AIG_Calls AS calls, AIG_RowCount AS rows,
 	   AIG_Bytes AS bytes, AIG_ExecutionTimeMs AS ms, string_to_array(AIG_TablesAccessed, ', ') AS tables,
-	   AIG_QuerySQL AS sql, AIG_Params AS params, AIG_QueryPurpose AS purpose
+	   AIG_QuerySQL AS sql, AIG_Params AS params, AIG_QueryPurpose AS purpose, AIG_Truncated AS truncated,
+	   string_to_array(AIG_Partial, ', ') AS partial, string_to_array(AIG_Redacted, ', ') AS redacted,
+	   string_to_array(AIG_Warnings, ', ') AS warnings
   FROM AIG_QueryAudit
  WHERE AIG_Tool LIKE 'ai\_%' OR AIG_Tool = 'run_as';
 

@@ -30,7 +30,13 @@ CREATE TABLE AIG_QueryAudit (
 	AIG_Calls			bigint NOT NULL,		-- more than 1 for a flood of refusals
 	AIG_Session_ID		integer,				-- session.session_id
 	AIG_Alert			boolean NOT NULL,
-	AIG_MAC				bytea
+	AIG_MAC				bytea,
+
+	-- What the result said of itself.  The lists have ", " between their entries.
+	AIG_Truncated		boolean,				-- NULL in the rows of 1.0
+	AIG_Partial			text,
+	AIG_Redacted		text,
+	AIG_Warnings		text					-- their codes
 );
 SELECT pg_extension_config_dump('aig_queryaudit', '');
 SELECT pg_extension_config_dump('aig_queryaudit_id_seq', '');
