@@ -131,7 +131,7 @@ add_record_filter(Table *table, AttrNumber attnum, List *ids, bool exclude)
 			errhint("Ask the ERP's administrator to correct the rules."));
 	list_sort(ids, list_int_cmp);
 	add_filter(table, attnum, aig_id_array(ids), exclude);
-	table->policy.has_rules = true;
+	table->policy.has_rules = table->policy.partial = true;
 }
 
 static AttrNumber
@@ -193,7 +193,10 @@ add_record_access(Table *table)
 	}
 }
 
-/* Hide what any other user has locked. */
+/*
+ * Hide what any other user has locked.  A lock made in another tenant is
+ * obeyed too, but is on none of our rows, so the table stays whole.
+ */
 static void
 add_private_records(Table *table)
 {
@@ -201,16 +204,24 @@ add_private_records(Table *table)
 	Search search = ErpSearch(policy, "ad_private_access", "ad_table_id",
 							  table->id, .optional = true);
 	List *locked = NIL;
+	bool partial = table->policy.partial;
 	ListCell *cell;
 
 	if (aig_row_flag(policy->role->row, "ispersonalaccess"))
 		return;
 	foreach(cell, aig_read_active_rows(table->evidence, search))
-		if (aig_row_id(lfirst(cell), "ad_user_id") != policy->user_id)
-			locked =
-				lappend_int(locked, aig_row_id(lfirst(cell), "record_id"));
+	{
+		Row *lock = lfirst(cell);
+		int32 client = aig_row_id(lock, "ad_client_id");
+
+		if (aig_row_id(lock, "ad_user_id") == policy->user_id)
+			continue;
+		locked = lappend_int(locked, aig_row_id(lock, "record_id"));
+		partial |= client == 0 || client == policy->client_id;
+	}
 	if (locked != NIL)
 		add_record_filter(table, key_column(table), locked, true);
+	table->policy.partial = partial;
 }
 
 static void
@@ -235,7 +246,7 @@ add_validation_rules(Table *table)
 		table->policy.conditions =
 			lappend(table->policy.conditions,
 					aig_resolve_variables(table, aig_row_text(rule, "code")));
-		table->policy.has_rules = true;
+		table->policy.has_rules = table->policy.partial = true;
 	}
 }
 
@@ -287,5 +298,4 @@ aig_add_row_rules(Table *table)
 		add_validation_rules(table);
 	}
 	add_base_row(table);
-	table->policy.partial |= table->policy.has_rules;
 }
