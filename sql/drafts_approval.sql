@@ -139,6 +139,7 @@ UPDATE I_Order SET I_ErrorMsg = ' ERR=No Warehouse, ' WHERE DocumentNo = 'AI-100
 SELECT status(1), status(2) ->> 'state';
 UPDATE C_Order SET DocumentNo = 'AI-1000000' WHERE C_Order_ID = 10001;
 UPDATE I_Order SET I_ErrorMsg = ' ', I_IsImported = 'Y', C_Order_ID = 10001 WHERE DocumentNo = 'AI-1000000';
+INSERT INTO AD_SysConfig (AD_SysConfig_ID, AD_Client_ID, Name, Value) VALUES (90, 0, 'APPLICATION_URL', 'https://erp.example/');
 SELECT status(1);
 UPDATE I_Order SET I_IsImported = 'Y', C_Order_ID = 10007 WHERE DocumentNo = 'AI-1000002';	-- a private one
 SELECT status(2);

@@ -16,6 +16,7 @@ CODE = \
 	dictionary/stored_sql \
 	dictionary/screens \
 	dictionary/display \
+	dictionary/links \
 	admin/installation \
 	rights/erp_privileges \
 	rights/erp_reads \

@@ -247,7 +247,9 @@ BEGIN
 		'draft_id', d.draft_id, 'kind', d.kind, 'digest', d.digest, 'state', state,
 		'lapses', CASE WHEN d.decision IS NULL THEN date_trunc('second', d.lapses) END,
 		'decided', date_trunc('second', d.decided),
-		'reason', d.reason, 'import_errors', errors, 'record', made, 'note', draft_state_note(state));
+		'reason', d.reason, 'import_errors', errors, 'record', made,
+		'url', record_url(d.kind, substring(made ->> (d.kind || '_ID') FROM '^\d+$')::numeric),
+		'note', draft_state_note(state));
 END
 $$;
 

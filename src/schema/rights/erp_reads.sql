@@ -67,6 +67,17 @@ BEGIN
 END
 $$;
 
+-- The address of the ERP's web client for the caller's tenant.  As shipped it is USE_HARDCODED, which is none.
+CREATE FUNCTION application_url() RETURNS text
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+BEGIN
+	PERFORM add_erp_to_path();
+	RETURN (SELECT CASE WHEN is_web_address(btrim(value)) THEN btrim(value) END FROM ad_sysconfig
+			 WHERE name = 'APPLICATION_URL' AND is_own_or_system(ad_client_id) AND ad_org_id = 0 AND isactive = 'Y'
+			 ORDER BY ad_client_id DESC LIMIT 1);
+END
+$$;
+
 -- What the import has said of the rows of one of the calling agent's drafts.
 CREATE FUNCTION import_verdict(id integer, OUT staged bigint, OUT imported bigint, OUT record_id numeric,
 							   OUT errors text[])
@@ -120,5 +131,6 @@ ALTER FUNCTION can_write_some_org OWNER TO ai_gateway_reader;
 ALTER FUNCTION count_open_sessions OWNER TO ai_gateway_reader;
 ALTER FUNCTION erp_release OWNER TO ai_gateway_reader;
 ALTER FUNCTION uses_native_sequences OWNER TO ai_gateway_reader;
+ALTER FUNCTION application_url OWNER TO ai_gateway_reader;
 ALTER FUNCTION import_verdict OWNER TO ai_gateway_reader;
 ALTER FUNCTION taken_value OWNER TO ai_gateway_reader;

@@ -153,6 +153,7 @@ DECLARE
 	result		json := run_query(record_sql(tab, fields, stored, variables, by_uuid => id IS NULL),
 								  jsonb_build_array(ARRAY[coalesce(id::text, btrim(uu))]), 1);
 	cells		jsonb := (result #> '{rows,0}')::jsonb;
+	own_key		text := (SELECT name FROM unnest(stored) name WHERE name = lower(tab.table_name || '_ID'));
 	next_cell	integer := 0;
 	field		shown_field;
 	column_name	text;
@@ -176,6 +177,7 @@ BEGIN
 
 	RETURN json_build_object(
 		'window', name_of_window(tab.window_id), 'tab', tab.name, 'table', tab.table_name, 'record_id', id,
+		'url', record_url(tab.table_name, coalesce(id, (variables ->> own_key)::numeric)),
 		'fields', entries, 'redacted', warning_in(result, 'redacted'), 'note', result -> 'note',
 		'child_tabs', ARRAY(SELECT child_tab(child, variables, top) FROM unnest(tabs) child
 							 WHERE child.parent_id = tab.id));

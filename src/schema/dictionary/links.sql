@@ -1,0 +1,25 @@
+-- Links that open a record in the ERP's web client, which calls that a "zoom".
+--
+-- The database cannot know the web client's address, so it is told: by the ERP's own setting
+-- APPLICATION_URL.  Without it there are no links.  A link grants nothing, since the ERP asks for a login.
+
+-- Is it an http(s) address to which parameters can be added?  It may have no login, and no character that would end
+-- a link in HTML or Markdown.  A tenant's administrator can write APPLICATION_URL, and a person will click the result.
+CREATE FUNCTION is_web_address(url text) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN length(url) <= 1000
+   AND url COLLATE "C" ~* '^https?://(\w[\w.-]*|\[[0-9a-f:.]+\])(:\d+)?([/?][\w.~%/?&=:;,+@-]*)?$';
+
+-- The link to a record, or NULL.  The caller must have read the record through the query path.
+CREATE FUNCTION record_url(table_name text, record_id numeric) RETURNS text
+LANGUAGE plpgsql STABLE STRICT AS $$
+DECLARE
+	base text := application_url();
+BEGIN
+	IF table_name COLLATE "C" !~ '^\w+$' THEN
+		RETURN NULL;
+	END IF;
+	RETURN rtrim(base, '?&') || CASE WHEN rtrim(base, '?&') LIKE '%?%' THEN '&' ELSE '?' END
+		   || format('Action=Zoom&TableName=%s&Record_ID=%s', table_name, trim_scale(record_id));
+END
+$$;
