@@ -127,7 +127,7 @@ SELECT part(agent, $$ai_list_reports('open')$$, '$.reports[0].parameters[1].fixe
 UPDATE ad_userdef_proc_parameter SET isdisplayed = NULL, readonlylogic = '@#AD_Role_ID@=102';
 EXECUTE partners;
 -- One whose value only the ERP can compute is not dropped.
-UPDATE ad_userdef_proc_parameter SET defaultvalue = '@SQL=SELECT 1001';
+UPDATE ad_userdef_proc_parameter SET defaultvalue = '@SQL=SELECT Record_ID FROM AD_ChangeLog';
 EXECUTE partners;
 ROLLBACK TO hidden;
 

@@ -199,14 +199,15 @@ $$;
 -- A report's parameters.  One that the caller could not see or change in the ERP is fixed at its default.
 CREATE FUNCTION parameters_for_role(process_id numeric)
 RETURNS TABLE (columnname text, name text, seqno numeric, ad_reference_id numeric, ad_reference_value_id numeric,
-			   ismandatory text, isrange text, defaultvalue text, defaultvalue2 text, is_fixed boolean)
+			   ismandatory text, isrange text, defaultvalue text, defaultvalue2 text, is_fixed boolean, query text)
 LANGUAGE sql STABLE AS $$
 	SELECT p.columnname, coalesce(custom.name, p.name), p.seqno, p.ad_reference_id, p.ad_reference_value_id,
 		   coalesce(custom.ismandatory, p.ismandatory), p.isrange, usual.low, usual.high,
 		   coalesce(nullif(usual.low, '-1'), usual.high) IS NOT NULL
 		   AND (custom.isdisplayed IS NOT DISTINCT FROM 'N'
 				OR logic_hides(coalesce(custom.displaylogic, to_jsonb(p) ->> 'displaylogic'))
-				OR logic_locks(coalesce(custom.readonlylogic, to_jsonb(p) ->> 'readonlylogic')))
+				OR logic_locks(coalesce(custom.readonlylogic, to_jsonb(p) ->> 'readonlylogic'))),
+		   nullif(btrim(to_jsonb(p) ->> 'query'), '')
 	  FROM ad_process_para p
 	  LEFT JOIN customized_parameters(process_id::integer) custom USING (ad_process_para_id),
 		   LATERAL (SELECT coalesce(custom.defaultvalue, p.defaultvalue) AS low,

@@ -22,35 +22,76 @@ LANGUAGE sql STABLE AS $$
 				THEN can_report(t.ad_table_id::integer) AND table_refusal(t.tablename) IS NULL END
 $$;
 
--- The value of a default that is a literal, or a variable of the login such as @#Date@.  Any other gives NULL, and so
--- does -1, the ERP's way to write "none".
-CREATE FUNCTION parameter_default(written text) RETURNS text
-LANGUAGE sql STABLE
-RETURN nullif(nullif(CASE WHEN written ~ '^@[#$]\w+@$' THEN login_variable(btrim(written, '@'))
-						  WHEN written !~ '@' THEN btrim(written, ' ''') END, ''), '-1');
+-- A parameter that narrows the report: one that names a column of its table, or has a condition of its own.
+CREATE TYPE report_parameter AS (
+	name			text,
+	label			text,
+	type			text,		-- see type_name()
+	value_id		numeric,
+	is_key			boolean,
+	has_row_zero	boolean,	-- the table that it is a key of has a row 0, such as the org "*"
+	is_mandatory	boolean,
+	is_range		boolean,
+	is_fixed		boolean,
+	defaults		text[],		-- as the dictionary has them: that of the value, and that of a range's end
+	own_condition	text		-- AD_Process_Para.Query, which takes the place of the comparison with a column
+);
 
--- The parameters that name a column of the report's table.  "usual" is the default, as a caller would give it.
--- "is_usual_known" is false if there is a default that only the ERP can compute.
-CREATE FUNCTION report_parameters(report_id numeric, table_name text)
-RETURNS TABLE (name text, label text, type text, value_id numeric, is_mandatory boolean, is_range boolean, usual jsonb,
-			   is_usual_known boolean, is_fixed boolean)
+CREATE FUNCTION report_parameters(report_id numeric, table_name text) RETURNS SETOF report_parameter
 LANGUAGE sql STABLE AS $$
-	WITH parameters AS (
-		SELECT *, parameter_default(defaultvalue) AS usual_from, parameter_default(defaultvalue2) AS usual_to
-		  FROM parameters_for_role(report_id))
-	SELECT columnname::text, name::text, type_name(ad_reference_id), ad_reference_value_id,
-		   ismandatory = 'Y', isrange = 'Y',
-		   CASE isrange WHEN 'Y' THEN nullif(jsonb_build_array(usual_from, usual_to), '[null, null]')
-						ELSE to_jsonb(usual_from) END,
-		   NOT EXISTS (SELECT FROM (VALUES (defaultvalue, usual_from), (defaultvalue2, usual_to)) ends(written, value)
-						WHERE written ~ '@' AND value IS NULL),
-		   is_fixed
-	  FROM parameters
-	 WHERE EXISTS (SELECT FROM pg_attribute
+	SELECT columnname, name, type, ad_reference_value_id,
+		   type = 'id' OR (type = 'comma_list' AND NOT is_list(ad_reference_id)),
+		   coalesce(referenced_table(columnname, ad_reference_id, ad_reference_value_id), left(columnname, -3))
+			   IN ('AD_Client', 'AD_Org', 'AD_ReportView', 'AD_Role', 'C_DocType', 'GL_Category', 'M_AttributeSet',
+				   'M_AttributeSetInstance'),
+		   ismandatory = 'Y', isrange = 'Y', is_fixed,
+		   ARRAY[btrim(defaultvalue), CASE isrange WHEN 'Y' THEN btrim(defaultvalue2) END], query
+	  FROM parameters_for_role(report_id), type_name(ad_reference_id) type
+	 WHERE query IS NOT NULL
+		OR EXISTS (SELECT FROM pg_attribute
 					WHERE attrelid = to_regclass(sql_name(table_name)) AND attname = lower(columnname)::name)
 	 ORDER BY seqno, columnname
 $$;
 
+-- Does the value leave the parameter empty?  The ERP's dialog empties a key that is not in its list, and so the
+-- dictionary writes "none" as -1, or as 0.
+CREATE FUNCTION means_none(p report_parameter, value text) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN coalesce(value, '') = '' OR ((p).is_key AND (value ~ '^-\d+$' OR (value = '0' AND NOT (p).has_row_zero)));
+
+CREATE FUNCTION is_computed_default(written text) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN starts_with(written, '@SQL=');
+
+-- One term of a default: a literal, or a variable of the login such as @#Date@.  NULL for any other variable, and for
+-- a login's key of 0, which says that none was chosen.
+CREATE FUNCTION default_term(term text) RETURNS text
+LANGUAGE sql STABLE
+RETURN CASE WHEN term = '@SysDate@' THEN to_char(localtimestamp, 'YYYY-MM-DD HH24:MI:SS')
+			WHEN term ~ '^@[#$]\w+_ID@$' THEN nullif(login_variable(btrim(term, '@')), '0')
+			WHEN term ~ '^@[#$+]\w+@$' THEN login_variable(btrim(term, '@'))
+			WHEN term !~ '@' THEN btrim(term, ' ''') END;
+
+-- A default that needs no query.  Of its terms, which "," or ";" part, the first that has a value counts; a multiple
+-- choice takes them all.
+CREATE FUNCTION plain_default(p report_parameter, written text) RETURNS text
+LANGUAGE sql STABLE
+RETURN (SELECT CASE (p).type WHEN 'comma_list' THEN string_agg(value, ',' ORDER BY n)
+							 ELSE (array_agg(value ORDER BY n))[1] END
+		  FROM regexp_split_to_table(written, '\s*[,;]\s*') WITH ORDINALITY terms(term, n), default_term(term) value
+		 WHERE value <> '' AND upper(value) <> 'NULL' AND NOT is_computed_default(written));
+
+-- The value of a parameter whose defaults came to "low" and "high", as a caller would give it.  A check box cannot be
+-- empty: it is "N" unless it is ticked.
+CREATE FUNCTION usual_value(p report_parameter, low text, high text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE
+RETURN CASE
+	WHEN (p).type = 'Y/N' THEN to_jsonb(CASE low WHEN 'Y' THEN 'Y' ELSE 'N' END)
+	WHEN (p).is_range THEN nullif(jsonb_build_array(CASE WHEN NOT means_none(p, low) THEN low END,
+													CASE WHEN NOT means_none(p, high) THEN high END), '[null, null]')
+	WHEN NOT means_none(p, low) THEN to_jsonb(low) END;
+
+-- A list runs no query, so of a default that takes one it says only that there is one.
 CREATE FUNCTION described_parameters(report_id numeric, table_name text) RETURNS SETOF json
 LANGUAGE sql STABLE AS $$
 	SELECT json_build_object(
@@ -59,10 +100,13 @@ LANGUAGE sql STABLE AS $$
 			'type', type,
 			'mandatory', nullif(is_mandatory, false),
 			'range', nullif(is_range, false),
-			'default', usual,
+			'default', CASE WHEN is_computed IS NOT TRUE
+							THEN usual_value(p, plain_default(p, defaults[1]), plain_default(p, defaults[2])) END,
+			'computed_default', nullif(is_computed, false),
 			'fixed', nullif(is_fixed, false),
 			'values', CASE WHEN type IN ('list', 'comma_list') THEN list_values(value_id) END)
-	  FROM report_parameters(report_id, table_name)
+	  FROM report_parameters(report_id, table_name) p,
+		   LATERAL (SELECT bool_or(is_computed_default(written)) FROM unnest(defaults) written) d(is_computed)
 $$;
 
 CREATE FUNCTION tool_list_reports(search text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL)

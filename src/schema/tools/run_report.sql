@@ -1,6 +1,7 @@
 -- ai_run_report: from a report (reports.sql) and its parameters to one SELECT, which the gate runs.
 --
--- The caller's values never enter the SQL text.  Each is added to "params", and the text refers to it as $n.
+-- Each of the caller's values is added to "params", and the text refers to it as $n.  Only a parameter's own condition
+-- has values in its text, as context variables (stored_sql.sql).
 
 -- By its id, its name in either language, or its search key.
 CREATE FUNCTION find_report(wanted text, OUT id numeric, OUT name text,
@@ -24,27 +25,81 @@ BEGIN
 END
 $$;
 
--- A parameter's value in one spelling: {"from": a, "to": b} becomes [a, b], and true becomes "Y".
-CREATE FUNCTION parameter_value(column_sql text, type text, is_range boolean, value jsonb) RETURNS jsonb
+-- The value of a default "@SQL=...": the first of its query's first row.  The query goes down the query path, so it
+-- can be refused where the ERP's would not; to go on without the default would then give other rows than the ERP's.
+CREATE FUNCTION computed_default(p report_parameter, written text) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	result json;
+BEGIN
+	BEGIN
+		result := run_query(coalesce(runnable_sql(substr(written, length('@SQL=') + 1)), ''), NULL, 1);
+	EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
+		result := NULL;		-- the message could name a hidden table
+	END;
+	IF result IS NOT NULL AND warning_in(result, 'redacted') IS NULL THEN
+		RETURN result #>> '{rows,0,0}';
+	ELSIF NOT p.is_fixed THEN
+		PERFORM fail('null_value_not_allowed', format('the default of the parameter %s cannot be computed', p.name),
+			'Give it a value, or null for none.');
+	END IF;
+	RETURN NULL;
+END
+$$;
+
+-- What a parameter is if the caller leaves it out.  A fixed one is not dropped for want of a variable or of a row.
+CREATE FUNCTION default_value(p report_parameter) RETURNS jsonb
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	written	text;
+	value	text;
+	ends	text[];
+BEGIN
+	FOREACH written IN ARRAY p.defaults LOOP
+		value := CASE WHEN is_computed_default(written) THEN computed_default(p, written)
+					  ELSE plain_default(p, written) END;
+		IF p.is_fixed AND written ~ '@' AND means_none(p, value) THEN
+			PERFORM fail('insufficient_privilege',
+				format('the parameter %s is fixed at a value that only the ERP can compute', p.name),
+				'Ask the user to run the report in the ERP.');
+		END IF;
+		ends := array_append(ends, value);
+	END LOOP;
+	RETURN usual_value(p, ends[1], ends[2]);
+END
+$$;
+
+-- False for NULL, and for a list or a range with nothing but nulls in it.
+CREATE FUNCTION parameter_is_set(value jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN coalesce(value @? 'lax $ ? (@ != null && @.type() != "object" || @.* != null)', false);
+
+-- A parameter's value in one spelling: {"from": a, "to": b} becomes [a, b], true becomes "Y", the choices "a,b" become
+-- ["a", "b"], and whatever leaves it empty becomes NULL.
+CREATE FUNCTION parameter_value(p report_parameter, value jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	shape	text := jsonb_typeof(value);
 	as_text	text := value #>> '{}';
 BEGIN
-	IF is_range AND shape = 'object' THEN
+	IF NOT parameter_is_set(value) OR means_none(p, as_text) THEN
+		RETURN NULL;
+	ELSIF p.is_range AND shape = 'object' THEN
 		IF value - '{from,to}'::text[] = '{}' THEN
 			RETURN jsonb_build_array(value -> 'from', value -> 'to');
 		END IF;
-	ELSIF is_range AND shape = 'array' THEN
+	ELSIF p.is_range AND shape = 'array' THEN
 		IF jsonb_array_length(value) = 2 THEN
 			RETURN value;
 		END IF;
-	ELSIF type = 'Y/N' AND lower(as_text) IN ('true', 'false', 'y', 'n') THEN
+	ELSIF p.type = 'Y/N' AND lower(as_text) IN ('true', 'false', 'y', 'n') THEN
 		RETURN to_jsonb(CASE WHEN as_text::boolean THEN 'Y' ELSE 'N' END);
+	ELSIF p.type = 'comma_list' AND shape = 'string' AND as_text ~ ',' THEN
+		RETURN to_jsonb(names_in(string_to_array(as_text, ',')));
 	ELSIF shape <> 'object' THEN
 		RETURN value;
 	END IF;
-	PERFORM fail('invalid_parameter_value', format('%s is not a value for %s', value, column_sql),
+	PERFORM fail('invalid_parameter_value', format('%s is not a value for %s', value, p.name),
 		'Give a value, a list of values, or for a range [from, to], where null leaves an end open.');
 	RETURN NULL;
 END
@@ -62,83 +117,103 @@ LANGUAGE sql IMMUTABLE AS $$
 	 WHERE NOT (is_range AND jsonb_typeof(value) = 'array')
 $$;
 
--- The condition for one parameter, with its values added to "params".  Dates are compared without their time of day.
-CREATE FUNCTION parameter_condition(column_sql text, type text, is_range boolean, value jsonb,
-									INOUT params jsonb, OUT condition text)
+-- A parameter's own condition, in which @Name@ stands for its value and @To_Name@ for the end of its range.
+CREATE FUNCTION own_condition(p report_parameter, used jsonb) RETURNS text
+LANGUAGE sql STABLE
+RETURN runnable_sql((p).own_condition, (
+	SELECT jsonb_object_agg(lower(variable), text)
+	  FROM jsonb_each(used),
+		   LATERAL (SELECT array_agg(v #>> '{}') FROM jsonb_path_query(value, 'lax $[*]') v) l(list),
+		   LATERAL (VALUES (key, CASE WHEN key = (p).name AND (p).is_range THEN list[1]
+									  ELSE array_to_string(list, ',') END),
+						   ('To_' || key, list[2])) variables(variable, text)));
+
+-- The comparison of a parameter with its column, with its values added to "params".  A day stands for the whole of it;
+-- only a date-time that is given with its time is compared as it is.
+CREATE FUNCTION parameter_condition(p report_parameter, value jsonb, INOUT params jsonb, OUT condition text)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	compared	text := column_sql || CASE WHEN type IN ('date', 'datetime') THEN '::date' ELSE '' END;
-	spelt		jsonb := parameter_value(column_sql, type, is_range, value);
 	form		text;
 	operand		jsonb;
+	is_day		boolean;
 BEGIN
-	FOR form, operand IN SELECT * FROM parameter_comparisons(type, is_range, spelt) LOOP
+	FOR form, operand IN SELECT * FROM parameter_comparisons(p.type, p.is_range, value) LOOP
 		-- A string takes the column's type, whatever that is, and a number would not.
 		IF jsonb_typeof(operand) = 'number' THEN
 			operand := to_jsonb(operand::text);
 		END IF;
+		is_day := p.type = 'date' OR (p.type = 'datetime' AND operand::text !~ '\d:\d');
 		params := params || jsonb_build_array(operand);
 		condition := concat_ws(' AND ', condition,
-							   compared || ' ' || format(form, '$' || jsonb_array_length(params)::text));
+							   concat(sql_name(p.name), CASE WHEN is_day THEN '::date' END, ' ',
+									  format(form, '$' || jsonb_array_length(params)::text)));
 	END LOOP;
 END
 $$;
 
--- False for NULL, and for a list or a range with nothing but nulls in it.
-CREATE FUNCTION parameter_is_set(value jsonb) RETURNS boolean
-LANGUAGE sql IMMUTABLE
-RETURN coalesce(value @? 'lax $ ? (@ != null && @.type() != "object" || @.* != null)', false);
-
--- The conditions for all of a report's parameters, and in "used" the value that each took.  One that is left out takes
--- its default, as in the ERP; one that is given as null sets no condition.  A fixed one can only be its default.
-CREATE FUNCTION report_filter(report_id numeric, table_name text, parameters jsonb,
-							  OUT conditions text[], OUT params jsonb, OUT used jsonb)
+-- The value that each of a report's parameters takes.  One that is left out takes its default, as in the ERP; one that
+-- is given as null has none.  A fixed one can only be its default.
+CREATE FUNCTION parameter_values(declared report_parameter[], parameters jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	given		jsonb;
-	known		text[] := '{}'::text[];
-	unknown		text;
-	parameter	record;
-	value		jsonb;
-	step		record;
+	given	jsonb;
+	unknown	text;
+	p		report_parameter;
+	usual	jsonb;
+	value	jsonb;
+	used	jsonb := '{}'::jsonb;
 BEGIN
 	IF jsonb_typeof(parameters) <> 'object' THEN
 		PERFORM fail('invalid_parameter_value', 'parameters must be a JSON object', 'Write it as {"IsSOTrx": "Y"}.');
 	END IF;
-	SELECT jsonb_object_agg(lower(p.key), p.value) INTO given FROM jsonb_each(parameters) p;
-	conditions := '{}'::text[];
-	params := '[]'::jsonb;
-	used := '{}'::jsonb;
+	SELECT jsonb_object_agg(lower(e.key), e.value) INTO given FROM jsonb_each(parameters) e;
+	SELECT min(key) INTO unknown FROM jsonb_object_keys(given) key
+	 WHERE key NOT IN (SELECT lower(name) FROM unnest(declared));
+	IF unknown IS NOT NULL THEN
+		PERFORM fail('undefined_parameter', format('the report has no parameter "%s"', unknown),
+			format('It has: %s.', (SELECT coalesce(string_agg(name, ', '), 'none') FROM unnest(declared))));
+	END IF;
 
-	FOR parameter IN SELECT * FROM report_parameters(report_id, table_name) LOOP
-		known := known || parameter.name;
-		value := nullif(coalesce(given -> lower(parameter.name), parameter.usual), 'null');
-		IF parameter.is_fixed AND NOT parameter.is_usual_known THEN
-			PERFORM fail('insufficient_privilege',
-				format('the parameter %s is fixed at a value that only the ERP can compute', parameter.name),
-				'Ask the user to run the report in the ERP.');
-		ELSIF parameter.is_fixed AND value #>> '{}' IS DISTINCT FROM parameter.usual #>> '{}' THEN
-			PERFORM fail('insufficient_privilege', format('the role cannot change the parameter %s', parameter.name),
+	FOREACH p IN ARRAY declared LOOP
+		usual := CASE WHEN p.is_fixed OR given -> lower(p.name) IS NULL THEN default_value(p) END;
+		value := parameter_value(p, coalesce(given -> lower(p.name), usual));
+		IF p.is_fixed AND value #>> '{}' IS DISTINCT FROM parameter_value(p, usual) #>> '{}' THEN
+			PERFORM fail('insufficient_privilege', format('the role cannot change the parameter %s', p.name),
 				'Leave it out.');
-		END IF;
-		IF value IS NOT NULL THEN
-			step := parameter_condition(sql_name(parameter.name), parameter.type, parameter.is_range, value, params);
-			conditions := conditions || step.condition;
-			params := step.params;
-			used := used || jsonb_build_object(parameter.name, value);
-		END IF;
-		IF parameter.is_mandatory AND NOT parameter_is_set(value) THEN
-			PERFORM fail('null_value_not_allowed', format('the report needs the parameter %s', parameter.name),
+		ELSIF value IS NOT NULL THEN
+			used := used || jsonb_build_object(p.name, value);
+		ELSIF p.is_mandatory THEN
+			PERFORM fail('null_value_not_allowed', format('the report needs the parameter %s', p.name),
 				'ai_list_reports() describes its parameters.');
 		END IF;
 	END LOOP;
+	RETURN used;
+END
+$$;
 
-	SELECT min(key) INTO unknown FROM jsonb_object_keys(given) key
-	 WHERE key NOT IN (SELECT lower(name) FROM unnest(known) name);
-	IF unknown IS NOT NULL THEN
-		PERFORM fail('undefined_parameter', format('the report has no parameter "%s"', unknown),
-			format('It has: %s.', coalesce(nullif(array_to_string(known, ', '), ''), 'none')));
-	END IF;
+-- The conditions for all of a report's parameters, and in "used" the value that each took.
+CREATE FUNCTION report_filter(report_id numeric, table_name text, parameters jsonb,
+							  OUT conditions text[], OUT params jsonb, OUT used jsonb)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	declared	report_parameter[] := ARRAY(SELECT d FROM report_parameters(report_id, table_name) d);
+	p			report_parameter;
+	step		record;
+BEGIN
+	conditions := '{}'::text[];
+	params := '[]'::jsonb;
+	used := parameter_values(declared, parameters);
+
+	FOREACH p IN ARRAY declared LOOP
+		CONTINUE WHEN NOT used ? p.name;
+		IF p.own_condition IS NOT NULL THEN
+			conditions := conditions || own_condition(p, used);
+		ELSE
+			step := parameter_condition(p, used -> p.name, params);
+			conditions := conditions || step.condition;
+			params := step.params;
+		END IF;
+	END LOOP;
 END
 $$;
 
