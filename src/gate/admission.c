@@ -105,6 +105,7 @@ aig_admit(Call *call)
 
 	aig_require_harmless_login(call->agent);
 	aig_require_bounded_arguments(call);
+	aig_mark_fillers(call);
 	aig_unpack_call(call);
 	if (!call->tool.is_free && !call->tool.impersonates)
 		aig_require_tool(call->agent, call->tool.name);

@@ -88,7 +88,8 @@ aig_new_argument(const Parameter *parameter, Datum value)
 {
 	Argument *argument = palloc(sizeof(Argument));
 
-	*argument = (Argument){parameter->name, parameter->type, value};
+	*argument = (Argument){parameter->name, parameter->type, value,
+						   .is_required = parameter->is_required};
 	if (get_typlen(parameter->type) == -1)
 		measure(argument);
 	return argument;
@@ -128,7 +129,7 @@ aig_require_bounded_arguments(const Call *call)
 	}
 }
 
-/* NULL if the argument was left out. */
+/* NULL if the argument was not sent. */
 const Argument *
 aig_find_argument(List *arguments, const char *name)
 {
@@ -140,10 +141,13 @@ aig_find_argument(List *arguments, const char *name)
 	return NULL;
 }
 
+/* NULL if the argument was left out, or is a filler. */
 const Argument *
 aig_argument(const Call *call, const char *name)
 {
-	return aig_find_argument(call->arguments, name);
+	const Argument *argument = aig_find_argument(call->arguments, name);
+
+	return argument && !argument->is_filler ? argument : NULL;
 }
 
 char *
@@ -152,6 +156,8 @@ aig_argument_as_text(const Argument *argument)
 	Oid output;
 	bool is_varlena;
 
+	if (argument->type == BOOLOID)
+		return pstrdup(DatumGetBool(argument->value) ? "true" : "false");
 	getTypeOutputInfo(argument->type, &output, &is_varlena);
 	return OidOutputFunctionCall(output, argument->value);
 }
@@ -162,7 +168,8 @@ aig_write_argument(StringInfo out, const Argument *argument)
 {
 	if (argument->excess != NULL && argument->type != TEXTOID)
 		escape_json(out, argument->excess);
-	else if (argument->type == JSONBOID || argument->type == INT4OID)
+	else if (argument->type == JSONBOID || argument->type == INT4OID ||
+			 argument->type == BOOLOID)
 		appendStringInfoString(out, aig_argument_as_text(argument));
 	else if (type_is_array(argument->type))
 		appendStringInfoString(

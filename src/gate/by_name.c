@@ -21,6 +21,13 @@
 /* The caller's own, which come before any of the same name in "arguments". */
 static const char *const passed_on[] = {"role_id", "session", "signature"};
 
+/*
+ * A workflow host, such as n8n, adds these to every call.  They are spelled
+ * exactly so: any other unknown name may be a misspelt filter.
+ */
+static const char *const of_workflows[] = {"toolCallId", "sessionId", "action",
+										   "chatInput"};
+
 static bool
 is_tool(const Call *call, const char *name)
 {
@@ -66,6 +73,8 @@ shape_of(Oid type)
 	{
 		case INT4OID:
 			return "a whole number";
+		case BOOLOID:
+			return "true or false";
 		case TEXTARRAYOID:
 			return "an array of strings";
 		case INT4ARRAYOID:
@@ -132,12 +141,20 @@ to_scalar(const char *text, Oid type, Datum *result)
 {
 	char *end;
 	double number;
+	bool truth;
 
 	if (text == NULL)
 		return false;
 	if (type == TEXTOID)
 	{
 		*result = CStringGetTextDatum(text);
+		return true;
+	}
+	if (type == BOOLOID)
+	{
+		if (!parse_bool(text, &truth))
+			return false;
+		*result = BoolGetDatum(truth);
 		return true;
 	}
 
@@ -193,13 +210,27 @@ as_comma_list(JsonbValue *value)
 		F_ARRAY_TO_STRING_ANYARRAY_TEXT, array, CStringGetTextDatum(",")));
 }
 
-/* Models send null or an empty string for what they mean to leave out. */
+/*
+ * A filler that is no value of its parameter's type, or an empty string.
+ * fillers.c judges the others, once they are converted.
+ */
 static bool
-is_left_out(const Parameter *parameter, const JsonbValue *value)
+is_shapeless_filler(const Parameter *parameter, const JsonbValue *value)
 {
-	return value->type == jbvNull ||
-		   (value->type == jbvString && value->val.string.len == 0 &&
-			!parameter->is_required);
+	Oid type = parameter->type;
+
+	if (parameter->is_required)
+		return false;
+	if (value->type == jbvBinary && type != JSONBOID)
+		return JsonContainerSize(value->val.binary.data) == 0 &&
+			   (JsonContainerIsObject(value->val.binary.data) ||
+				type == INT4OID || type == BOOLOID);
+	if (value->type != jbvString)
+		return false;
+	if (type == TEXTOID || type == TEXTARRAYOID || type == JSONBOID)
+		return value->val.string.len == 0;
+	return aig_says_nothing(scalar_text(value)) &&
+		   (type != INT4ARRAYOID || strchr(scalar_text(value), '[') == NULL);
 }
 
 static Argument *
@@ -252,6 +283,29 @@ find_parameter(const Tool *tool, const char *name)
 	return NULL;
 }
 
+static bool
+is_of_workflow(const char *name)
+{
+	for (size_t i = 0; i < lengthof(of_workflows); i++)
+		if (strcmp(name, of_workflows[i]) == 0)
+			return true;
+	return false;
+}
+
+/* For the audit of a call whose arguments were never taken out. */
+Jsonb *
+aig_without_workflow_arguments(Jsonb *packed)
+{
+	Datum rest = JsonbPGetDatum(packed);
+
+	if (!JB_ROOT_IS_OBJECT(packed))
+		return packed;
+	for (size_t i = 0; i < lengthof(of_workflows); i++)
+		rest = DirectFunctionCall2(jsonb_delete, rest,
+								   CStringGetTextDatum(of_workflows[i]));
+	return DatumGetJsonbP(rest);
+}
+
 /* The object of the argument "arguments"; NULL if it was left out. */
 static Jsonb *
 packed_arguments(const Call *call)
@@ -269,8 +323,9 @@ packed_arguments(const Call *call)
 
 /* "given" lists the arguments that the caller's own come before. */
 static List *
-convert_all(const Tool *tool, Jsonb *packed, List *given)
+convert_all(Call *call, Jsonb *packed, List *given)
 {
+	const Tool *tool = &call->tool;
 	JsonbIterator *iterator = JsonbIteratorInit(&packed->root);
 	JsonbIteratorToken token;
 	JsonbValue value;
@@ -281,7 +336,7 @@ convert_all(const Tool *tool, Jsonb *packed, List *given)
 		char *name = token == WJB_KEY ? scalar_text(&value) : NULL;
 		const Parameter *parameter = name ? find_parameter(tool, name) : NULL;
 
-		if (name == NULL)
+		if (name == NULL || (parameter == NULL && is_of_workflow(name)))
 			continue;
 		if (parameter == NULL)
 			refuse(tool, psprintf("there is no argument \"%s\"", name));
@@ -290,11 +345,29 @@ convert_all(const Tool *tool, Jsonb *packed, List *given)
 								  parameter->name));
 
 		JsonbIteratorNext(&iterator, &value, true);
-		if (!is_left_out(parameter, &value) &&
-			aig_find_argument(given, parameter->name) == NULL)
+		if (is_shapeless_filler(parameter, &value))
+			call->has_fillers = true;
+		else if (value.type != jbvNull &&
+				 aig_find_argument(given, parameter->name) == NULL)
 			converted = lappend(converted, convert(tool, parameter, &value));
 	}
 	return converted;
+}
+
+/* Add the caller's own arguments that the list lacks: its fillers, or the rest. */
+static List *
+pass_on(const Call *call, List *arguments, bool fillers)
+{
+	for (size_t i = 0; i < lengthof(passed_on); i++)
+	{
+		const Argument *own = aig_find_argument(call->arguments, passed_on[i]);
+
+		if (own != NULL && own->is_filler == fillers &&
+			find_parameter(&call->tool, own->name) != NULL &&
+			aig_find_argument(arguments, own->name) == NULL)
+			arguments = lappend(arguments, unconstify(Argument *, own));
+	}
+	return arguments;
 }
 
 /* Replace the call's arguments by those that they hold for call->tool. */
@@ -303,18 +376,12 @@ unpack(Call *call)
 {
 	const Tool *tool = &call->tool;
 	Jsonb *packed = packed_arguments(call);
-	List *arguments = NIL;
+	List *arguments = pass_on(call, NIL, false);
 	ListCell *cell;
 
-	for (size_t i = 0; i < lengthof(passed_on); i++)
-		if (aig_argument(call, passed_on[i]) != NULL &&
-			find_parameter(tool, passed_on[i]) != NULL)
-			arguments = lappend(
-				arguments,
-				unconstify(Argument *, aig_argument(call, passed_on[i])));
 	if (packed != NULL)
 		arguments =
-			list_concat(arguments, convert_all(tool, packed, arguments));
+			list_concat(arguments, convert_all(call, packed, arguments));
 
 	foreach(cell, tool->parameters)
 	{
@@ -326,9 +393,10 @@ unpack(Call *call)
 				   psprintf("argument \"%s\" is missing", parameter->name));
 	}
 
-	call->arguments = arguments;
+	call->arguments = pass_on(call, arguments, true);
 	aig_note_request(call);
 	aig_require_bounded_arguments(call);
+	aig_mark_fillers(call);
 }
 
 pg_noreturn static void refuse_name(const Call *call);

@@ -49,6 +49,8 @@ typedef struct Argument
 	Oid type;
 	Datum value;
 	const char *excess; /* how it is too large, if it is */
+	bool is_required;
+	bool is_filler; /* it counts as left out; see fillers.c */
 } Argument;
 
 typedef enum Stage
@@ -65,6 +67,7 @@ struct Call
 	List *arguments;
 	bool is_packed;	  /* the arguments are still those of ai_call_tool */
 	bool only_checks; /* for ai_check_tool */
+	bool has_fillers; /* its client fills in what it means to leave out */
 	Oid login;
 	MemoryContext context;
 
@@ -109,6 +112,10 @@ extern char *aig_text_argument(const Call *call, const char *name);
 extern int32 aig_id_argument(const Call *call, const char *name);
 extern Jsonb *aig_json_argument(const Call *call, const char *name);
 
+/* fillers.c */
+extern bool aig_says_nothing(const char *text);
+extern void aig_mark_fillers(Call *call);
+
 /* envelope.c */
 extern void aig_open_envelope(Call *call, const char *status);
 extern void aig_write_notice(Call *call);
@@ -135,6 +142,7 @@ extern bool aig_find_agents_tool(const char *name, Tool *tool);
 /* by_name.c */
 extern void aig_name_target(Call *call);
 extern void aig_unpack_call(Call *call);
+extern Jsonb *aig_without_workflow_arguments(Jsonb *packed);
 
 /* secure_query.c, sql_tools.c */
 extern QueryRequest aig_query_request(const Call *call, const char *sql,

@@ -27,14 +27,19 @@ clip(const char *text, int max_bytes)
 				: NULL;
 }
 
-/* Arguments that could not be unpacked may hold credentials anywhere. */
+/*
+ * Arguments that could not be unpacked may hold credentials anywhere, and the
+ * chat that a workflow host has added.
+ */
 static char *
 without_credentials(const Argument *packed)
 {
-	char *text = aig_argument_as_text(packed);
+	Jsonb *own = aig_without_workflow_arguments(DatumGetJsonbP(packed->value));
+	char *text = JsonbToCString(NULL, &own->root, 0);
 	char *folded = asc_tolower(text, strlen(text));
 
-	return strstr(folded, "session") || strstr(folded, "signature")
+	return strstr(folded, "session") || strstr(folded, "signature") ||
+				   strstr(folded, "chatinput")
 			   ? "\"left out\""
 			   : text;
 }

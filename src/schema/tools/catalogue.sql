@@ -5,7 +5,6 @@
 
 CALL declare_tool('ai_check_tool', $$
 	Say whether a call would be allowed, and if not, why.
-	arguments: An object.
 $$, audience => 'host', parameters => '
 	name text, arguments jsonb DEFAULT NULL, role_id integer DEFAULT NULL, session text DEFAULT NULL,
 	signature text DEFAULT NULL
@@ -36,13 +35,16 @@ LANGUAGE sql STABLE AS $$
 	SELECT *, false, 'model' FROM ai_gateway.published_query
 $$;
 
--- Some clients reject a schema with a choice of types, or an array without "items"; so there is neither.
+-- Some clients reject a schema with a choice of types, an array without "items", or an object without properties; so
+-- there is none of these.  An object whose members we cannot name is asked for as text, and is taken in either form.
+-- program/http/declared_tools.pl has the same rules.
 CREATE FUNCTION argument_schema(name text, type text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN type = 'integer' THEN '{"type": "integer"}'
+			WHEN type = 'boolean' THEN '{"type": "boolean"}'
 			WHEN type = 'integer[]' THEN '{"type": "array", "items": {"type": "integer"}}'
 			WHEN type = 'text[]' OR name = 'params' THEN '{"type": "array", "items": {"type": "string"}}'
-			WHEN type = 'jsonb' THEN '{"type": "object"}'
+			WHEN type = 'jsonb' THEN '{"type": "string", "description": "A JSON object."}'
 			ELSE '{"type": "string"}' END::jsonb;
 
 -- One object, with the schema of each argument by name.  One in "special" is used in place of the derived one.
@@ -54,7 +56,9 @@ LANGUAGE sql STABLE AS $$
 			   coalesce(special -> name, argument_schema(name, type)) AS schema,
 			   substring(comment FROM '\n' || name || ': ([^\n]*)') AS description
 		  FROM unnest(names, types) a(name, type))
-	SELECT json_object_agg(name, schema || jsonb_build_object('description', description)) FROM arguments
+	SELECT json_object_agg(name, schema || jsonb_build_object(
+			'description', nullif(concat_ws(' ', schema ->> 'description', description), '')))
+	  FROM arguments
 $$;
 
 CREATE FUNCTION tool_list_tools() RETURNS json
