@@ -63,3 +63,45 @@ SELECT 18 + cardinality(more), coalesce(r #>> '{error,message}', r ->> 'status')
 	   array_to_string(more || ARRAY(SELECT link || '($expand=AD_Client_ID,AD_Org_ID)'
 									   FROM unnest('{C_DocType,SalesRep,C_BPartner,C_BPartner_Location,Bill_BPartner,C_Currency}'::text[]) link), ',') links,
 	   ai_search_records('C_Order', 'id eq 10002', expand => links) r;
+
+-- A path through references gives the rows of a join.
+SELECT filter, r ->> 'count', r ->> 'rows' = ai_secure_query(format(
+		'SELECT o.C_Order_ID FROM C_Order o LEFT JOIN C_BPartner p ON p.C_BPartner_ID = o.C_BPartner_ID
+		   LEFT JOIN C_BP_Group g ON g.C_BP_Group_ID = p.C_BP_Group_ID LEFT JOIN AD_User u ON u.AD_User_ID = o.SalesRep_ID
+		  WHERE %s ORDER BY 1', sql), max_rows => 1000) ->> 'rows'
+  FROM (VALUES ($$contains(C_BPartner_ID/Name,'Farm')$$, $$p.Name LIKE '%Farm%'$$), ($$c_bpartner/id eq 1001$$, 'p.C_BPartner_ID = 1001'),
+			   ($$not C_BPartner_ID_Ref/IsVendor and IsSOTrx$$, $$p.IsVendor = 'N' AND o.IsSOTrx = 'Y'$$),
+			   ($$C_BPartner_ID/C_BP_Group_ID/Name gt 'S'$$, $$g.Name > 'S'$$), ($$SalesRep_ID/Name eq null$$, 'o.SalesRep_ID IS NULL'),
+			   ($$SalesRep_ID/Name ne 'North Rep'$$, $$u.Name IS DISTINCT FROM 'North Rep'$$),
+			   ($$C_BPartner_ID/Name eq '{C_BPartner_ID/Name}'$$, 'false')) v(filter, sql),
+	   ai_search_records('C_Order', filter, 'id', top => 1000, count => true) r;
+SELECT ai_search_records('C_Order', columns => 'id', order_by => 'C_BPartner_ID/Name desc') ->> 'rows' = ai_secure_query(
+	'SELECT C_Order_ID FROM C_Order JOIN C_BPartner p USING (C_BPartner_ID) ORDER BY p.Name DESC, 1') ->> 'rows';
+SELECT ai_search_records('C_Order', filter) #>> '{error,message}'
+  FROM unnest(ARRAY['C_BPartner_ID/', 'C_BPartner_ID/Nothing eq 1', 'DocumentNo/Name eq 1', 'C_OrderLine/Line eq 1',
+					'C_OrderLine/any(l: l/Line eq 1)', 'C_BPartner/AD_Org/AD_Client/AD_Org/Name eq 1',
+					(SELECT string_agg(format('C_BPartner/c%s', n), ' or ') FROM generate_series(1, 21) n)]) filter;
+
+-- One record, by its id or its UUID.
+SELECT ai_search_records('C_Order', columns => 'id', id => upper(r #>> '{rows,0,0}')) -> 'rows'
+  FROM ai_search_records('C_Order', columns => 'uid', id => '10002') r;
+SELECT ai_search_records('C_Order', filter, id => id) #>> '{error,message}'
+  FROM (VALUES ('1', NULL), ('1 or true', NULL), ('10002', 'IsSOTrx')) v(id, filter);
+
+-- A hidden row matches nothing, however the question is put; a hidden table is refused.
+SET SESSION AUTHORIZATION regress_accountant;
+SELECT filter, ai_search_records('C_OrderLine', 'M_Product_ID eq 1008 and ' || filter, top => 0, count => true) -> 'count'
+  FROM unnest(ARRAY['IsActive', 'M_Product_ID/id eq 1008', $$M_Product_ID/Name ne 'x'$$, 'M_Product_ID/Name eq null',
+					$$not (M_Product_ID/Name eq 'x')$$, $$not (not (M_Product_ID/Name ne 'x') or Line lt 0)$$,
+					$$(M_Product_ID/Name eq 'x' or IsActive)$$]) filter;
+SELECT ai_search_records('M_Product', id => '1008') #>> '{error,message}';
+SET SESSION AUTHORIZATION regress_warehouse;
+SELECT ai_search_records('C_InvoiceLine', 'C_Invoice_ID/GrandTotal gt 0') #>> '{error,message}';
+
+-- The count is of all matches, and takes no row from a full page.
+RESET SESSION AUTHORIZATION;
+BEGIN;
+SELECT alter_agent('regress_manager', max_rows => 4) IS NULL;
+SELECT r -> 'count', r -> 'row_count', r -> 'next_skip'
+  FROM unnest('{0,2,113,114}'::integer[]) skip, call('manager', format($$ai_search_records('C_Order', skip => %s, count => true)$$, skip)) r;
+ROLLBACK;

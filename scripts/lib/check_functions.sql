@@ -43,5 +43,5 @@ WITH checked AS MATERIALIZED (
 SELECT concat(oid::regproc, ', line ' || lineno, ': ', level, ': ', message, ' (' || detail || ')')
   FROM checked, public.plpgsql_check_function_tb(oid, relation, fatal_errors => false, extra_warnings => true)
  -- The gate reads these arguments of a tool, whose body has them only to say where they stand.
- WHERE NOT (oid::regproc::text ~ '^tool_' AND message ~ '^unused parameter "(role_id|signature|agent|person_id)"')
+ WHERE NOT (oid::regproc::text ~ '^tool_' AND message ~ '^unused parameter "(role_id|session|signature|agent|person_id)"')
  ORDER BY oid::regproc::text, lineno;

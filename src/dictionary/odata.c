@@ -6,7 +6,7 @@
  *	conjunction	= negation { "and" negation }
  *	negation	= "not" negation | "(" disjunction ")" | comparison
  *	comparison	= operand [ operator operand | [ "not" ] "in" list ]
- *	operand		= literal | column | function list
+ *	operand		= literal | { reference "/" } column | function list
  *	list		= "(" operand { "," operand } ")"
  *
  * Nothing of the caller's text reaches the SQL but names, which are quoted.
@@ -14,6 +14,10 @@
  *
  * The ERP's flags are 'Y' and 'N', so that is what true and false mean beside
  * a column.  In OData a comparison with null is false, never unknown.
+ *
+ * A path through references needs the dictionary, so odata.sql fills it in.
+ * We write {path} for its value, and {?path} for the condition that it leads
+ * through no hidden row.
  */
 #include "postgres.h"
 
@@ -36,6 +40,8 @@ typedef struct Parser
 	const char *start;
 	const char *at;
 	int depth;
+	bool is_negated; /* by an odd number of "not"s around this place */
+	List *paths;	 /* those of the comparison that is being read */
 
 	const char *alias;
 	const char *key;		 /* what "id" means, or NULL */
@@ -292,6 +298,25 @@ parse_call(Parser *parser, size_t which)
 	return (Operand){functions[which].result, sql.data};
 }
 
+/* The parser is at the first slash of a path that began at "start". */
+static Operand
+parse_path(Parser *parser, const char *start)
+{
+	char *path;
+
+	while (*parser->at == '/')
+	{
+		if (name_length(++parser->at) == 0)
+			fail(parser, "expected a column");
+		parser->at += name_length(parser->at);
+	}
+	if (*parser->at == '(')
+		fail(parser, "a condition on child rows needs ai_secure_query,");
+	path = pnstrdup(start, parser->at - start);
+	parser->paths = lappend(parser->paths, path);
+	return (Operand){OPERAND_COLUMN, psprintf("{%s}", path)};
+}
+
 static Operand
 parse_name(Parser *parser)
 {
@@ -301,6 +326,8 @@ parse_name(Parser *parser)
 	if (*name == '\0')
 		fail(parser, "expected a column, a value or a function");
 	parser->at += strlen(name);
+	if (*parser->at == '/')
+		return parse_path(parser, start);
 	if (take(parser, "("))
 	{
 		for (size_t i = 0; i < lengthof(functions); i++)
@@ -402,8 +429,6 @@ parse_comparison(Parser *parser)
 		expect(parser, "in");
 		return psprintf("(%s) IS NOT TRUE", parse_list(parser, left));
 	}
-	if (*parser->at == '/')
-		fail(parser, "a path to another table needs ai_secure_query,");
 
 	if (!is_at_end_of_condition(*parser) || left.kind == OPERAND_VALUE ||
 		left.kind == OPERAND_NULL)
@@ -413,6 +438,33 @@ parse_comparison(Parser *parser)
 			   : compare(parser, left, "=", (Operand){OPERAND_TRUE});
 }
 
+/*
+ * Nothing is known of a hidden row, so a comparison that reads one counts
+ * against the match, however it is negated.  Otherwise "Name ne 'Oak'" would
+ * hold for a hidden Oak.
+ */
+static char *
+parse_guarded_comparison(Parser *parser)
+{
+	StringInfoData sql;
+	char *comparison;
+	ListCell *cell;
+
+	parser->paths = NIL;
+	comparison = parse_comparison(parser);
+	if (parser->paths == NIL)
+		return comparison;
+
+	initStringInfo(&sql);
+	appendStringInfo(&sql, "(%s", comparison);
+	foreach(cell, parser->paths)
+		appendStringInfo(&sql, " %s {?%s}",
+						 parser->is_negated ? "OR NOT" : "AND",
+						 (char *) lfirst(cell));
+	appendStringInfoChar(&sql, ')');
+	return sql.data;
+}
+
 static char *
 parse_negation(Parser *parser)
 {
@@ -420,13 +472,15 @@ parse_negation(Parser *parser)
 	char *sql;
 
 	if (!is_negated && !take(parser, "("))
-		return parse_comparison(parser);
+		return parse_guarded_comparison(parser);
 
 	descend(parser);
+	parser->is_negated ^= is_negated;
 	sql = is_negated ? psprintf("(%s) IS NOT TRUE", parse_negation(parser))
 					 : psprintf("(%s)", parse_disjunction(parser));
 	if (!is_negated)
 		expect(parser, ")");
+	parser->is_negated ^= is_negated;
 	parser->depth--;
 	return sql;
 }
@@ -459,7 +513,7 @@ text_or_null(FunctionCallInfo fcinfo, int argument)
 }
 
 /*
- * odata_filter(filter text, alias text, key text, uuid_column text,
+ * parse_odata_filter(filter text, alias text, key text, uuid_column text,
  *				params_before integer, OUT condition text, OUT params jsonb)
  */
 Datum
@@ -477,7 +531,7 @@ aig_odata_filter(PG_FUNCTION_ARGS)
 
 	if (parser.start == NULL || parser.alias == NULL ||
 		get_call_result_type(fcinfo, NULL, &desc) != TYPEFUNC_COMPOSITE)
-		elog(ERROR, "odata_filter() needs a filter and an alias");
+		elog(ERROR, "parse_odata_filter() needs a filter and an alias");
 
 	parser.at = parser.start;
 	initStringInfo(&parser.params);

@@ -143,18 +143,32 @@ count_nested_rows(const char *json)
 	return count;
 }
 
+/* The statement of a tool that takes "skip" has it as its OFFSET. */
+static void
+note_paging(const Call *call, QueryRequest *request)
+{
+	ListCell *cell;
+
+	foreach(cell, call->tool.parameters)
+		if (strcmp(((Parameter *) lfirst(cell))->name, "skip") == 0)
+			request->is_paged = true;
+	request->skipped = Max(aig_id_argument(call, "skip"), 0);
+}
+
 static void
 run_statement(Call *call, Datum statement)
 {
 	Datum params = field(statement, "params");
 	Datum fields = field(statement, "fields");
 	bool has_nested_rows = DatumGetBool(field(statement, "has_nested_rows"));
+	int64 rows_before = call->trace.row_count; /* of the body's own queries */
 	QueryRequest request =
 		aig_query_request(call, TextDatumGetCString(field(statement, "sql")),
 						  params ? DatumGetJsonbP(params) : NULL,
 						  DatumGetInt32(field(statement, "max_rows")));
 
 	request.is_generated = true;
+	note_paging(call, &request);
 	if (has_nested_rows)
 		request.max_value_chars = call->limits.max_bytes;
 	if (fields != 0)
@@ -163,7 +177,7 @@ run_statement(Call *call, Datum statement)
 
 	if (has_nested_rows && !call->only_checks)
 		call->trace.row_count += count_nested_rows(call->out.data + VARHDRSZ);
-	if (call->trace.row_count > call->limits.max_rows)
+	if (call->trace.row_count - rows_before > call->limits.max_rows)
 		ereport(
 			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			errmsg("with what is expanded, the result has more than %d rows",

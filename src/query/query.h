@@ -27,6 +27,8 @@ typedef struct QueryRequest
 	int max_value_chars;
 	bool is_generated; /* by a tool, whose caller has not seen the text */
 	bool only_plan;
+	bool is_paged; /* the tool takes "skip", and has left out so many rows: */
+	int skipped;
 } QueryRequest;
 
 /* For the audit.  Each of a call's queries adds to it, as far as it gets. */

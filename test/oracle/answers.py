@@ -104,15 +104,13 @@ class Gateway(Connection):
 
     def ask(self, call):
         """Returns the answer, and all else in the result that must not vary."""
-        result = dict(
-            parse(
-                self.value(
-                    "SELECT ai_gateway.ai_secure_query(%s, %s)::text",
-                    call.sql,
-                    json.dumps(call.params) if call.params else None,
-                )
-            )
-        )
+        if call.tool:
+            function, arguments = "ai_call_tool", (call.tool, call.sql)
+        else:
+            params = json.dumps(call.params) if call.params else None
+            function, arguments = "ai_secure_query", (call.sql, params)
+        text = self.value(f"SELECT ai_gateway.{function}(%s, %s)::text", *arguments)
+        result = dict(parse(text))
         for field in ("elapsed_ms", "audit_id"):
             result.pop(field, None)
         if result["status"] == "Success":

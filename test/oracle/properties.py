@@ -9,6 +9,7 @@ from erp import BUSINESS, CLOSED, TABLES, VIEWS
 from migrations import RULE_TABLES, SCRIPTS, Migrator
 from queries import Generator
 from roles import Caller
+from searches import Search
 from tap import Failure, require
 
 NO_INDEX = "enable_indexscan=off enable_indexonlyscan=off"
@@ -35,6 +36,7 @@ CONSTANTS = 3
 OLD_CASES = 35
 LEAK_QUERIES = 80
 MIGRATED_QUERIES = 20
+SEARCHES = 3
 
 
 def differences(expected, got):
@@ -66,6 +68,7 @@ class Properties:
                 self._compare_across(change, gateway, censuses)
                 queries = [generator.query() for _ in range(NEW_QUERIES)]
                 queries += [generator.probe(rng.choice(VIEWS))]
+                queries += [Search(rng) for _ in range(SEARCHES)]
 
                 cases = cases[-OLD_CASES:]
                 for query in queries:
@@ -83,6 +86,7 @@ class Properties:
         queries += [
             generator.probe(name) for name in SEALED + SEALED[len(TABLES) :] * 3
         ]
+        queries += [Search(rng) for _ in range(SEARCHES * 2)]
         calls = [query.call(rng.getrandbits(32), self.copy) for query in queries]
         with contextlib.closing(Gateway(caller, PLANNERS[planner])) as gateway:
             before = [self._compare(gateway, call) for call in calls]
@@ -148,6 +152,8 @@ class Properties:
         expected = self.copy.answer(call)
         if got != expected:
             self._fail(call, f"{differences(expected, got)}\n{rest.get('error', '')}")
+        if "count" in rest and rest["count"] != len(got.content):
+            self._fail(call, f"the count is {rest['count']}")
         empty = got.status == "Success" and not got.content
         self.outcomes["Empty" if empty else got.status] += 1
         return got, rest

@@ -19,7 +19,11 @@ JOINS = ["JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"]
 PASSED_ON = "documentno c_invoice_id c_bpartner_id name value email".split()
 
 Ref = collections.namedtuple("Ref", "sql column")
-Call = collections.namedtuple("Call", "sql params plain relations")
+
+# With a tool, "sql" holds its arguments as JSON.
+Call = collections.namedtuple(
+    "Call", "sql params plain relations tool", defaults=[None]
+)
 
 
 def literal(value):

@@ -199,6 +199,10 @@ write_summary(const Encoder *encoder, const Pipeline *pipeline, StringInfo out)
 
 	appendStringInfo(out, "],\"row_count\":%d,\"truncated\":%s",
 					 encoder->nrows, is_truncated(encoder) ? "true" : "false");
+	if (encoder->request->is_paged && encoder->nrows > 0 &&
+		(encoder->hit_rows || encoder->hit_bytes))
+		appendStringInfo(out, ",\"next_skip\":" INT64_FORMAT,
+						 (int64) encoder->request->skipped + encoder->nrows);
 	write_names(out, "tables", pipeline->secured.tables);
 	write_names(out, "partial", pipeline->secured.partial);
 	write_names(out, "redacted", pipeline->secured.redacted);

@@ -3,9 +3,9 @@
 -- search_records.sql makes a SELECT of them.  A "model" is the columns of a table, from columns_of().  Nothing here
 -- decides access: the query path judges the SELECT like any other.
 
--- A $filter as an SQL condition, whose literals are in "params" and are numbered after params_before.
-CREATE FUNCTION odata_filter(filter text, alias text, key text, uuid_column text, params_before integer,
-							 OUT condition text, OUT params jsonb)
+-- For odata_filter(): the condition, with marks in the place of paths.  dictionary/odata.c has the grammar.
+CREATE FUNCTION parse_odata_filter(filter text, alias text, key text, uuid_column text, params_before integer,
+								   OUT condition text, OUT params jsonb)
 LANGUAGE c IMMUTABLE
 AS 'MODULE_PATHNAME', 'aig_odata_filter';
 
@@ -76,25 +76,6 @@ BEGIN
 END
 $$;
 
--- An $orderby as the list of an ORDER BY, or NULL.  The keys come last, so that pages do not overlap.
-CREATE FUNCTION odata_ordering(list text, alias text, model model_column[], keys text[], table_name text) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	entry	text;
-	parts	text[];		-- the column, and the direction
-	terms	text[] := '{}'::text[];
-BEGIN
-	FOREACH entry IN ARRAY coalesce(names_in(string_to_array(list, ',')), '{}') LOOP
-		parts := regexp_match(entry, '^(.*?)(?:\s+(asc|desc))?$', 'i');
-		terms := terms || format('%s.%s %s',
-								 alias, sql_name(odata_column(parts[1], model, keys, table_name)), parts[2]);
-	END LOOP;
-	terms := terms || ARRAY(SELECT alias || '.' || sql_name(name) FROM unnest(model)
-							 WHERE name = ANY (keys) AND sql_type IS NOT NULL AND NOT is_masked);
-	RETURN nullif(array_to_string(terms, ', '), '');
-END
-$$;
-
 -- The column by which a child table refers to its parent.  "wanted" is Child or Child.Column.  Of several columns, the
 -- one that is named after the parent needs no mention.
 CREATE FUNCTION odata_child_column(wanted text, child_id numeric, child text, parent text) RETURNS model_column
@@ -148,5 +129,98 @@ BEGIN
 		PERFORM fail('syntax_error', format('"%s" does not refer to a table that you may read', wanted),
 			'ai_describe_table() gives each column''s foreign_table.');
 	END IF;
+END
+$$;
+
+-- A column, perhaps at the end of some references, as in C_BPartner_ID/Name.  "value" is SQL for its value, and
+-- "is_known" for whether the caller can see each row on the way.  An empty reference leads to a null that is known.
+CREATE FUNCTION odata_path(steps text[], table_name text, model model_column[], keys text[], alias text,
+						   OUT value text, OUT is_known text)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	longest		CONSTANT integer := 3;
+
+	next_alias	text := 'step' || cardinality(steps)::text;
+	link		record;
+	target		record;
+	rest		record;
+	reference	text;
+	referenced	text;
+BEGIN
+	IF cardinality(steps) = 1 THEN
+		value := alias || '.' || sql_name(odata_column(steps[1], model, keys, table_name));
+		RETURN;
+	ELSIF cardinality(steps) > longest + 1 THEN
+		PERFORM fail('program_limit_exceeded', format('a path follows more than %s references', longest),
+			'Use ai_secure_query.');
+	END IF;
+
+	link := odata_link(steps[1], table_name, model);
+	IF link.is_child THEN
+		PERFORM fail('syntax_error', format('"%s" is a child table, and a path follows only references', steps[1]),
+			'Search the child table itself, or use ai_secure_query.');
+	END IF;
+	target := readable_table(link.target);
+	rest := odata_path(steps[2:], target.name, ARRAY(SELECT c FROM columns_of(target.id, target.name) c),
+					   table_keys(target.id, target.name), next_alias);
+
+	reference := alias || '.' || sql_name(link.own_column);
+	referenced := format('FROM %1$s %2$s WHERE %2$s.%3$s = %4$s',
+						 sql_name(target.name), next_alias, sql_name(link.target_column), reference);
+	value := format('(SELECT %s %s LIMIT 1)', rest.value, referenced);
+	is_known := format('(%s IS NULL OR EXISTS (SELECT %s%s))', reference, referenced, ' AND ' || rest.is_known);
+END
+$$;
+
+-- A $filter as an SQL condition, whose literals are in "params" and are numbered after params_before.
+CREATE FUNCTION odata_filter(filter text, table_name text, alias text, key text, params_before integer,
+							 OUT condition text, OUT params jsonb)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	most_paths	CONSTANT integer := 20;
+
+	paths	text[];
+	written	text;
+	source	record;
+	model	model_column[];
+	path	record;
+BEGIN
+	SELECT * INTO condition, params FROM parse_odata_filter(filter, alias, key, table_name || '_UU', params_before);
+	IF strpos(condition, '{') = 0 THEN
+		RETURN;
+	END IF;
+
+	paths := ARRAY(SELECT DISTINCT hit[1] FROM regexp_matches(condition, '\{([\w/]+)\}', 'g') hit ORDER BY 1);
+	IF cardinality(paths) > most_paths THEN
+		PERFORM fail('program_limit_exceeded', format('the filter has more than %s different paths', most_paths),
+			'Use ai_secure_query.');
+	END IF;
+	source := readable_table(table_name);
+	model := ARRAY(SELECT c FROM columns_of(source.id, source.name) c);
+	FOREACH written IN ARRAY paths LOOP
+		path := odata_path(string_to_array(written, '/'), source.name, model, ARRAY[key], alias);
+		condition := replace(replace(condition, '{' || written || '}', path.value),
+							 '{?' || written || '}', path.is_known);
+	END LOOP;
+END
+$$;
+
+-- An $orderby as the list of an ORDER BY, or NULL.  The keys come last, so that pages do not overlap.
+CREATE FUNCTION odata_ordering(list text, alias text, model model_column[], keys text[], table_name text) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	entry	text;
+	parts	text[];		-- the column, and the direction
+	path	record;
+	terms	text[] := '{}'::text[];
+BEGIN
+	FOREACH entry IN ARRAY coalesce(names_in(string_to_array(list, ',')), '{}') LOOP
+		parts := regexp_match(entry, '^(.*?)(?:\s+(asc|desc))?$', 'i');
+		path := odata_path(string_to_array(parts[1], '/'), table_name, model, keys, alias);
+		terms := terms || concat_ws(' ', path.value, parts[2]);
+	END LOOP;
+	terms := terms || ARRAY(SELECT alias || '.' || sql_name(name) FROM unnest(model)
+							 WHERE name = ANY (keys) AND sql_type IS NOT NULL AND NOT is_masked);
+	RETURN nullif(array_to_string(terms, ', '), '');
 END
 $$;

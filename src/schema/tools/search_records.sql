@@ -80,7 +80,7 @@ DECLARE
 	select_list	text;
 BEGIN
 	IF options.filter ~ '\S' THEN
-		filter := odata_filter(options.filter, alias, only_key, target.name || '_UU', jsonb_array_length(params));
+		filter := odata_filter(options.filter, target.name, alias, only_key, jsonb_array_length(params));
 		condition := filter.condition;
 		params := params || filter.params;
 	END IF;
@@ -112,31 +112,82 @@ BEGIN
 END
 $$;
 
+-- The filter for one record, by its key or its UUID.
+CREATE FUNCTION odata_record_filter(id text) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	IF id ~ '^\s*\d{1,10}\s*$' THEN
+		RETURN 'id eq ' || id;
+	ELSIF id !~* '^\s*[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\s*$' THEN
+		PERFORM fail('invalid_parameter_value', format('"%s" is neither an id nor a UUID', id),
+			'To find a record by another column, use a filter, as in: DocumentNo eq ''80001''.');
+	END IF;
+	RETURN 'uid eq ' || lower(id);
+END
+$$;
+
+-- How many of a table's rows that the caller can see pass a filter.
+CREATE FUNCTION odata_count(table_name text, filter text) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	target		record := readable_table(table_name);
+	keys		text[] := table_keys(target.id, target.name);
+	condition	text;
+	params		jsonb;
+BEGIN
+	IF filter IS NOT NULL THEN
+		SELECT * INTO condition, params
+		  FROM odata_filter(filter, target.name, sql_name(target.name),
+							CASE cardinality(keys) WHEN 1 THEN keys[1] END, 0);
+	END IF;
+	RETURN (run_query(concat('SELECT count(*) FROM ', sql_name(target.name), ' WHERE ' || condition), params)
+			#>> '{rows,0,0}')::bigint;
+END
+$$;
+
 CREATE FUNCTION tool_search_records(table_name text, filter text DEFAULT NULL, columns text DEFAULT NULL,
 									order_by text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL,
-									expand text DEFAULT NULL) RETURNS statement
+									expand text DEFAULT NULL, role_id integer DEFAULT NULL, session text DEFAULT NULL,
+									signature text DEFAULT NULL, count boolean DEFAULT NULL, id text DEFAULT NULL)
+RETURNS statement
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	options	odata_options;
 	built	record;
+	matches	bigint;
 BEGIN
 	IF top < 0 OR skip < 0 THEN
 		PERFORM fail('invalid_parameter_value', 'top and skip cannot be negative',
 			'Leave them out for the first page.');
+	ELSIF id IS NOT NULL AND filter IS NOT NULL THEN
+		PERFORM fail('invalid_parameter_value', 'id and filter cannot be given together', 'Leave out one of them.');
+	ELSIF id IS NOT NULL THEN
+		filter := odata_record_filter(id);
 	END IF;
 
 	-- The gate applies "top", and so can tell whether more rows follow.  But it takes 0 for "the default", so that one
 	-- becomes a LIMIT.
 	options := ROW(filter, without_brackets(columns), order_by, CASE top WHEN 0 THEN 0 END, skip, expand);
 	built := odata_select(table_name, options, joined_on => NULL, depth => 0, params => '[]', expansions => 0);
-	RETURN ROW(built.sql, built.params, top, built.expansions > 0, NULL::json);
+
+	IF count OR id IS NOT NULL THEN
+		matches := odata_count(table_name, filter);
+	END IF;
+	IF id IS NOT NULL AND matches = 0 THEN
+		PERFORM fail('no_data_found', format('there is no record %s that you can see', id),
+			'Search the table with a filter.');
+	END IF;
+	RETURN ROW(built.sql, built.params, top, built.expansions > 0,
+			   CASE WHEN count THEN json_build_object('count', matches) END);
 END
 $$;
 
 CALL declare_tool('ai_search_records', $$
 	Read one table with OData options. For joins and totals, use ai_secure_query.
-	filter: As in: DocStatus eq 'CO' and contains(Name,'Oak')
+	filter: As in: DocStatus eq 'CO' and contains(C_BPartner_ID/Name,'Oak')
 	columns: Names with commas between them.
 	order_by: As in: Created desc
 	expand: References or child tables, as in: C_BPartner_ID($select=Name),C_OrderLine($top=5)
+	count: Also count all matches.
+	id: One record's id or UUID, in place of filter.
 $$);

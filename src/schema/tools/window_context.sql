@@ -7,7 +7,7 @@
 -- An OData filter as a condition on a tab's table.
 CREATE FUNCTION tab_filter(tab window_tab, filter text, OUT condition text, OUT params jsonb)
 LANGUAGE sql STABLE AS $$
-	SELECT * FROM odata_filter(filter, sql_name(tab.table_name), tab.table_name || '_ID', tab.table_name || '_UU', 0)
+	SELECT * FROM odata_filter(filter, tab.table_name, sql_name(tab.table_name), tab.table_name || '_ID', 0)
 $$;
 
 -- The host's variables as runnable_sql() takes them, with Y and N for true and false.  Those of the login,
