@@ -57,7 +57,12 @@ build/$(EXTENSION)--%--$(EXTVERSION).sql: $(STEPS) $(call sql_files,script/roles
 PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags libpq)
 PROGRAM_CFLAGS ?= -O2 -g -Wall -fstack-protector-strong -D_FORTIFY_SOURCE=2
 
-build/ai-gateway: $(PROGRAM_FILES) $(PROGRAM_PAGES) $(EXTENSION).control
+# The program describes the tools in openapi.json even to a client that cannot log in to ask for them.
+build/declared_tools.json: src/program/http/declared_tools.pl build/$(EXTENSION)--$(EXTVERSION).sql
+	perl $^ >$@.new
+	mv $@.new $@
+
+build/ai-gateway: $(PROGRAM_FILES) $(PROGRAM_PAGES) build/declared_tools.json $(EXTENSION).control
 	mkdir -p $(@D)
 	$(CC) $(PROGRAM_CPPFLAGS) $(PROGRAM_CFLAGS) $(COPT) -pthread -o $@ $(PROGRAM_SOURCES) \
 		$(shell pkg-config --libs libpq libcjson libmicrohttpd) -lm

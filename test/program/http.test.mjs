@@ -254,7 +254,8 @@ for (const [status, line, body, message] of [
   [404, 'POST /tools/create_agent', undefined, /no tool/],
   [404, 'GET /nothing', undefined, /no such route/],
   [404, 'GET /models/', undefined, /no such route/],
-  [404, 'GET /models/C_Order/1', undefined, /no such route/],
+  [404, 'GET /models/C_Order/1', undefined, /no record 1/],
+  [404, 'GET /models/C_Order/1/2/3', undefined, /no such route/],
   [404, 'GET /models/nothing', undefined, /does not exist/],
   [404, 'GET /metadata/table/nothing', undefined, /does not exist/],
   [404, 'GET /metadata/window/999', undefined, /no window/],
@@ -297,8 +298,11 @@ const ROUTES = {
   'GET /$metadata': { query: 'format=edmx&includeTables=C_Order*&excludeTables=C_Order' },
   'GET /models/{tableName}': {
     part: 'C_Order',
-    query: '$filter=IsSOTrx&$select=DocumentNo&$orderby=DocumentNo&$top=1&$skip=1&$expand=C_OrderLine',
+    query: '$filter=IsSOTrx&$select=DocumentNo&$orderby=DocumentNo&$top=1&$skip=1&$expand=C_OrderLine&$count=true',
   },
+  'GET /models/{tableName}/$count': { part: 'C_Order', query: '$filter=IsSOTrx' },
+  'GET /models/{tableName}/{id}': { part: ['M_Product', 1001], query: '$select=Name&$expand=AD_Client_ID' },
+  'GET /models/{tableName}/{id}/{column}': { part: ['M_Product', 1001, 'Name'] },
   'POST /tools/discover': {},
   'POST /tools/validate': { body: { name: 'ai_whoami', arguments: {} } },
   'POST /tools/execute': { body: { name: 'ai_whoami', arguments: {} } },
@@ -319,7 +323,8 @@ test('the OpenAPI document has the routes, with their parameters, bodies, types 
       Object.entries(item).map(([method, each]) => [`${method.toUpperCase()} ${path.replace('/api/ai', '')}`, each]),
     ),
   );
-  assert.deepEqual([...operations.keys()].sort(), Object.keys(ROUTES).sort());
+  const short = [...operations.keys()].filter((route) => !route.startsWith('POST /tools/ai_'));
+  assert.deepEqual(short.sort(), Object.keys(ROUTES).sort());
 
   const { session } = await post('/session');
   for (const [route, { part = session, query = '', body, alone }] of Object.entries(ROUTES)) {
@@ -334,7 +339,8 @@ test('the OpenAPI document has the routes, with their parameters, bodies, types 
       assert.equal(type, actual.replace('number', 'integer'), `${route}: ${name}`);
     }
 
-    const line = `${route.replace(/{\w+}/, part)}?${query}`;
+    const parts = [part].flat();
+    const line = `${route.replace(/{\w+}/g, () => parts.shift())}?${query}`;
     const ways = operation.security ?? security;
     const isOpen = ways.length === 0 || ways.some((way) => !('agent' in way));
     const stranger = await api(line, { as: null, body });
@@ -350,7 +356,7 @@ test('the OpenAPI document has the routes, with their parameters, bodies, types 
 
 test('405 allows the methods that the OpenAPI document has', async () => {
   for (const [path, item] of Object.entries((await get('/openapi.json')).paths)) {
-    const { status, headers } = await send(server, `DELETE ${path.replace(/{\w+}/, '1')}`, { as: north });
+    const { status, headers } = await send(server, `DELETE ${path.replace(/{\w+}/g, '1')}`, { as: north });
     assert.deepEqual([status, headers.allow], [405, Object.keys(item).join(', ').toUpperCase()], path);
   }
 });

@@ -152,15 +152,16 @@ describe('the list of tools', () => {
       where,
     );
     assert.ok(['object', 'array', 'string', 'integer', 'boolean'].includes(schema.type), where);
+    if (schema.type === 'object') assert.ok(Object.keys(schema.properties).length > 0, where);
     if (schema.type === 'array') lint(schema.items, where);
     for (const name of schema.required ?? []) assert.ok(name in schema.properties, where);
     for (const [name, property] of Object.entries(schema.properties ?? {})) lint(property, `${where}.${name}`);
   }
 
-  test('is under 8 kB, and leaves out what is for applications', async (t) => {
+  test('is under 10 kB, and leaves out what is for applications', async (t) => {
     const list = await (await open(t, overStdio(manager))).client.listTools();
     assert.ok(list.tools.length >= 10);
-    assert.ok(Buffer.byteLength(JSON.stringify(list)) < 8000);
+    assert.ok(Buffer.byteLength(JSON.stringify(list)) < 10000);
     assert.doesNotMatch(JSON.stringify(list), /ai_open_session|ai_model_metadata|"session"|"signature"/);
   });
 

@@ -2,7 +2,7 @@
  * api.c
  *		/api/ai: a route is a tool, and a result is the reply's body.
  *
- * A tool's arguments are the JSON body, the query's parameters and the part of
+ * A tool's arguments are the JSON body, the query's parameters and the parts of
  * the path.  The extension checks them, and forgives their spelling.
  *
  * Every tool that the database declares is at /api/ai/tools/{name}, so a new
@@ -17,7 +17,7 @@
 
 const Route routes[] = {
 	{"POST", "/api/ai/query", "ai_secure_query", .summary = "Run one SELECT.",
-	 .body = "sql:string params:array roleId:integer maxRows:integer"},
+	 .body = "sql:string params:string[] roleId:integer maxRows:integer"},
 	{"GET", HEALTH_PATH, "ai_health",
 	 .summary =
 		 "Whether the gateway is ready. Without a token, only whether the database answers."},
@@ -30,15 +30,24 @@ const Route routes[] = {
 	{"PUT", "/api/ai/context/window/{windowNo}", "ai_set_window_context",
 	 "window_no", NULL, "Say what is on screen.",
 	 .body =
-		 "windowName:string tab:string recordId:integer filter:string selection:array variables:object"},
+		 "windowName:string tab:string recordId:integer filter:string selection:integer[] variables:object"},
 	{"GET", "/api/ai/context/chart/{chartId}", "ai_chart_context", "chart",
 	 NULL, "A chart's definition and data."},
 	{"GET", "/api/ai/$metadata", "ai_model_metadata", NULL,
 	 "format includeTables excludeTables",
 	 "The model, as EDMX unless format is json, openapi or etags.", true},
 	{"GET", "/api/ai/models/{tableName}", "ai_search_records", "table_name",
-	 "$filter $select $orderby $top $skip $expand",
+	 "$filter $select $orderby $top $skip $expand $count",
 	 "Search a table with OData."},
+	{"GET", "/api/ai/models/{tableName}/$count", "ai_search_records",
+	 "table_name", "$filter", "Count the records that pass an OData filter.",
+	 .id = "count_records", .only_counts = true},
+	{"GET", "/api/ai/models/{tableName}/{id}", "ai_search_records",
+	 "table_name id", "$select $expand", "Read one record, by its id or UUID.",
+	 .id = "get_record"},
+	{"GET", "/api/ai/models/{tableName}/{id}/{column}", "ai_search_records",
+	 "table_name id columns", NULL, "Read one value of a record.",
+	 .id = "get_record_value"},
 	{"POST", "/api/ai/session", "ai_open_session",
 	 .summary = "Open a session.",
 	 .body = "roleId:integer language:string context:object minutes:integer"},
@@ -52,34 +61,53 @@ const Route routes[] = {
 	 .summary = "Whether a call would be allowed.",
 	 .body = "name:string arguments:object"},
 	{"POST", "/api/ai/tools/execute", NULL, .summary = "Call a tool.",
-	 .body = "name:string arguments:object"},
+	 .body = "name:string arguments:object", .id = "ai_call_tool"},
 	/* After the fixed paths that it would match too. */
 	{"POST", "/api/ai/tools/{name}", NULL,
 	 .summary =
 		 "Call any tool that /api/ai/tools/discover lists. The body has its arguments.",
-	 .body = ""},
+	 .body = "", .id = "call_named_tool"},
 	{0},
 };
 
-/* The path's {part}, or empty if it has none.  NULL if it does not match. */
-static char *
-match(const Route *route, const char *path)
+/* What stands in a URL's path for the {parts} of a route. */
+typedef struct Parts
 {
-	size_t before = strcspn(route->path, "{");
-	const char *after = strchr(route->path, '}');
-	size_t length;
+	char *values[MAX_PARTS];
+	int count;
+} Parts;
 
-	if (after == NULL)
-		return is_equal(path, route->path) ? format("%s", "") : NULL;
-	if (strncmp(path, route->path, before) != 0)
-		return NULL;
+static void
+free_parts(Parts *parts)
+{
+	while (parts->count > 0)
+		free(parts->values[--parts->count]);
+}
+
+/* The path may end in a slash.  The caller frees the parts, even if it fails. */
+static bool
+match(const Route *route, const char *path, Parts *parts)
+{
 	/* A window's name may have a slash. */
-	length = is_equal(route->part_as, "window_name")
-				 ? strlen(path + before)
-				 : strcspn(path + before, "/");
-	return length > 0 && is_equal(path + before + length, after + 1)
-			   ? format("%.*s", (int) length, path + before)
-			   : NULL;
+	const char *ends = is_equal(route->parts_as, "window_name") ? "" : "/";
+
+	for (const char *pattern = route->path; *pattern != '\0'; pattern++)
+	{
+		size_t length = 1;
+
+		if (*pattern == '{')
+		{
+			length = strcspn(path, ends);
+			if (length == 0)
+				return false;
+			parts->values[parts->count++] = format("%.*s", (int) length, path);
+			pattern = strchr(pattern, '}');
+		}
+		else if (*pattern != *path)
+			return false;
+		path += length;
+	}
+	return *path == '\0' || is_equal(path, "/");
 }
 
 /* The arguments that the URL gives. */
@@ -112,6 +140,23 @@ add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
 	else
 		cJSON_AddStringToObject(parameters->arguments, name, value);
 	return MHD_YES;
+}
+
+static void
+add_parts(Parameters *parameters, const Route *route, const Parts *parts)
+{
+	char *names = format("%s", route->parts_as);
+	char *rest = names;
+
+	for (int i = 0; i < parts->count; i++)
+		add_parameter(parameters, MHD_GET_ARGUMENT_KIND, strsep(&rest, " "),
+					  parts->values[i]);
+	free(names);
+	if (route->only_counts)
+	{
+		add_parameter(parameters, MHD_GET_ARGUMENT_KIND, "count", "true");
+		add_parameter(parameters, MHD_GET_ARGUMENT_KIND, "top", "0");
+	}
 }
 
 /* The envelope's last fields are left out: they differ from call to call. */
@@ -152,7 +197,7 @@ reply_with_etag(const HttpRequest *request, Reply reply, ToolCall *call)
 
 static Reply
 call_route(const HttpRequest *request, Caller *caller, const Route *route,
-		   const char *part, const cJSON *body)
+		   const Parts *parts, const cJSON *body)
 {
 	Parameters parameters = {cJSON_CreateObject(), body};
 	ToolCall call = {
@@ -160,8 +205,8 @@ call_route(const HttpRequest *request, Caller *caller, const Route *route,
 		.wants_document = is_equal(route->tool, "ai_model_metadata")};
 	Reply reply;
 
-	if (route->tool == NULL && *part != '\0')
-		call.name = part;
+	if (route->tool == NULL && parts->count > 0)
+		call.name = parts->values[0];
 	else if (route->tool == NULL)
 	{
 		call.name = json_text(body, "name");
@@ -172,11 +217,10 @@ call_route(const HttpRequest *request, Caller *caller, const Route *route,
 			parameters.problem = format(
 				"the body must have a tool's name and arguments, and nothing else");
 	}
-	if (is_equal(route->part_as, "session"))
-		caller->session = part;
-	else if (route->part_as != NULL)
-		add_parameter(&parameters, MHD_GET_ARGUMENT_KIND, route->part_as,
-					  part);
+	if (is_equal(route->parts_as, "session"))
+		caller->session = parts->values[0];
+	else if (route->parts_as != NULL)
+		add_parts(&parameters, route, parts);
 	MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND,
 							  add_parameter, &parameters);
 	if (parameters.problem != NULL)
@@ -196,14 +240,14 @@ call_route(const HttpRequest *request, Caller *caller, const Route *route,
 		call.more = NULL;
 	}
 
-	reply = reply_with(call_tool(caller, &call), route->part_as != NULL);
+	reply = reply_with(call_tool(caller, &call), route->parts_as != NULL);
 	return reply.status == MHD_HTTP_OK && route->has_etag
 			   ? reply_with_etag(request, reply, &call)
 			   : reply;
 }
 
 static Reply
-serve_route(const HttpRequest *request, const Route *route, const char *part)
+serve_route(const HttpRequest *request, const Route *route, const Parts *parts)
 {
 	const char *problem = NULL;
 	cJSON *body = NULL;
@@ -219,7 +263,7 @@ serve_route(const HttpRequest *request, const Route *route, const char *part)
 					   problem ? problem : "the body is not a JSON object",
 					   SEE_OPENAPI);
 	else
-		reply = call_route(request, &caller, route, part, body);
+		reply = call_route(request, &caller, route, parts, body);
 	cJSON_Delete(body);
 	pool_return(caller.link);
 	return reply;
@@ -244,9 +288,8 @@ serve_api(const HttpRequest *request)
 	char allowed[16] = "";
 
 	if (is_equal(request->path, OPENAPI_PATH))
-		return is_equal(method, "GET")
-				   ? (Reply){MHD_HTTP_OK, openapi_document()}
-				   : refuse_method("GET");
+		return is_equal(method, "GET") ? serve_openapi(request)
+									   : refuse_method("GET");
 	if (is_equal(method, "GET") && is_equal(request->path, HEALTH_PATH) &&
 		!header(request, MHD_HTTP_HEADER_AUTHORIZATION))
 		return reply_with(server_is_up()
@@ -257,20 +300,21 @@ serve_api(const HttpRequest *request)
 
 	for (const Route *route = routes; route->path != NULL; route++)
 	{
-		char *part = match(route, request->path);
+		Parts parts = {0};
+		bool matches = match(route, request->path, &parts);
 		size_t length = strlen(allowed);
 
-		if (part != NULL && is_equal(method, route->method))
+		if (matches && is_equal(method, route->method))
 		{
-			Reply reply = serve_route(request, route, part);
+			Reply reply = serve_route(request, route, &parts);
 
-			free(part);
+			free_parts(&parts);
 			return reply;
 		}
-		if (part != NULL && strstr(allowed, route->method) == NULL)
+		if (matches && strstr(allowed, route->method) == NULL)
 			snprintf(allowed + length, sizeof(allowed) - length, "%s%s",
 					 length ? ", " : "", route->method);
-		free(part);
+		free_parts(&parts);
 	}
 
 	if (*allowed == '\0')

@@ -53,7 +53,7 @@ is_host(const char *host, const char *name)
 				 '\0'));
 }
 
-static bool
+bool
 is_loopback_host(const char *host)
 {
 	return is_host(host, "localhost") || is_host(host, "127.0.0.1") ||
@@ -72,17 +72,6 @@ is_allowed_host(const char *host)
 	return is_loopback_host(host) || is_host(host, options.listen) ||
 		   (*host == '[' && starts_with(host + 1, options.listen) &&
 			host[1 + strlen(options.listen)] == ']');
-}
-
-static bool
-is_allowed_origin(const char *origin)
-{
-	for (int i = 0; i < options.origins.count; i++)
-		if (is_equal(origin, options.origins.names[i]))
-			return true;
-	return origin == NULL || ((starts_with(origin, "http://") ||
-							   starts_with(origin, "https://")) &&
-							  is_loopback_host(strstr(origin, "//") + 2));
 }
 
 /* What can be refused before the body is read; the status is 0 if nothing. */
@@ -114,7 +103,7 @@ check_headers(const HttpRequest *request)
 }
 
 static enum MHD_Result
-send_reply(struct MHD_Connection *connection, Reply reply)
+send_reply(const HttpRequest *request, Reply reply)
 {
 	struct MHD_Response *response =
 		MHD_create_response_from_buffer(reply.body ? strlen(reply.body) : 0,
@@ -134,8 +123,9 @@ send_reply(struct MHD_Connection *connection, Reply reply)
 								? "private, no-cache"
 								: "no-store");
 	MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+	add_cors_headers(request, response);
 
-	result = MHD_queue_response(connection, reply.status, response);
+	result = MHD_queue_response(request->connection, reply.status, response);
 	MHD_destroy_response(response);
 	free(reply.header_value);
 	return result;
@@ -168,6 +158,16 @@ reply_while_stopping(void)
 }
 
 static Reply
+dispatch(const HttpRequest *request)
+{
+	if (is_preflight(request))
+		return (Reply){MHD_HTTP_NO_CONTENT};
+	if (is_equal(request->path, "/mcp") || is_equal(request->path, "/mcp/"))
+		return serve_mcp(request);
+	return serve_api(request);
+}
+
+static Reply
 admit(HttpRequest *request)
 {
 	Reply reply;
@@ -179,8 +179,7 @@ admit(HttpRequest *request)
 		return reply_while_stopping();
 
 	client_set_busy(request->client, true);
-	reply = is_equal(request->path, "/mcp") ? serve_mcp(request)
-											: serve_api(request);
+	reply = dispatch(request);
 	if (is_stopping && client_has_cancelled(request->client) &&
 		reply.status != MHD_HTTP_OK)
 	{
@@ -250,8 +249,8 @@ handle(void *unused, struct MHD_Connection *connection, const char *path,
 
 	reply = check_headers(request);
 	if (reply.status != 0)
-		return send_reply(connection, reply);
-	return is_first ? MHD_YES : send_reply(connection, admit(request));
+		return send_reply(request, reply);
+	return is_first ? MHD_YES : send_reply(request, admit(request));
 }
 
 static void

@@ -7,6 +7,7 @@
  *	login.c		checks the bearer token, with throttle.c and pool.c
  *	api.c		/api/ai, which openapi.c describes
  *	mcp_route.c	/mcp
+ *	cors.c		which web pages may call us, and what their browsers are told
  *	status.c	from a call's result to the reply's status
  */
 #ifndef AIG_SERVER_H
@@ -46,16 +47,21 @@ typedef struct Reply
 	char *header_value;
 } Reply;
 
+#define MAX_PARTS 3
+
 typedef struct Route
 {
 	const char *method;
-	const char *path;	 /* at most one {part} */
-	const char *tool;	 /* NULL if the part or the body names it */
-	const char *part_as; /* the argument that the part is */
-	const char *query;	 /* the parameters to document, with blanks between */
+	const char *path; /* with at most MAX_PARTS of {part} */
+	const char *tool; /* NULL if the part or the body names it */
+	const char
+		*parts_as; /* the arguments that the parts are, with blanks between */
+	const char *query; /* the parameters to document, with blanks between */
 	const char *summary;
 	bool has_etag;
 	const char *body; /* the members to document, each as "name:type" */
+	const char *id;	  /* its operationId, if not the tool's name */
+	bool only_counts; /* it asks for the count, and for no rows */
 } Route;
 
 /* What failed logins are counted against. */
@@ -85,6 +91,13 @@ typedef enum LoginOutcome
 
 /* server.c */
 extern const char *header(const HttpRequest *request, const char *name);
+extern bool is_loopback_host(const char *host);
+
+/* cors.c */
+extern bool is_allowed_origin(const char *origin);
+extern bool is_preflight(const HttpRequest *request);
+extern void add_cors_headers(const HttpRequest *request,
+							 struct MHD_Response *response);
 
 /* status.c */
 extern Reply reply_with(char *envelope, bool path_names_a_thing);
@@ -121,6 +134,6 @@ extern void pool_sweep(bool all);
 extern Reply serve_mcp(const HttpRequest *request);
 extern Reply serve_api(const HttpRequest *request);
 extern const Route routes[];
-extern char *openapi_document(void);
+extern Reply serve_openapi(const HttpRequest *request);
 
 #endif /* AIG_SERVER_H */
