@@ -30,6 +30,8 @@ PG_FUNCTION_INFO_V1(aig_look_as);
 PG_FUNCTION_INFO_V1(aig_table_refusal);
 PG_FUNCTION_INFO_V1(aig_masked_columns);
 PG_FUNCTION_INFO_V1(aig_row_rules);
+PG_FUNCTION_INFO_V1(aig_row_filters);
+PG_FUNCTION_INFO_V1(aig_function_keys);
 PG_FUNCTION_INFO_V1(aig_can_open);
 PG_FUNCTION_INFO_V1(aig_can_report);
 PG_FUNCTION_INFO_V1(aig_can_write_column_sql);
@@ -185,6 +187,57 @@ aig_row_rules(PG_FUNCTION_ARGS)
 		accumArrayResult(rules, CStringGetTextDatum(lfirst(cell)), false,
 						 TEXTOID, CurrentMemoryContext);
 	return makeArrayResult(rules, CurrentMemoryContext);
+}
+
+/*
+ * row_filters(table_name text) RETURNS TABLE (column_name text, excludes
+ * boolean, ids numeric[], condition text): a table's own rules, as data.
+ */
+Datum
+aig_row_filters(PG_FUNCTION_ARGS)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	const TablePolicy *table =
+		aig_table_policy(aig_lent_policy(), table_argument(fcinfo));
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	foreach(cell, table->id_filters)
+	{
+		IdFilter *filter = lfirst(cell);
+		char *column = get_attname(table->relid, filter->attnum, false);
+
+		tuplestore_putvalues(result->setResult, result->setDesc,
+							 (Datum[]){CStringGetTextDatum(column),
+									   BoolGetDatum(filter->exclude),
+									   filter->ids, 0},
+							 (bool[]){false, false, false, true});
+	}
+	foreach(cell, table->conditions)
+		tuplestore_putvalues(
+			result->setResult, result->setDesc,
+			(Datum[]){0, 0, 0, CStringGetTextDatum(lfirst(cell))},
+			(bool[]){true, true, true, false});
+	return 0;
+}
+
+/* function_keys(function oid) RETURNS text[]: NULL unless it is vetted. */
+Datum
+aig_function_keys(PG_FUNCTION_ARGS)
+{
+	VettedFunction *function =
+		aig_vetted_function(aig_lent_policy(), PG_GETARG_OID(0));
+	ArrayBuildState *keys =
+		initArrayResult(TEXTOID, CurrentMemoryContext, false);
+	ListCell *cell;
+
+	if (function == NULL)
+		PG_RETURN_NULL();
+	foreach(cell, function->key_tables)
+		accumArrayResult(keys,
+						 lfirst(cell) ? CStringGetTextDatum(lfirst(cell)) : 0,
+						 lfirst(cell) == NULL, TEXTOID, CurrentMemoryContext);
+	return makeArrayResult(keys, CurrentMemoryContext);
 }
 
 /*

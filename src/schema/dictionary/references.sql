@@ -107,13 +107,16 @@ BEGIN
 END
 $$;
 
--- The same, but NULL for a table that the caller may not read, which is never named.
+-- The same, but NULL for a table that the caller may not read, which is never named; and for an inactive one, which
+-- no list or export has.
 CREATE FUNCTION readable_target(column_name text, reference_id numeric, value_id numeric) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	target text := referenced_table(column_name, reference_id, value_id);
 BEGIN
-	RETURN CASE WHEN table_refusal(target) IS NULL THEN target END;
+	RETURN CASE WHEN table_refusal(target) IS NULL
+				 AND EXISTS (SELECT FROM ad_table WHERE upper(tablename) = upper(target) AND isactive = 'Y')
+				THEN target END;
 END
 $$;
 
