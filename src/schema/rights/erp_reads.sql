@@ -1,10 +1,12 @@
 -- The only functions that read more of the ERP than their callers may, outside the query path.
 --
 -- Each runs as ai_gateway_reader, and takes no argument that could turn it to
--- another row: what it tells is about the caller, or about one draft.
+-- another row: what it tells is about the caller, one draft, or a record that the caller can see.
 
--- The names of the call's user, person, tenant and roles, and of the orgs that it sees, each with its id.
-CREATE FUNCTION caller_names(OUT own_user json, OUT person json, OUT tenant json, OUT roles json, OUT orgs json)
+-- The names of the call's user, person, tenant and roles, of the orgs that it sees, and of the tenant's first
+-- accounting schema and its currency, each with its id.
+CREATE FUNCTION caller_names(OUT own_user json, OUT person json, OUT tenant json, OUT roles json, OUT orgs json,
+							 OUT accounting json)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
 DECLARE
 	call		tool_call := this_call();
@@ -22,6 +24,11 @@ BEGIN
 	  FROM ad_role WHERE ad_role_id = ANY (role_ids);
 	SELECT json_agg(json_build_object('id', ad_org_id, 'name', name) ORDER BY ad_org_id) INTO orgs
 	  FROM ad_org WHERE ad_client_id = call.ad_client_id AND (visible IS NULL OR ad_org_id = ANY (visible));
+	SELECT json_build_object('schema', json_build_object('id', s.c_acctschema_id, 'name', s.name),
+							 'currency', json_build_object('id', c.c_currency_id, 'iso_code', c.iso_code))
+	  INTO accounting
+	  FROM c_acctschema s JOIN c_currency c USING (c_currency_id)
+	 WHERE s.c_acctschema_id = login_variable('$C_AcctSchema_ID')::numeric;
 END
 $$;
 
@@ -126,7 +133,54 @@ BEGIN
 END
 $$;
 
+-- A page of the logged changes of a record, newest first; it fails unless the caller can see the record.
+--
+-- The history begins after the last entry that may stem from a time when the record was hidden from the caller: one
+-- made in a hidden org, one from or to a value that a rule hides, or the deletion of an earlier record with its
+-- id.  The entries of one save share an AD_ChangeLog_ID, and go together.  Who and when are masked as the record's own
+-- UpdatedBy and Updated are.
+CREATE FUNCTION logged_changes(table_name text, id integer, top integer, skip integer) RETURNS jsonb
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	target	record;
+	masked	text[];
+	orgs	numeric[] := visible_orgs();
+BEGIN
+	PERFORM add_erp_to_path();
+	target := readable_table(table_name);
+	PERFORM require_visible_record(target.id, target.name, id);
+	masked := ARRAY(SELECT lower(column_name) FROM masked_columns(target.name));
+	RETURN (
+		WITH entries AS MATERIALIZED (
+			SELECT l.ad_changelog_id AS save, l.ad_org_id, l.created, l.createdby, l.ad_column_id, l.oldvalue,
+				   l.newvalue, coalesce(l.eventchangelog, 'U') AS event
+			  FROM ad_changelog l
+			 WHERE l.ad_table_id = target.id AND l.record_id = id AND is_own_or_system(l.ad_client_id)),
+		rules AS MATERIALIZED (SELECT * FROM row_filters(target.name)),
+		hidden AS (
+			SELECT max(e.save) AS save, max(e.created) AS created
+			  FROM entries e LEFT JOIN ad_column c USING (ad_column_id)
+			 WHERE e.event = 'D' OR e.ad_org_id <> ALL (orgs)
+				OR EXISTS (
+					SELECT FROM rules r,
+						   LATERAL (VALUES (e.oldvalue, e.event <> 'I'), (e.newvalue, r.ids IS NOT NULL)) v(value, counts)
+					 WHERE counts AND might_hide(r.column_name, r.excludes, r.ids, r.condition, c.columnname, value))),
+		shown AS (
+			SELECT row_number() OVER (ORDER BY e.save DESC, c.position, e.created) AS n,
+				   CASE WHEN 'updated' <> ALL (masked) THEN date_trunc('second', e.created) END AS changed,
+				   CASE WHEN 'updatedby' <> ALL (masked) THEN e.createdby END AS user_id,
+				   CASE e.event WHEN 'I' THEN 'insert' ELSE 'update' END AS event, c.name,
+				   logged_value(c.type, e.oldvalue) AS old_value, logged_value(c.type, e.newvalue) AS new_value
+			  FROM entries e JOIN columns_of(target.id, target.name) c USING (ad_column_id), hidden
+			 WHERE NOT c.is_masked AND c.sql_type <> 'bytea'::regtype
+			   AND (hidden.save IS NULL OR (e.save > hidden.save AND e.created >= hidden.created))
+			 ORDER BY n LIMIT top OFFSET skip)
+		SELECT coalesce(jsonb_agg(shown), '[]') FROM shown);
+END
+$$;
+
 ALTER FUNCTION caller_names OWNER TO ai_gateway_reader;
+ALTER FUNCTION logged_changes OWNER TO ai_gateway_reader;
 ALTER FUNCTION can_write_some_org OWNER TO ai_gateway_reader;
 ALTER FUNCTION count_open_sessions OWNER TO ai_gateway_reader;
 ALTER FUNCTION erp_release OWNER TO ai_gateway_reader;
