@@ -10,6 +10,7 @@ CODE = \
 	base/declare \
 	base/errors \
 	query/guards \
+	query/matching \
 	dictionary/access \
 	dictionary/model \
 	dictionary/references \
@@ -38,6 +39,7 @@ CODE = \
 	tools/export_formats \
 	tools/odata \
 	tools/search_records \
+	tools/find \
 	tools/record_context \
 	tools/window_context \
 	tools/charts \

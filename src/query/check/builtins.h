@@ -12,4 +12,9 @@ extern bool aig_builtin_name_allowed(const char *name);
 extern bool aig_builtin_function_allowed(Oid funcid);
 extern bool aig_builtin_type_allowed(Oid typid);
 
+/* matching.c: the same two questions for unaccent() and its like. */
+struct FuncCall;
+extern bool aig_qualify_matching_call(struct FuncCall *call);
+extern bool aig_is_matching_function(Oid funcid);
+
 #endif /* AIG_BUILTINS_H */

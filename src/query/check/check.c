@@ -37,7 +37,8 @@ check_function(Pipeline *pipeline, Oid funcid, bool plain_call)
 {
 	VettedFunction *vetted;
 
-	if (aig_builtin_function_allowed(funcid))
+	if (aig_builtin_function_allowed(funcid) ||
+		aig_is_matching_function(funcid))
 		return;
 	vetted = aig_vetted_function(pipeline->policy, funcid);
 	if (vetted == NULL || (vetted->key_tables != NIL && !plain_call))

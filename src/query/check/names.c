@@ -150,6 +150,9 @@ check_function(const NameCheck *check, FuncCall *call)
 		if (aig_vetted_function(check->pipeline->policy, each->oid) != NULL)
 			return;
 
+	if (aig_qualify_matching_call(call))
+		return;
+
 	/* Without this, the analyser would take a type's name for a cast. */
 	if (candidates == NULL && !OidIsValid(TypenameGetTypid(name)))
 		ereport(

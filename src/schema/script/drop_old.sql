@@ -9,6 +9,10 @@ BEGIN
 	FOR kind, objects IN VALUES
 		('OPERATOR', (SELECT string_agg(oid::regoperator::text, ', ') FROM pg_operator
 					   WHERE oprnamespace = old_schema)),
+		('TEXT SEARCH DICTIONARY', (SELECT string_agg(format('%s.%I', old_schema, dictname), ', ') FROM pg_ts_dict
+									 WHERE dictnamespace = old_schema)),
+		('TEXT SEARCH TEMPLATE', (SELECT string_agg(format('%s.%I', old_schema, tmplname), ', ') FROM pg_ts_template
+								   WHERE tmplnamespace = old_schema)),
 		('ROUTINE', (SELECT string_agg(oid::regprocedure::text, ', ') FROM pg_proc WHERE pronamespace = old_schema)),
 		('TABLE', (SELECT string_agg(oid::regclass::text, ', ') FROM pg_class
 					WHERE relnamespace = old_schema AND relkind = 'r')),
