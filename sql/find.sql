@@ -33,6 +33,9 @@ SELECT 10000 + n, 10, 'N' || n, CASE n WHEN 300 THEN 'Elk Valley Farm' ELSE 'Whe
 SELECT found('elk', top => 2);
 
 -- Any readable table, and every one can be asked.
+UPDATE AD_Column SET IsIdentifier = 'Y', SeqNo = 0
+ WHERE ColumnName = 'C_Order_ID' AND AD_Table_ID = (SELECT AD_Table_ID FROM AD_Table WHERE TableName = 'C_OrderLine');
+SELECT call('manager', $$ai_find('a', 'M_Product_Trl', 1)$$) #> '{records,0}';
 SELECT found('euro', 'C_Currency'), found('SO-10118', 'C_OrderLine', 1);
 SELECT r ->> 'status', regexp_replace(r #>> '{error,message}', ' in \w+$', ''), count(*) > 0
   FROM AD_Table, call('manager', format('ai_find(%L, %L)', 'a', TableName)) r
@@ -44,6 +47,8 @@ SELECT found('muller', agent => 'alpine');
 SELECT agent, call(agent, $$ai_find('SO-10118')$$) -> 'searched' FROM unnest('{manager,catalog}'::text[]) agent;
 SELECT add_mask('C_BPartner', 'Name');
 SELECT found('muller'), found('redacted'), found('K-9001', top => 1);
+SELECT add_mask('C_Order', 'DocumentNo');
+SELECT found('SO-10118', 'C_OrderLine'), found('redacted', 'C_OrderLine');
 
 -- The functions are there for any query, and nothing else of their schema is.
 SELECT ask('manager', $$SELECT unaccent('Müller') ILIKE '%muller%', similarity('word', 'words'), closeness('Smith', 'smtih')$$);

@@ -22,4 +22,14 @@ SELECT url, link_from(url) FROM unnest(ARRAY[
 	'https://a.example/"><b>', 'https://a.example/) [x](y', E'https://a.example/\nx', '//a.example',
 	' HTTP://[::1]:8080/webui/index.zul ', 'https://a.example/?lang=de', 'https://a.example/?']) url;
 
+-- Ours comes before both, and is audited.
+SELECT set_erp_url('https://ours.example/webui/');
+SELECT link();
+SELECT call('manager', format($$ai_record_context('Sales Order', record_uu => %L)$$, C_Order_UU)) ->> 'url'
+  FROM C_Order WHERE C_Order_ID = 10002;
+SELECT count(*) FROM AIG_QueryAudit a WHERE a::text LIKE '%set_erp_url%' AND a::text LIKE '%ours.example%';
+SELECT set_erp_url(NULL);
+SELECT link();
+\set VERBOSITY terse
+SELECT set_erp_url('erp.example.com');
 ROLLBACK;

@@ -36,3 +36,5 @@ REVOKE EXECUTE ON FUNCTION journal_status, standby_lag FROM ai_gateway_reader;
 -- A NULL is no part of what is signed, so the old rows still verify.
 ALTER TABLE AIG_QueryAudit
 	ADD AIG_Truncated boolean, ADD AIG_Partial text, ADD AIG_Redacted text, ADD AIG_Warnings text;
+
+ALTER TABLE installation ADD erp_url text;
