@@ -13,6 +13,7 @@ from statistics import median
 
 import psycopg2
 
+import finding
 import mcp_servers
 from harness import Database, Figure, side_by_side
 from queries import (
@@ -281,6 +282,24 @@ def measure_tools(_: Database, rounds: int) -> None:
         )
 
 
+def measure_find(db: Database, rounds: int) -> None:
+    finding.grow(db)
+    rivals = [("`ILIKE` on Name and Value", db.plain, finding.PLAIN_SCAN)]
+    rivals += [(f"`{call}`", db.agent, f"SELECT {call}") for call in finding.CALLS]
+    figures = side_by_side(
+        rounds, *(partial(db.latency, user, sql, 1) for _, user, sql in rivals)
+    )
+    table(f"{db.orders:,} partners", "ms", "/ the first", "ms of processor time")
+    for (name, user, sql), figure in zip(rivals, figures):
+        row(
+            name,
+            ms(figure.value) + verdict(user == db.plain or figure.value < 1000),
+            f"{figure.ratio:.2f}",
+            ms(finding.processor_ms(db, user, sql)),
+        )
+    finding.shrink(db)
+
+
 def against_best_rival(rounds: list[list[list[float]]]) -> list[Figure]:
     """From each round's times for each MCP server; the first two are the rivals."""
     medians = [[median(times) for times in servers] for servers in rounds]
@@ -338,6 +357,7 @@ PARTS = {
     "rules": measure_rules,
     "chain": measure_chain,
     "tools": measure_tools,
+    "find": measure_find,
     "mcp": measure_mcp,
 }
 

@@ -4,10 +4,16 @@ use warnings;
 
 use Gateway;
 use JSON::PP qw(decode_json);
+use PostgreSQL::Test::Utils qw(run_command);
 use Test::More;
 
 my $node = Gateway->start_empty('matching', 'fsync = off');
 my $agent = 0;
+
+# The sample has characters that LATIN1 lacks.
+$node->sql('\i test/sample/load.sql');
+my ($sample) = run_command([ 'pg_dump', $node->connstr('postgres') ]);
+$sample =~ s/[^[:ascii:]]+/?/g;
 
 my $SITES_OWN = q{
 	CREATE EXTENSION unaccent SCHEMA adempiere;
@@ -28,10 +34,7 @@ sub install
 	run('postgres',
 		"CREATE DATABASE $database TEMPLATE template0 ENCODING $encoding LOCALE 'C'"
 	);
-
-	# The sample has letters that LATIN1 lacks, so its bytes go in as they are.
-	$node->safe_psql($database,
-		"SET client_encoding = $encoding;\n\\i test/sample/load.sql");
+	run($database, $sample);
 	run($database, <<"SQL");
 $extension;
 SELECT ai_gateway.create_agent('bot$agent', '102');
