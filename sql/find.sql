@@ -32,6 +32,16 @@ INSERT INTO C_BPartner (C_BPartner_ID, AD_Client_ID, Value, Name, C_BP_Group_ID)
 SELECT 10000 + n, 10, 'N' || n, CASE n WHEN 300 THEN 'Elk Valley Farm' ELSE 'Whelk' END, 1 FROM generate_series(1, 300) n;
 SELECT found('elk', top => 2);
 
+-- A word of 8 letters is found with any two typos, unless one falls inside a swap.  Three are too many.
+CREATE FUNCTION test.typos(word text) RETURNS SETOF text LANGUAGE sql AS $$
+	SELECT unnest(ARRAY[overlay(word PLACING 'x' FROM n), overlay(word PLACING '' FROM n FOR 1),
+						overlay(word PLACING 'x' FROM n FOR 0), overlay(word PLACING reverse(substr(word, n, 2)) FROM n)])
+	  FROM generate_series(1, length(word)) n
+$$;
+SELECT count(*), array_agg(DISTINCT twice) FILTER (WHERE ai_gateway_internal.closeness(twice, 'z abcdefgh') = 0)
+  FROM typos('abcdefgh') once, typos(once) twice;
+SELECT found('Wxlfxschlegxlstein');
+
 -- Any readable table, and every one can be asked.
 UPDATE AD_Column SET IsIdentifier = 'Y', SeqNo = 0
  WHERE ColumnName = 'C_Order_ID' AND AD_Table_ID = (SELECT AD_Table_ID FROM AD_Table WHERE TableName = 'C_OrderLine');
