@@ -61,7 +61,9 @@ def finds_only_the_visible(erp, copy, seed):
             erp.run("CALL oracle.tamper(%s, %s)", BUSINESS, rng.random())
             for call, expected in zip(calls, before):
                 got = find(gateway, *call)
-                require(got == expected, f"leak: {call}\nbefore {expected}\nafter {got}")
+                require(
+                    got == expected, f"leak: {call}\nbefore {expected}\nafter {got}"
+                )
         finally:
             erp.run("CALL oracle.restore(%s)", BUSINESS)
     hits = sum(bool(result.get("records")) for result in before)

@@ -65,7 +65,8 @@ SQL
 			1,
 			[ [9001] ]
 		],
-		$label);
+		$label
+	);
 }
 
 install('latin', 'LATIN1', "$SITES_OWN; CREATE EXTENSION ai_gateway");
@@ -81,13 +82,14 @@ finds('ascii', 'in SQL_ASCII, after an update');
 my $dump = $node->basedir . '/dump.sql';
 $node->command_ok([ 'pg_dump', '-f', $dump, 'ascii' ], 'a dump');
 run('postgres',
-	"CREATE DATABASE restored TEMPLATE template0 ENCODING SQL_ASCII LOCALE 'C'");
+	"CREATE DATABASE restored TEMPLATE template0 ENCODING SQL_ASCII LOCALE 'C'"
+);
 run('restored', "\\i $dump");
 is(run('restored', 'SELECT erp_url FROM ai_gateway.installation'),
 	'https://erp.example/', 'keeps the address for links');
 
 # What the next release's update will do with this one's code.
-is( run('restored', <<'SQL'), '0', 'an update can drop the bound functions');
+is(run('restored', <<'SQL'), '0', 'an update can drop the bound functions');
 BEGIN;
 CREATE TABLE public.member AS
 SELECT o.type, o.identity FROM pg_depend, pg_identify_object(classid, objid, 0) o

@@ -21,6 +21,7 @@
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
+#include "common/string.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/formatting.h"
@@ -30,7 +31,8 @@
 #define MAX_LETTERS 64 /* of a search text; the rest only counts as length */
 #define MAX_TYPOS 2
 #define LETTERS_PER_TYPO 4
-#define MAX_FOLDED 3 /* one character can fold to several, as a ligature does */
+#define MAX_FOLDED                                                            \
+	3 /* one character can fold to several, as a ligature does */
 #define CACHED_CHARACTERS 509
 
 /* A character's bytes as a number.  BREAK is all that separates words. */
