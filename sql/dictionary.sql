@@ -13,6 +13,22 @@ SELECT search, found('manager', search)
   FROM unnest(ARRAY['customers', 'Unpaid!', 'receivables', 'credit memo', 'Purchase Order', 'assortment', 'postal', 'c_doctype', '%AllocationH%',
 					$$'); ( [a-\ :*$$]) search;
 SELECT search, found('manager', search, :'german') FROM unnest('{Rechnungen,Geschäftspartner,Bestellung,Belegstatus,customers}'::text[]) search;
+-- Without a session, every installed language is searched, though not for the labels of columns.
+SELECT search, found('manager', search) FROM unnest('{Rechnungen,GESCHÄFTSPARTNER,Bestellung,Belegstatus}'::text[]) search;
+SAVEPOINT installed;
+UPDATE ad_language SET issystemlanguage = 'N';
+SELECT found('manager', 'Rechnungen');
+ROLLBACK TO installed;
+-- Terms whose words may stand apart, and terms that count only as written
+SELECT search, ARRAY(SELECT table_name FROM ai_gateway_internal.vocabulary_hits(search) ORDER BY strength DESC, 1 LIMIT 2)
+  FROM unnest(ARRAY['the bank of this supplier', 'production', 'products', 'Who?', 'whole', 'set aside', 'a set']) search;
+-- The joins: one for a pair of tables unless the search asks for another, and none through a column that is withheld
+SELECT search, jsonb_pretty(call('manager', format('ai_list_tables(%L, 2)', search)) -> 'joins')
+  FROM unnest(ARRAY['C_Order C_OrderLine', 'C_Order C_BPartner', 'C_Order AD_User by sales rep', 'C_Order M_Product']) search;
+SAVEPOINT masked;
+SELECT add_mask('C_OrderLine', 'C_Order_ID');
+SELECT call('manager', $$ai_list_tables('C_Order C_OrderLine', 2)$$) ? 'joins';
+ROLLBACK TO masked;
 SELECT add_term('Moolah', 'c_payment', $$IsReceipt = 'Y'$$), found('manager', 'any moolahs?');
 SELECT remove_term('moolah');
 SELECT call('manager', $$ai_list_tables('moolah')$$);

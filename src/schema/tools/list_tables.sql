@@ -28,16 +28,29 @@ DECLARE
 	for_whole_name		CONSTANT float8 := 10;
 	for_part_of_name	CONSTANT float8 := 0.3;
 	for_whole_label		CONSTANT float8 := 1;
+	crowding			CONSTANT float8 := 0.7;
+
+	is_one_word boolean := search !~ '\s';
 BEGIN
 	RETURN QUERY
 		WITH hits AS MATERIALIZED (
 			SELECT * FROM dictionary_hits(search)),
 		-- Each stem counts once for a table, by its strongest hit.
 		by_stem AS (
-			SELECT h.table_id, max(strength) AS strength, count(*) OVER (PARTITION BY stem) AS tables_with_it
+			SELECT h.table_id, stem, max(strength) AS strength, count(*) OVER (PARTITION BY stem) AS tables_with_it
 			  FROM hits h GROUP BY h.table_id, stem),
+		by_stems AS (
+			SELECT s.table_id, array_agg(stem ORDER BY stem) AS stems, length(t.tablename) AS name_length,
+				   sum(strength * stem_rarity(tables_with_it))
+				   * table_weight(t.tablename, t.isview, t.ad_window_id IS NOT NULL) AS score
+			  FROM by_stem s JOIN ad_table t ON t.ad_table_id = s.table_id
+			 GROUP BY s.table_id, t.tablename, t.isview, t.ad_window_id),
+		-- Tables that match the same words count for less and less, so that one word does not fill the page.
 		by_dictionary AS (
-			SELECT s.table_id, sum(strength * stem_rarity(tables_with_it)) AS score FROM by_stem s GROUP BY s.table_id),
+			SELECT s.table_id,
+				   score / row_number() OVER (PARTITION BY stems ORDER BY score DESC, name_length, s.table_id) ^ crowding
+				   AS score
+			  FROM by_stems s),
 		-- A label of several words scores again if they stand together in the search.  Few labels need parsing.
 		labels AS MATERIALIZED (
 			SELECT ad_table_id, name FROM ad_table
@@ -56,12 +69,15 @@ BEGIN
 				   (array_agg(v.filter ORDER BY strength DESC, length(v.filter) DESC)
 						FILTER (WHERE v.filter IS NOT NULL))[1] AS filter
 			  FROM vocabulary_hits(search) v GROUP BY table_name),
-		-- A search without blanks may be a part of a name.
+		-- A search without blanks may be a part of a name.  In a sentence, "test" is not the table Test.
+		words AS MATERIALIZED (
+			SELECT word FROM regexp_split_to_table(upper(search), '\W+') word
+			 WHERE word ~ '_' OR (is_one_word AND word <> '')),
 		by_name AS (
 			SELECT ad_table_id,
 				   max(CASE WHEN upper(tablename) = word THEN for_whole_name ELSE for_part_of_name END) AS score
-			  FROM ad_table, regexp_split_to_table(upper(search), '\W+') word
-			 WHERE upper(tablename) = word OR (search !~ '\s' AND word <> '' AND strpos(upper(tablename), word) > 0)
+			  FROM words
+			  JOIN ad_table ON upper(tablename) = word OR (is_one_word AND strpos(upper(tablename), word) > 0)
 			 GROUP BY ad_table_id)
 		-- The vocabulary's filter goes before that of a tab with a one-word name.
 		SELECT t.ad_table_id, CASE WHEN tab.matched > 1 OR v.filter IS NULL THEN tab.tab_id END, v.filter
@@ -72,9 +88,8 @@ BEGIN
 		  LEFT JOIN by_name n USING (ad_table_id)
 		  LEFT JOIN by_label l USING (ad_table_id)
 		 WHERE t.isactive = 'Y' AND coalesce(d.score, v.score, n.score) IS NOT NULL
-		 ORDER BY coalesce(n.score, 0) + coalesce(v.score, 0)
-				  + (coalesce(d.score, 0) + coalesce(l.score, 0))
-					* table_weight(t.tablename, t.isview, t.ad_window_id IS NOT NULL) DESC,
+		 ORDER BY coalesce(n.score, 0) + coalesce(v.score, 0) + coalesce(d.score, 0)
+				  + coalesce(l.score, 0) * table_weight(t.tablename, t.isview, t.ad_window_id IS NOT NULL) DESC,
 				  length(t.tablename), t.tablename;
 END
 $$;
@@ -100,6 +115,46 @@ BEGIN
 END
 $$;
 
+-- How the first few of these readable tables join, as conditions in SQL.  Of the columns by which one refers to another
+-- we give the one that is named after the key, or else the first; and any that the search asks for by its first word,
+-- such as SalesRep_ID for "sales".  Every table refers to its tenant and its authors, which says nothing.
+CREATE FUNCTION joins_between(tables text[], search text) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	most_tables	CONSTANT integer := 5;
+	most_joins	CONSTANT integer := 10;
+BEGIN
+	tables := tables[:most_tables];
+	RETURN ARRAY(
+		WITH masked AS MATERIALIZED (
+			SELECT name, lower(column_name) FROM unnest(tables) name, masked_columns(name)),
+		reference AS MATERIALIZED (
+			SELECT t.tablename::text AS source, c.columnname::text AS name, c.ad_reference_id, c.ad_reference_value_id,
+				   referenced_table(c.columnname, c.ad_reference_id, c.ad_reference_value_id) AS target
+			  FROM ad_table t JOIN ad_column c USING (ad_table_id)
+			  JOIN pg_attribute ON attrelid = to_regclass(sql_name(t.tablename)) AND attname = lower(c.columnname)::name
+			 WHERE t.tablename = ANY (tables) AND c.isactive = 'Y'
+			   AND c.columnname NOT IN ('AD_Client_ID', 'CreatedBy', 'UpdatedBy')
+			   -- Only to spare referenced_table() the columns that cannot matter.
+			   AND (implied_table(c.columnname, c.ad_reference_id) ILIKE ANY (tables)
+					OR c.ad_reference_value_id IN (SELECT r.ad_reference_id FROM ad_ref_table r))),
+		keyed AS MATERIALIZED (
+			SELECT source, name, target, referenced_key(ad_reference_id, ad_reference_value_id, target) AS key
+			  FROM reference
+			 WHERE target = ANY (tables) AND target <> source AND type_name(ad_reference_id) IN ('id', 'uuid')),
+		usable AS (
+			SELECT *, row_number() OVER (PARTITION BY source, target ORDER BY name <> key, name COLLATE "C") AS choice
+			  FROM keyed
+			 WHERE key IS NOT NULL
+			   AND (source, lower(name)) NOT IN (TABLE masked) AND (target, lower(key)) NOT IN (TABLE masked))
+		SELECT format('%s.%s = %s.%s', source, name, target, key)
+		  FROM usable
+		 WHERE choice = 1 OR strpos(lower(search), lower(substring(name COLLATE "C" FROM '^[A-Z][a-z]{2,}'))) > 0
+		 ORDER BY array_position(tables, source) + array_position(tables, target), array_position(tables, source), choice
+		 LIMIT most_joins);
+END
+$$;
+
 CREATE FUNCTION tool_list_tables(search text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL)
 RETURNS json
 LANGUAGE plpgsql STABLE AS $$
@@ -113,6 +168,8 @@ DECLARE
 	skipped		integer := greatest(skip, 0);
 	readable	integer := 0;	-- candidates so far
 	page		json[] := '{}'::json[];
+	names		text[];
+	next_skip	integer;
 	candidate	record;
 BEGIN
 	-- A loop, because working out whether a table is readable is slow: it is done only until the page is full.
@@ -129,16 +186,19 @@ BEGIN
 		readable := readable + 1;
 		CONTINUE WHEN readable <= skipped;
 		IF cardinality(page) = size THEN
-			RETURN json_build_object('tables', page, 'next_skip', skipped + size);
+			next_skip := skipped + size;
+			EXIT;
 		END IF;
 		page := page || table_entry(candidate.table_id, candidate.tab_id, candidate.filter);
+		names := names || candidate.tablename::text;
 	END LOOP;
 
 	IF cardinality(page) = 0 THEN
 		RETURN json_build_object('tables', page,
 			'note', 'No table that you may read matches. Try other words, or leave out search.');
 	END IF;
-	RETURN json_build_object('tables', page);
+	RETURN json_build_object('tables', page, 'next_skip', next_skip,
+		'joins', CASE WHEN words IS NOT NULL THEN nullif(joins_between(names, words), '{}') END);
 END
 $$;
 

@@ -14,9 +14,9 @@ RETURN CASE kind WHEN 'table'				THEN 1.0
 				 WHEN 'window description'	THEN 0.25
 				 WHEN 'column'				THEN 0.25 END::float8;
 
--- The dictionary's English texts that match the pattern, each with the tables that it speaks of.  One that names a tab
+-- The dictionary's English texts that match a pattern, each with the tables that it speaks of.  One that names a tab
 -- comes with it, since the tab's filter may be what the words mean: "Sales Order" is only a part of C_Order.
-CREATE FUNCTION table_texts(pattern text)
+CREATE FUNCTION table_texts(patterns text[])
 RETURNS TABLE (table_ids numeric[], tab_id numeric, weight float8, words text)
 LANGUAGE sql STABLE AS $$
 	WITH tabs AS (
@@ -40,14 +40,14 @@ LANGUAGE sql STABLE AS $$
 		  FROM tabs t JOIN ad_window w USING (ad_window_id)
 		 WHERE t.tablevel = 0
 		UNION ALL
-		-- Many tables share a column's label, which is matched once for them all.
-		SELECT array_agg(ad_table_id), NULL, text_weight('column'), name COLLATE "C"
-		  FROM ad_column GROUP BY name COLLATE "C")
-	SELECT * FROM texts WHERE words COLLATE "C" ~* pattern
+		-- Many tables share a column's label, which is stemmed once for them all.
+		SELECT array_agg(ad_table_id), NULL, text_weight('column'), name
+		  FROM ad_column WHERE has_stem(name, patterns) GROUP BY name)
+	SELECT * FROM texts WHERE has_stem(words, patterns)
 $$;
 
--- The same for the translations.  The pattern has no accents.
-CREATE FUNCTION translated_table_texts(pattern text, language text)
+-- The same for the translations.  The labels of columns are most of the work.
+CREATE FUNCTION translated_table_texts(patterns text[], language text, with_columns boolean)
 RETURNS TABLE (table_ids numeric[], tab_id numeric, weight float8, words text)
 LANGUAGE sql STABLE AS $$
 	WITH texts(table_ids, tab_id, weight, words) AS (
@@ -69,41 +69,41 @@ LANGUAGE sql STABLE AS $$
 		UNION ALL
 		SELECT array_agg(c.ad_table_id), NULL, text_weight('column'), trl.name
 		  FROM ad_column_trl trl JOIN ad_column c USING (ad_column_id)
-		 WHERE trl.ad_language = language AND trl.istranslated = 'Y'
+		 WHERE with_columns AND trl.ad_language = language AND trl.istranslated = 'Y'
 		 GROUP BY trl.name)
-	-- A text with one byte to each character has no accents to remove.
-	SELECT * FROM texts
-	 WHERE CASE WHEN octet_length(words) = length(words) THEN words ELSE without_accents(words) END ~* pattern
+	SELECT * FROM texts WHERE has_stem(words, patterns)
 $$;
 
--- One row for each stem that the search shares with a text, and each table of that text.  "matched" is how many stems
--- they share, and "is_whole" says that the text has no others.
+-- One row for each stem that the search shares with a text in the language, and each table of that text.  "matched" is
+-- how many stems they share, and "is_whole" says that the text has no others.
 --
 -- The more of a text the search accounts for, the stronger the hit: "order" says more for "Order" than for "Order Tax".
-CREATE FUNCTION dictionary_hits(search text)
-RETURNS TABLE (table_id numeric, tab_id numeric, stem text, strength float8, matched integer, is_whole boolean)
+CREATE TYPE dictionary_hit AS (
+	table_id numeric, tab_id numeric, stem text, strength float8, matched integer, is_whole boolean);
+
+CREATE FUNCTION hits_in_language(search text, language text) RETURNS SETOF dictionary_hit
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	most_stems		CONSTANT integer := 30;
 	for_any_match	CONSTANT float8 := 0.3;		-- the two parts of a text's weight
 	for_coverage	CONSTANT float8 := 0.7;
 
-	stemmer		regconfig := call_stemmer();
-	english		text[] := (stems('english', search))[:most_stems];
-	translated	text[] := (stems(stemmer, search))[:most_stems];
-	language	text := call_language();
+	stemmer		regconfig := language_stemmer(language);
+	wanted		text[] := (stems(stemmer, search))[:most_stems];
 	-- Written as arguments of the functions below, which are inlined, these would be computed for every text.
-	english_pattern		text := stem_pattern(english);
-	translated_pattern	text := without_accents(stem_pattern(translated));
+	patterns		text[] := stem_patterns(wanted);
+	with_columns	boolean := language = call_language();
 BEGIN
+	IF patterns IS NULL THEN
+		RETURN;
+	END IF;
 	RETURN QUERY
 		WITH texts AS MATERIALIZED (
-			SELECT t.*, stems('english', words) AS own_stems, english AS wanted
-			  FROM table_texts(english_pattern) t
-			UNION ALL
-			SELECT t.*, stems(stemmer, words), translated
-			  FROM translated_table_texts(translated_pattern, language) t
-			 WHERE language <> 'en_US'),
+			SELECT t.*, stems(stemmer, words) AS own_stems
+			  FROM (SELECT * FROM table_texts(patterns) WHERE language = 'en_US'
+					UNION ALL
+					SELECT * FROM translated_table_texts(patterns, language, with_columns)
+					 WHERE language <> 'en_US') t),
 		compared AS MATERIALIZED (
 			SELECT t.*, ARRAY(SELECT s FROM unnest(own_stems) s WHERE s = ANY (wanted)) AS shared FROM texts t),
 		covered AS (
@@ -114,24 +114,77 @@ BEGIN
 END
 $$;
 
--- One row for each entry of the vocabulary that has a term in the search, and each table of that entry.  A term of
--- more words is stronger, and so is one that the administrator has added.
-CREATE FUNCTION vocabulary_hits(search text) RETURNS TABLE (table_name text, strength float8, filter text)
+-- The hits in English, in the caller's language, and in every other that is installed.  Those others get only the
+-- words that mean nothing in English, and only if they are half of the search: an English one is not slowed by them,
+-- nor disturbed by a chance likeness.
+CREATE FUNCTION dictionary_hits(search text) RETURNS SETOF dictionary_hit
 LANGUAGE sql STABLE AS $$
-	WITH weights(of_next_table, of_added_term) AS (
-		VALUES (0.7, 2)),
-	terms(entry, term, name, weight, filter) AS (
-		SELECT terms, term, name, of_next_table ^ (rank - 1), CASE rank WHEN 1 THEN filter END
-		  FROM weights, stock_vocabulary(), string_to_table(terms, ', ') term,
-			   string_to_table(tables, ' ') WITH ORDINALITY t(name, rank)
-		UNION ALL
-		SELECT term, term, table_name, of_added_term, filter FROM weights, ai_gateway.vocabulary),
-	phrases AS (
-		SELECT *, phraseto_tsquery('english', term) AS phrase FROM terms)
-	SELECT name, max(weight * sqrt(numnode(phrase))), (array_agg(filter))[1]
-	  FROM phrases
-	 WHERE phrase @@ (SELECT to_tsvector('english', search))
-	   -- Without its stop word, "on hand" is "hand".  A term that shrinks to one word must occur as it is written.
-	   AND (numnode(phrase) > 1 OR term !~ ' ' OR strpos(lower(search), term) > 0)
-	 GROUP BY entry, name
+	WITH english AS MATERIALIZED (
+		SELECT * FROM hits_in_language(search, 'en_US')),
+	word AS (
+		SELECT word, NOT stems('english', word) <@ ARRAY(SELECT DISTINCT stem FROM english) AS is_unknown
+		  FROM regexp_split_to_table(search, '[\s_/-]+') word),
+	unknown(words) AS MATERIALIZED (
+		SELECT CASE WHEN avg(is_unknown::integer) >= 0.5 THEN string_agg(word, ' ') FILTER (WHERE is_unknown) END
+		  FROM word)
+	TABLE english
+	UNION ALL
+	SELECT hit.*
+	  FROM ad_language l, unknown,
+		   hits_in_language(CASE l.ad_language WHEN call_language() THEN search ELSE words END, l.ad_language) hit
+	 WHERE l.ad_language <> 'en_US'
+	   AND (l.ad_language = call_language() OR (l.issystemlanguage = 'Y' AND l.isactive = 'Y'))
+$$;
+
+-- How strongly a term of the vocabulary occurs in a search, or NULL if it does not.  More words are stronger, and those
+-- that only ask, such as "who" and "how many", are weak.  "stemmed" and "plain" are two forms of the search.
+CREATE FUNCTION term_strength(term text, stemmed tsvector, plain text) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+	of_stop_words	CONSTANT float8 := 0.5;
+
+	words		integer := length(to_tsvector('english', term));
+	phrase		tsquery;
+BEGIN
+	IF term LIKE '"%"' THEN
+		RETURN CASE WHEN strpos(plain, plain_words(term)) = 0 THEN NULL
+					WHEN words = 0 OR term LIKE '"how %' THEN of_stop_words
+					ELSE sqrt(2 * words - 1) END;
+	END IF;
+	-- Without its stop word, "on hand" is "hand".  A term that shrinks to one word must occur as it is written.
+	IF words = 0 OR (words = 1 AND term ~ ' ' AND strpos(plain, rtrim(plain_words(term))) = 0) THEN
+		RETURN NULL;
+	END IF;
+	phrase := CASE WHEN term LIKE '% + %' THEN plainto_tsquery('english', term)
+				   ELSE phraseto_tsquery('english', term) END;
+	RETURN CASE WHEN phrase @@ stemmed THEN sqrt(numnode(phrase)) END;
+END
+$$;
+
+-- One row for each entry of the vocabulary that has a term in the search, and each table of that entry.  A term that
+-- the administrator has added is stronger.
+CREATE FUNCTION vocabulary_hits(search text) RETURNS TABLE (table_name text, strength float8, filter text)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	of_next_table	CONSTANT float8 := 0.7;
+	of_added_term	CONSTANT float8 := 2;
+
+	stemmed		tsvector := to_tsvector('english', search);
+	plain		text := plain_words(search);
+BEGIN
+	RETURN QUERY
+		WITH entries AS MATERIALIZED (
+			SELECT v.tables, v.filter, max(term_strength(term, stemmed, plain)) AS strength
+			  FROM stock_vocabulary() v, string_to_table(v.terms, ', ') term
+			 -- Stemming is slow, and leaves the first two letters alone.
+			 WHERE strpos(plain, ' ' || rtrim(left(ltrim(term, '"'), 2), '-&')) > 0
+			 GROUP BY v.terms, v.tables, v.filter),
+		hits AS (
+			SELECT name, e.strength * of_next_table ^ (rank - 1) AS strength, CASE rank WHEN 1 THEN e.filter END
+			  FROM entries e, string_to_table(e.tables, ' ') WITH ORDINALITY t(name, rank)
+			UNION ALL
+			SELECT v.table_name, of_added_term * term_strength(v.term, stemmed, plain), v.filter
+			  FROM ai_gateway.vocabulary v)
+		SELECT * FROM hits WHERE hits.strength IS NOT NULL;
+END
 $$;
