@@ -20,8 +20,11 @@ UPDATE ad_language SET issystemlanguage = 'N';
 SELECT found('manager', 'Rechnungen');
 ROLLBACK TO installed;
 -- Terms whose words may stand apart, and terms that count only as written
-SELECT search, ARRAY(SELECT table_name FROM ai_gateway_internal.vocabulary_hits(search) ORDER BY strength DESC, 1 LIMIT 2)
-  FROM unnest(ARRAY['the bank of this supplier', 'production', 'products', 'Who?', 'whole', 'set aside', 'a set']) search;
+SAVEPOINT terms;
+SELECT add_term('jam + jar', 'C_Payment'), add_term('"canning"', 'C_Currency'), add_term('"all of it"', 'AD_Org');
+SELECT search, found('manager', search)
+  FROM unnest(ARRAY['jars full of jam', 'jam', 'Canning?', 'canned', 'scanning', 'all of it', 'all of them']) search;
+ROLLBACK TO terms;
 -- The joins: one for a pair of tables unless the search asks for another, and none through a column that is withheld
 SELECT search, jsonb_pretty(call('manager', format('ai_list_tables(%L, 2)', search)) -> 'joins')
   FROM unnest(ARRAY['C_Order C_OrderLine', 'C_Order C_BPartner', 'C_Order AD_User by sales rep', 'C_Order M_Product']) search;
