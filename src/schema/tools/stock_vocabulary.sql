@@ -12,19 +12,20 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'C_BPartner', 'IsCustomer = ''Y'''),
 	('vendor, supplier, creditor, subcontractor, contractor, provider, "sells to us", "sell to us", "buy from"',
 	 'C_BPartner M_Product_PO', 'IsVendor = ''Y'''),
-	('employee, staff, worker, headcount, personnel, colleague, workforce',
-	 'C_BPartner HR_Employee AD_User', 'IsEmployee = ''Y'''),
+	('employee, staff, worker, headcount, personnel, colleague, workforce, "work here", "works here", "work for us", '
+	 '"works for us", team', 'C_BPartner HR_Employee AD_User', 'IsEmployee = ''Y'''),
 	('prospect', 'C_BPartner', 'IsProspect = ''Y'''),
 	('partner, company, credit limit, credit hold, credit status, credit stop, credit watch, "on hold", "on stop", '
-	 'blocked, "over their limit", "stop supplying", duplicate, firm, "rating"', 'C_BPartner', NULL),
+	 'blocked, "over their limit", "stop supplying", duplicate, firm, "rating", "do business", "deal with", '
+	 '"trade with", exposure, "their limit", "credit risk"', 'C_BPartner', NULL),
 	('tax id, tax number, vat number, tax exempt, duns, lifetime value', 'C_BPartner', NULL),
 	('customer group, vendor group, supplier group, partner group, segment, "kinds of customer", '
 	 '"types of customer", customer + group, supplier + group, vendor + group', 'C_BP_Group', NULL),
 	('contact, email, e-mail, phone, mobile, login, user, people, person, birthday, telephone, "speak to", '
 	 '"talk to", "ring"', 'AD_User C_BPartner', NULL),
 	('locked + account, locked + user, locked out, password, last login', 'AD_User', NULL),
-	('sales rep, rep, salesperson, salespeople, salesman, representative, account manager',
-	 'AD_User C_Order C_Invoice', NULL),
+	('sales rep, rep, salesperson, salespeople, salesman, representative, account manager, "looks after", '
+	 '"look after", "in charge", "responsible for", agent, "handles"', 'AD_User C_Order C_Invoice', NULL),
 	('address, city, town, postcode, postal code, zip, street, located, abroad, overseas, "based"',
 	 'C_Location C_BPartner_Location C_BPartner', NULL),
 	('ship-to, bill-to, delivery address, billing address, shipping address, site, deliver + address, '
@@ -40,8 +41,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('salutation', 'C_Greeting', NULL),
 	-- marketing and service
 	('lead', 'C_Opportunity AD_User', NULL),
-	('deal, pipeline, funnel, win rate, won, lost, probability, "close soon", "likely to close", '
-	 '"expected to close", "lose", "win", "potential"', 'C_Opportunity C_SalesStage', NULL),
+	('deal, pipeline, funnel, win rate, won, probability, "close soon", "likely to close", "expected to close", '
+	 '"win", "potential", sale + lost, business + lost, competitor', 'C_Opportunity C_SalesStage', NULL),
 	('call, meeting, follow-up, visit, interaction, contacted, "spoke", "spoken", "talked", "last heard", '
 	 '"in touch", "phoned"', 'C_ContactActivity R_Request', NULL),
 	('marketing, promotion, advertising, advert, "ads", trade show, mailshot', 'C_Campaign C_Channel', NULL),
@@ -68,7 +69,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'C_OrderLine C_Invoice_Candidate_v M_InOutLine', NULL),
 	('revenue', 'C_Invoice C_InvoiceLine Fact_Acct', 'IsSOTrx = ''Y'''),
 	('sales, turnover, sold, sell, seller, bestseller, top customer, best customer, biggest customer, "bring in", '
-	 '"brings in", "brought in", takings, popular, "how is business", growth',
+	 '"brings in", "brought in", takings, popular, "how is business", growth, best + month, worst + month, '
+	 'best + year, best + quarter, best + day, busiest, "did we take", "we earn", trend, seasonal',
 	 'C_Invoice C_InvoiceLine C_Order C_OrderLine', 'IsSOTrx = ''Y'''),
 	('invoice, bill', 'C_Invoice C_InvoiceLine', NULL),
 	('price paid, purchase price, price charged, selling price, "last pay", "last paid", "pay for", "paid for", '
@@ -86,15 +88,19 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('return, rma, sent + back, send + back, came + back, "bring back", "brought back", "come back", "take back", '
 	 '"took back", faulty, reject', 'M_RMA M_RMALine M_InOut', NULL),
 	('price, pricing, list price, expensive, cheap, cheapest, "we charge", "we ask", "sell for", "sells for", '
-	 '"go for", priced, dearest, "how much is a", "how much does", retail, wholesale, rrp, msrp',
-	 'M_ProductPrice M_Product M_PriceList M_PriceList_Version', NULL),
-	('special price, negotiated, contract price, agreed price', 'M_BP_Price M_ProductPrice', NULL),
+	 '"go for", priced, dearest, "how much is a", "how much does", retail, wholesale, rrp, msrp, "lowest price", '
+	 '"floor price", "price of", "cost to buy"', 'M_ProductPrice M_Product M_PriceList M_PriceList_Version', NULL),
+	('special price, negotiated, contract price, agreed price, special + deal, "own price", "their own prices", '
+	 'preferential', 'M_BP_Price M_ProductPrice', NULL),
 	('commission, bonus, incentive, rep + earn, salesperson + earn, salespeople + earn, agent + earn',
 	 'C_CommissionAmt C_Commission C_CommissionRun C_CommissionDetail', NULL),
 	('pos, point of sale, till, cash register, cashier, tender type', 'C_POS C_POSPayment C_Order', NULL),
 	('fee, surcharge', 'C_Charge C_InvoiceLine', NULL),
 	-- buying
 	('purchase order, po', 'C_Order C_OrderLine', 'IsSOTrx = ''N'''),
+	('expect + supplier, expect + vendor, order + supplier, order + vendor, "we order", "we ordered", "on order", '
+	 '"have we ordered", due + supplier, "to arrive", "yet to receive", "not arrived", "not received", '
+	 '"not yet received"', 'C_Order C_OrderLine', 'IsSOTrx = ''N'''),
 	('purchase, buy, bought, spend, spent, procurement',
 	 'C_Invoice C_InvoiceLine C_Order C_OrderLine', 'IsSOTrx = ''N'''),
 	('requisition, purchase request, internal request, requested + buy, asked + buy, ask + order, '
@@ -114,7 +120,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('landed, duty, duties, import cost, tariff, "customs", import + freight, import + shipping, "imports"',
 	 'C_LandedCost C_LandedCostAllocation C_OrderLandedCost', NULL),
 	-- tax
-	('vat, gst, sales tax, tax collected, tax + charged, tax + paid, taxable', 'C_InvoiceTax C_Tax', NULL),
+	('vat, gst, sales tax, tax collected, tax + charged, tax + paid, taxable, reclaim, tax + owe, tax + due, '
+	 'input tax, output tax, tax + pay', 'C_InvoiceTax C_Tax', NULL),
 	('tax', 'C_Tax C_InvoiceTax', NULL),
 	('tax return, vat return, tax filing, declared', 'C_TaxDeclaration C_TaxDeclarationLine', NULL),
 	('withhold, withheld', 'C_Withholding C_BP_Withholding', NULL),
@@ -122,7 +129,9 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('unpaid, outstanding, open item, open invoice, overdue, past due, owe, owed, debt, aging, ageing, arrears, '
 	 '"not paid", "not been paid", "still to pay", "yet to pay", "have to pay", "must we pay", "need to pay", '
 	 '"should we pay", "behind", "fall due", "falls due", "falling due", delinquent, "expect to collect", '
-	 '"expect to receive"', 'C_Invoice RV_OpenItem', 'IsPaid = ''N'' AND DocStatus IN (''CO'', ''CL'')'),
+	 '"expect to receive", "oldest", "behind with", "behind on", "still open", "chasing", "waiting to be paid", '
+	 '"waiting for payment", "paid us yet"',
+	 'C_Invoice RV_OpenItem', 'IsPaid = ''N'' AND DocStatus IN (''CO'', ''CL'')'),
 	('bill + pay, invoice + due, bill + due, money + expect, cash + expect, collect + next, pay + next, pay + week',
 	 'RV_OpenItem C_Invoice', NULL),
 	('open, due, late', 'RV_OpenItem C_Invoice C_Order', NULL),
@@ -132,7 +141,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'C_Invoice RV_OpenItem', 'IsSOTrx = ''N'' AND IsPaid = ''N'' AND DocStatus IN (''CO'', ''CL'')'),
 	('payment, pay, paid, payer, cheque, remittance', 'C_Payment C_AllocationLine C_Invoice', NULL),
 	('check, wire, ach, credit card, card, prepayment, advance, bounced, money, cash, unallocated, unapplied, '
-	 '"paid out", "pay out", "went out of", outgoing, "on account", overpayment, upfront, "up front"',
+	 '"paid out", "pay out", "went out of", outgoing, "on account", overpayment, upfront, "up front", "we pay", '
+	 '"we paid", "paid us", "pay us", receipts + customer, receipts + today, "transfer to", "declined"',
 	 'C_Payment', NULL),
 	('cash flow, net cash, inflow, outflow', 'C_Payment C_Payment_v C_BankStatementLine', NULL),
 	('cash + forecast, cash + plan, cash + projected, liquidity, cash + expected, cash + projection',
@@ -146,7 +156,7 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('instalment, installment, payment plan', 'C_InvoicePaySchedule C_PaySchedule', NULL),
 	('payment run, pay run, check run, cheque run, payment proposal, payment batch, selected + payment',
 	 'C_PaySelection C_PaySelectionLine C_PaySelectionCheck', NULL),
-	('bank, reconcile, reconciliation, unreconciled, cleared, overdraft',
+	('bank, reconcile, reconciliation, unreconciled, cleared, overdraft, "in the bank"',
 	 'C_BankAccount C_BankStatement C_BankStatementLine', NULL),
 	('bank + fee, bank + charge, interest, statement', 'C_BankStatementLine C_BankStatement', NULL),
 	('cash + balance, cash position, savings, money + bank, cash + bank, "cash do we have", "money do we have", '
@@ -165,7 +175,10 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 '"the books", "our books", "break even", "net worth", "bottom line"', 'Fact_Acct C_ElementValue', NULL),
 	('p&l, ebitda, overhead, opex, accounting entry, actuals, cost of goods, cogs, working capital, rent, '
 	 'running cost, operating cost, electricity, "spend on", "spent on", branch + spend, department + spend, '
-	 'department + cost, retained, "wages", "salaries", "make money", "worth as a", "booked", "utilities"',
+	 'department + cost, retained, "wages", "salaries", "make money", "worth as a", "booked", "utilities", '
+	 'total + assets, "current assets", "net assets", "our assets", exchange + gain, exchange + loss, '
+	 'exchange + difference, "bottom line", "cost of sales", "in the red", "in the black", "financial position", '
+	 'loan, dividend, capital, "running the business", costs + month, "biggest costs", "main costs", "our costs"',
 	 'Fact_Acct', NULL),
 	('trial balance, account + balance', 'Fact_Acct RV_Fact_Acct Fact_Acct_Balance', NULL),
 	('chart of accounts, account', 'C_ElementValue Fact_Acct', NULL),
@@ -194,7 +207,7 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('hierarchy, parent, roll up', 'AD_TreeNode AD_Tree', NULL),
 	('financial statement, report layout', 'PA_Report PA_ReportLine', NULL),
 	('kpi, target, scorecard, quota', 'PA_Goal PA_Measure', NULL),
-	('holiday, working day, non-working', 'C_NonBusinessDay', NULL),
+	('holiday, working day, non-working, "days off", "day off", "are we closed", shut', 'C_NonBusinessDay', NULL),
 	-- assets
 	('fixed asset, asset, equipment, vehicle, machinery, warranty, truck, van, car, "machines", computer, laptop, '
 	 'furniture, "buildings", property, "we own", plant + machinery', 'A_Asset A_Asset_Group', NULL),
@@ -228,7 +241,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'heavy, heaviest, "services", "we stock", "we carry", "we offer"', 'M_Product', NULL),
 	('category, product group, product family, "product line", product range, kind + product, type + product',
 	 'M_Product_Category', NULL),
-	('unit of measure, uom, measured', 'C_UOM C_UOM_Conversion', NULL),
+	('unit of measure, uom, measured, "what units", "which units", "what unit", "which unit", "sold by the"',
+	 'C_UOM C_UOM_Conversion', NULL),
 	('units + per, per box, per case, per pallet, per pack, pack size, unit + conversion, unit + convert, pieces, '
 	 'pack, dozen, "in a box", "in a case", "in a carton", "on a pallet", "to a box", kilo, kg, litre, liter, '
 	 'gallon', 'C_UOM_Conversion', NULL),
@@ -249,22 +263,30 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 '"minimum", "maximum", "running short", "too much stock"', 'M_Replenish M_StorageOnHand', NULL),
 	('stock movement, stock history, stock ledger, stock card, slow-moving, dead stock, not moved, ins and outs, '
 	 'stock + end of, stock + ago, stock + last year, stock + last month, inventory + end of, stock + turn, '
-	 'inventory + turn, slow + move, obsolete, "in and out", stock + changed, stock + happened',
-	 'M_Transaction M_Movement', NULL),
-	('transfer, move, relocate, between + warehouse', 'M_Movement M_MovementLine C_BankTransfer', NULL),
+	 'inventory + turn, slow + move, obsolete, "in and out", stock + changed, stock + happened, dust, idle, '
+	 'stagnant, unsold, "not sold", "not selling", "never sold", stock + sitting, stock + old, stock + age, '
+	 'stock + issued, "went in", "stock on"', 'M_Transaction M_Movement', NULL),
+	('transfer, move, relocate, between + warehouse, send + store, sent + store, send + branch, sent + branch, '
+	 'send + warehouse, sent + warehouse, "one warehouse", "another warehouse", "other warehouse", "between stores", '
+	 '"between bins", "between locations", "between branches"', 'M_Movement M_MovementLine C_BankTransfer', NULL),
 	('in transit, distribution order', 'DD_Order DD_OrderLine M_Movement', NULL),
 	('stocktake, stock take, stock count, cycle count, physical count, shrinkage, internal use, "counted", '
 	 '"recount", "last count", "missing", stolen, theft, "went missing", stock + lost, stock + written off, '
-	 'stock + write off, "own use", "used internally", "ourselves"', 'M_Inventory M_InventoryLine', NULL),
+	 'stock + write off, "own use", "used internally", "ourselves", "supplies", consumable, "used up", "use up", '
+	 '"for ourselves"', 'M_Inventory M_InventoryLine', NULL),
 	('stock + adjustment, inventory + adjustment, count + difference, count + discrepancy, count + variance',
 	 'M_InventoryLine M_Inventory', NULL),
-	('scrap, damaged, waste, spoiled', 'M_InventoryLine M_InOutLineConfirm PP_Cost_Collector', NULL),
+	('scrap, damaged, waste, spoiled, breakage, broken, broke, "throw away", "threw away", "thrown away", '
+	 '"thrown out", "throw out", discard, wastage, spoilage, rotten',
+	 'M_InventoryLine M_InOutLineConfirm PP_Cost_Collector', NULL),
 	('bin, shelf, aisle, rack, storage location, "shelves", "stored", "where is", "where are", "where do we keep", '
 	 '"where can", slot, bay', 'M_Locator', NULL),
 	('batch, serial, lot, expiry, expire, best before, shelf life, recall, "out of date", "use by", "sell by", '
 	 '"use-by", "sell-by", perishable, trace, "go off"', 'M_AttributeSetInstance M_Lot', NULL),
 	('shipment, ship, delivery, deliver, dispatch, packing slip, "went out", "go out", "sent out", "send out", '
-	 'despatch, outbound, consignment, "left the warehouse"', 'M_InOut M_InOutLine C_OrderLine', 'IsSOTrx = ''Y'''),
+	 'despatch, outbound, consignment, "left the warehouse", order + reach, order + take, order + arrive, '
+	 'order + leave, order + sent, "we send", "we sent", turnaround',
+	 'M_InOut M_InOutLine C_OrderLine', 'IsSOTrx = ''Y'''),
 	('goods receipt, material receipt, arrive, inbound, grn, goods + came in, "come in from", "came in from", '
 	 'supplier + deliver, vendor + deliver, "booked in", "take in", "received", "receive", "receiving"',
 	 'M_InOut M_InOutLine', 'IsSOTrx = ''N'''),
@@ -273,16 +295,18 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'forwarder', 'M_Shipper M_Freight M_InOut', NULL),
 	('tracking, parcel, carton, package', 'M_Package M_InOut M_PackageLine', NULL),
 	('cost, valuation, cogs, stock + value, inventory + value, stock + worth, inventory + worth, "cost us", '
-	 '"costs us", "tied up"', 'M_Cost M_CostDetail', NULL),
+	 '"costs us", "tied up", "cost to make", "unit cost", "what it costs"', 'M_Cost M_CostDetail', NULL),
 	('cost + history, cost + changed', 'M_CostHistory M_CostDetail', NULL),
 	('fifo, lifo, cost layer', 'M_CostQueue M_Cost', NULL),
 	-- making
 	('bom, bill of materials, component, recipe, kit, ingredient, subassembly, raw material, made of, made from',
 	 'PP_Product_BOM PP_Product_BOMLine M_Product_BOM M_Product', NULL),
 	('formula, where used, go into, "parts", "make up", "makes up", "goes into", "needed to make", "need to make", '
-	 '"take to make", consist, contain, "used in", "to build"', 'PP_Product_BOMLine PP_Product_BOM', NULL),
+	 '"take to make", consist, contain, "used in", "to build", "goes in", "go in", mix, blend, bundle, "made up", '
+	 '"uses", "built from", "put together"', 'PP_Product_BOMLine PP_Product_BOM', NULL),
 	('manufacturing, work order, assembly, assemble, produce, build, built, factory, wip, yield, "production", '
-	 '"we make", "we made", finished goods, output, made + in-house', 'M_Production PP_Order M_ProductionLine', NULL),
+	 '"we make", "we made", finished goods, output, made + in-house, workshop, "put together", "turn out"',
+	 'M_Production PP_Order M_ProductionLine', NULL),
 	('manufacturing order, shop order, shop floor, "production order"', 'PP_Order M_Production PP_Order_BOMLine', NULL),
 	('consumed, consumption', 'M_ProductionLine PP_Order_BOMLine M_InventoryLine', NULL),
 	('setup time, labor, labour, "routing", "routings", "operation", "operations"',
@@ -298,7 +322,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('branch, subsidiary, business unit, organisation, org, legal entity, office, "store", "stores"',
 	 'AD_Org AD_OrgInfo', NULL),
 	('role, permission, privilege, access, administrator, "allowed to", "who can see", "who may", "who can open", '
-	 '"rights"', 'AD_Role AD_User_Roles AD_Window_Access', NULL),
+	 '"rights", "can approve", "can post", "can edit", "can change", "can see", "can delete", "can void", "able to"',
+	 'AD_Role AD_User_Roles AD_Window_Access', NULL),
 	('access + org, access + organization, access + organisation, access + branch',
 	 'AD_Role_OrgAccess AD_User_OrgAccess', NULL),
 	('role + report, role + process, allowed + run', 'AD_Process_Access', NULL),
@@ -326,5 +351,6 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('"how many", "do we have", "have we got", "are there", "is there"', 'M_Product M_StorageOnHand', NULL),
 	('"do we have", "have we got", "we still have"', 'M_StorageOnHand', NULL),
 	('"how much"', 'C_Invoice Fact_Acct', NULL),
-	('"where"', 'C_BPartner_Location M_Locator C_Location', NULL)
+	('"where"', 'C_BPartner_Location M_Locator C_Location', NULL),
+	('"what", "which"', 'C_Invoice M_Product C_Order C_BPartner M_StorageOnHand', NULL)
 $$;

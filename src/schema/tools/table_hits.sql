@@ -114,16 +114,26 @@ BEGIN
 END
 $$;
 
+-- A question without the words that say when, how much or in what order: "last month" is not about RV_Click_Month.
+-- A search of a few words is left as it is, since it may be a label.
+CREATE FUNCTION subject_of(search text) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN search !~ '(\S+\s+){3}\S' THEN search
+			ELSE regexp_replace(search,
+				'^\s*(show|list|find|give|tell|get)\M|\m(day|week|month|quarter|year|today|yesterday|last|next|past|first'
+				'|latest|ever|still|yet|many|much|long|total|average|number of|top|best|worst|new|old|use|used|get|go'
+				'|make|take|need|per|one|two|three|us)s?\M', ' ', 'gi') END;
+
 -- The hits in English, in the caller's language, and in every other that is installed.  Those others get only the
 -- words that mean nothing in English, and only if they are half of the search: an English one is not slowed by them,
 -- nor disturbed by a chance likeness.
 CREATE FUNCTION dictionary_hits(search text) RETURNS SETOF dictionary_hit
 LANGUAGE sql STABLE AS $$
 	WITH english AS MATERIALIZED (
-		SELECT * FROM hits_in_language(search, 'en_US')),
+		SELECT * FROM hits_in_language(subject_of(search), 'en_US')),
 	word AS (
 		SELECT word, NOT stems('english', word) <@ ARRAY(SELECT DISTINCT stem FROM english) AS is_unknown
-		  FROM regexp_split_to_table(search, '[\s_/-]+') word),
+		  FROM regexp_split_to_table(subject_of(search), '[\s_/-]+') word WHERE word <> ''),
 	unknown(words) AS MATERIALIZED (
 		SELECT CASE WHEN avg(is_unknown::integer) >= 0.5 THEN string_agg(word, ' ') FILTER (WHERE is_unknown) END
 		  FROM word)
