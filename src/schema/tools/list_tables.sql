@@ -48,8 +48,8 @@ BEGIN
 		-- Tables that match the same words count for less and less, so that one word does not fill the page.
 		by_dictionary AS (
 			SELECT s.table_id,
-				   score / row_number() OVER (PARTITION BY stems ORDER BY score DESC, name_length, s.table_id) ^ crowding
-				   AS score
+				   score / row_number() OVER (PARTITION BY stems ORDER BY score DESC, name_length, s.table_id)
+						   ^ crowding AS score
 			  FROM by_stems s),
 		-- A label of several words scores again if they stand together in the search.  Few labels need parsing.
 		labels AS MATERIALIZED (
@@ -150,7 +150,8 @@ BEGIN
 		SELECT format('%s.%s = %s.%s', source, name, target, key)
 		  FROM usable
 		 WHERE choice = 1 OR strpos(lower(search), lower(substring(name COLLATE "C" FROM '^[A-Z][a-z]{2,}'))) > 0
-		 ORDER BY array_position(tables, source) + array_position(tables, target), array_position(tables, source), choice
+		 ORDER BY array_position(tables, source) + array_position(tables, target),
+				  array_position(tables, source), choice
 		 LIMIT most_joins);
 END
 $$;

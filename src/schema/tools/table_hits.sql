@@ -120,9 +120,9 @@ CREATE FUNCTION subject_of(search text) RETURNS text
 LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN search !~ '(\S+\s+){3}\S' THEN search
 			ELSE regexp_replace(search,
-				'^\s*(show|list|find|give|tell|get)\M|\m(day|week|month|quarter|year|today|yesterday|last|next|past|first'
+				'^\s*(show|list|find|give|tell|get)\M|\m(day|week|month|quarter|year|today|yesterday|last|next'
 				'|latest|ever|still|yet|many|much|long|total|average|number of|top|best|worst|new|old|use|used|get|go'
-				'|make|take|need|per|one|two|three|us)s?\M', ' ', 'gi') END;
+				'|past|first|make|take|need|per|one|two|three|us)s?\M', ' ', 'gi') END;
 
 -- The hits in English, in the caller's language, and in every other that is installed.  Those others get only the
 -- words that mean nothing in English, and only if they are half of the search: an English one is not slowed by them,
