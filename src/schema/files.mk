@@ -51,6 +51,7 @@ CODE = \
 	admin/erp_names \
 	admin/erp_sessions \
 	admin/role_tables \
+	admin/implied_tables \
 	admin/logins \
 	admin/agent_settings \
 	admin/agents \

@@ -320,6 +320,17 @@ class Tools:
         require(sum(hits) >= 0.85 * len(hits), score)
         return score
 
+    def joins_run(self):
+        """Each join that the search gives is a condition that a query can use."""
+        for words in "unpaid invoices by sales rep", "stock by warehouse":
+            for join in self.call("list_tables", search=words)["joins"]:
+                tables = ", ".join(re.findall(r"(\w+)\.", join))
+                self.call("secure_query", sql=f"SELECT 1 FROM {tables} WHERE {join}")
+
+    def in_spanish(self):
+        first = self.call("list_tables", search="producto")["tables"][0]["name"]
+        require(first == "M_Product", f"found {first}")
+
     def data_answers(self):
         """What the tools that give rows say of the marked tables."""
         screen = dict(window_no=1, session=self.call("open_session")["session"])
@@ -420,6 +431,11 @@ def test_tools(tap, copy, questions):
         tap.check("main table in the first five", tools.search, questions, targets)
     else:
         tap.skip("table search", "no questions in words were given")
+    tap.check("the joins of a search", tools.joins_run)
+    if copy.value("SELECT 1 FROM AD_Table_Trl WHERE Name = 'Producto'"):
+        tap.check("a search in Spanish, without a session", tools.in_spanish)
+    else:
+        tap.skip("a search in Spanish", "es_MX is not installed")
     tap.check("tables, windows and reports", tools.all_listed)
     tap.check("C_Order in brief", tools.brief_size)
     for chart in CHARTS:

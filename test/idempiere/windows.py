@@ -31,6 +31,15 @@ def own_rows(agent):
         require(not refusal(agent, table), f"{table} is refused")
 
 
+def implied(copy, agent):
+    tables = """M_StorageOnHand M_StorageReservation C_Conversion_Rate AD_TreeNode
+        AD_ClientInfo C_PeriodControl RV_OpenItemToDate C_Invoice_Header_v"""
+    for table in filter(copy.kind, tables.split()):
+        require(not refusal(agent, table), f"{table} is refused")
+    for table in filter(copy.kind, "Fact_Acct RV_Fact_Acct M_Cost HR_Employee".split()):
+        require("agent's tables" in refusal(agent, table), f"{table} is open")
+
+
 def attached(agent):
     for table in "AD_Image", "AD_PostIt", "CM_ChatEntry", "AD_TableAttribute":
         require("it is closed" in refusal(agent, table), f"{table} is open")
@@ -101,6 +110,7 @@ def test_windows(tap, copy, _questions):
 
     tap.prefix = "default tables: "
     tap.check("none that is shown only for the user's own rows", own_rows, agent)
+    tap.check("those that its windows use, but no accounting", implied, copy, agent)
     tap.check("none that is attached to other records", attached, agent)
     tap.check("a customization", customization, copy, agent, role)
     tap.check("MaxQueryRecords", row_cap, copy, agent, role)

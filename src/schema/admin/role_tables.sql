@@ -1,16 +1,17 @@
 -- The tables that an agent gets when none are named.
 --
 -- The ERP restricts most roles through their windows, of which SQL knows
--- nothing.  So the list is drawn from what the role can open, in three steps:
+-- nothing.  So the list is drawn from what the role can open, in four steps:
 --
 --	1. The tables that its windows, info windows and reports show.
 --	2. The tables that those refer to, and the translations of both.
 --	3. Less the columns whose fields a customization has withdrawn.
+--	4. The tables and views that follow from these: see implied_tables.sql.
 --
 -- A grant is for all rows of a table.  A tab whose filter rests on the user or
 -- the role, which we call "personal", therefore opens nothing.  A table that
--- the role has only in personal or hidden tabs is "held back": step 2 does not
--- bring it in either.
+-- the role has only in personal or hidden tabs is "held back": no later step
+-- brings it in either.
 --
 -- The functions that take no agent answer for the policy chosen by look_as().
 
@@ -177,8 +178,9 @@ DECLARE
 	held_back	numeric[] := ARRAY(
 		SELECT ad_table_id FROM unnest(sources) UNION SELECT personal_tables()
 		EXCEPT SELECT ad_table_id FROM unnest(sources) WHERE is_whole);
+	reach		role_table[];
 BEGIN
-	RETURN QUERY
+	reach := ARRAY(
 		WITH permitted AS MATERIALIZED (
 			SELECT * FROM permitted_tables()),
 		eligible AS (
@@ -212,9 +214,14 @@ BEGIN
 			  FROM ad_column JOIN permitted USING (ad_table_id)
 			 WHERE ad_column_id = ANY (withdrawn)
 			 GROUP BY table_name)
-		SELECT table_name, reason, coalesce(columns, '{}') FROM granted LEFT JOIN hidden USING (table_name)
+		SELECT (table_name, reason, coalesce(columns, '{}'))::role_table
+		  FROM granted LEFT JOIN hidden USING (table_name)
 		UNION ALL
-		SELECT table_name, NULL, NULL FROM permitted WHERE ad_table_id = ANY (held_back);
+		SELECT (table_name, NULL, NULL)::role_table FROM permitted WHERE ad_table_id = ANY (held_back));
+
+	RETURN QUERY SELECT * FROM unnest(with_implied_tables(reach, shown_in_full => ARRAY(
+		SELECT ad_table_id FROM unnest(sources) WHERE is_whole
+		EXCEPT SELECT ad_table_id FROM ad_column WHERE ad_column_id = ANY (withdrawn))));
 END
 $$;
 

@@ -1,0 +1,122 @@
+-- The last step of role_tables.sql: what follows from the tables that a role is shown.
+--
+-- Windows do not name all that they use.  Stock is shown through a view, and an invoice is converted at a rate from a
+-- window that few roles have.  Three rules add such tables.  Each chooses among the "candidates": what the role's
+-- rules let it read, and the earlier steps have neither granted nor held back.
+
+-- What a view reads, itself or through other views: relations with their columns, functions and operators.
+CREATE FUNCTION view_reads(view_name text) RETURNS TABLE (catalog regclass, object oid, attnum integer)
+LANGUAGE sql STABLE ROWS 30 AS $$
+	WITH RECURSIVE reads(catalog, object, attnum) AS (
+		SELECT 'pg_class'::regclass::oid, to_regclass(sql_name(view_name))::oid, 0
+		UNION
+		SELECT d.refclassid, d.refobjid, d.refobjsubid
+		  FROM (SELECT DISTINCT object FROM reads WHERE catalog = 'pg_class'::regclass) relation
+		  JOIN pg_rewrite r ON r.ev_class = relation.object AND r.ev_type = '1'
+		  JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refobjid <> r.ev_class)
+	SELECT catalog::regclass, object, attnum FROM reads
+$$;
+
+-- The columns that a view reads of each table.  A database that was loaded without its views has only their names to
+-- go by: M_Storage then stands for M_StorageOnHand and M_StorageReservation.
+CREATE FUNCTION view_bases(view_name text) RETURNS TABLE (relname text, columns text[])
+LANGUAGE sql STABLE ROWS 5 AS $$
+	SELECT c.relname::text, array_agg(a.attname::text)
+	  FROM view_reads(view_name) r
+	  JOIN pg_class c ON r.catalog = 'pg_class'::regclass AND c.oid = r.object AND c.relkind <> 'v'
+	  LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = r.attnum
+	 GROUP BY c.relname
+	UNION ALL
+	SELECT lower(tablename), ARRAY(SELECT lower(columnname) FROM ad_column c WHERE c.ad_table_id = t.ad_table_id)
+	  FROM ad_table t
+	 WHERE to_regclass(sql_name(view_name)) IS NULL AND starts_with(tablename, view_name) AND isview = 'N'
+$$;
+
+-- Does the role have a mask or a row rule on the view that it does not have on the table?
+CREATE FUNCTION is_narrower(view_name text, table_name text) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+	SELECT CASE WHEN to_regclass(sql_name(view_name)) IS NULL THEN false
+				WHEN table_refusal(view_name) IS NOT NULL THEN true
+				ELSE NOT row_rules(view_name) <@ row_rules(table_name)
+					 OR EXISTS (SELECT lower(column_name) FROM masked_columns(view_name)
+								EXCEPT SELECT lower(column_name) FROM masked_columns(table_name)) END
+$$;
+
+-- The tables under a view that the role is shown, with the columns that the view reads.  Only tables that no
+-- window shows: where there is a window, the administrator has chosen not to give it.
+CREATE FUNCTION tables_under_views(shown_in_full numeric[], candidates text[]) RETURNS SETOF role_table
+LANGUAGE sql STABLE AS $$
+	WITH base AS MATERIALIZED (
+		SELECT t.ad_table_id, t.tablename::text AS table_name, v.tablename::text AS view_name, b.columns
+		  FROM ad_table v, view_bases(v.tablename) b JOIN ad_table t ON lower(t.tablename) = b.relname
+		 WHERE v.ad_table_id = ANY (shown_in_full) AND v.isview = 'Y' AND t.tablename = ANY (candidates)
+		   AND NOT EXISTS (SELECT FROM ad_tab tab WHERE tab.ad_table_id = t.ad_table_id)),
+	opened AS (
+		SELECT ad_table_id, table_name, min(view_name) AS view_name, array_remove(array_agg(name), NULL) AS columns
+		  FROM base, unnest(columns) name
+		 WHERE NOT is_narrower(view_name, table_name)
+		 GROUP BY ad_table_id, table_name)
+	SELECT table_name, 'read by ' || view_name,
+		   ARRAY(SELECT columnname::text FROM ad_column c
+				  WHERE c.ad_table_id = opened.ad_table_id AND lower(columnname) <> ALL (columns)
+					AND iskey = 'N' AND isparent = 'N' AND columnname NOT IN ('AD_Client_ID', 'AD_Org_ID'))
+	  FROM opened
+$$;
+
+-- The settings that the ERP applies for whoever uses a table, whatever windows they have.  Nothing in the
+-- dictionary tells these from a table's private details, such as a partner's bank accounts, so they are named.
+CREATE FUNCTION applied_settings(granted text[], candidates text[]) RETURNS SETOF role_table
+LANGUAGE sql IMMUTABLE AS $$
+	SELECT setting, 'applies to ' || used, '{}'::text[]
+	  FROM (VALUES ('AD_Client', 'AD_ClientInfo'),
+				   ('AD_Column', 'AD_Element'),
+				   ('AD_Menu', 'AD_TreeNodeMM'),
+				   ('C_Calendar', 'C_NonBusinessDay'),
+				   ('C_Currency', 'C_Conversion_Rate'),
+				   ('C_ElementValue', 'AD_Tree'),
+				   ('C_ElementValue', 'AD_TreeNode'),
+				   ('C_Period', 'C_PeriodControl'),
+				   ('C_UOM', 'C_UOM_Conversion')) settings(used, setting)
+	 WHERE used = ANY (granted) AND setting = ANY (candidates)
+$$;
+
+-- For each argument of a function, the table that it is a key of, or NULL.  NULL unless the function is vetted.
+CREATE FUNCTION vetted_keys(function oid) RETURNS text[]
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_function_keys';
+
+-- The views that tell nothing new, since the agent could write their queries itself.  They read only tables
+-- that it has with all columns, and call only vetted functions whose keys are of such tables.
+CREATE FUNCTION views_over_tables(whole text[], candidates text[]) RETURNS SETOF role_table
+LANGUAGE sql STABLE AS $$
+	WITH relations AS MATERIALIZED (
+		SELECT to_regclass(sql_name(name))::oid AS relid, lower(name) AS relname FROM unnest(whole) name)
+	SELECT name, 'a view of its other tables', '{}'::text[]
+	  FROM unnest(candidates) name
+	 WHERE (SELECT relkind FROM pg_class WHERE oid = to_regclass(sql_name(name))) = 'v'
+	   AND (SELECT bool_or(c.relkind <> 'v') AND bool_and(coalesce(
+					   CASE r.catalog
+						   WHEN 'pg_class'::regclass THEN c.relkind = 'v' OR c.oid IN (SELECT relid FROM relations)
+						   ELSE array_remove(vetted_keys(coalesce(o.oprcode::oid, p.oid)), NULL)
+								<@ ARRAY(SELECT relname FROM relations) END, false))
+			  FROM view_reads(name) r
+			  LEFT JOIN pg_class c ON r.catalog = 'pg_class'::regclass AND c.oid = r.object
+			  LEFT JOIN pg_proc p ON r.catalog = 'pg_proc'::regclass AND p.oid = r.object
+			  LEFT JOIN pg_operator o ON r.catalog = 'pg_operator'::regclass AND o.oid = r.object)
+$$;
+
+-- "reach" is what the earlier steps have granted or held back.  "shown_in_full" has the ids of the tables and views
+-- that the role is shown with no personal filter and no column withdrawn.
+CREATE FUNCTION with_implied_tables(reach role_table[], shown_in_full numeric[]) RETURNS role_table[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	candidates text[] := ARRAY(SELECT table_name FROM permitted_tables() EXCEPT SELECT table_name FROM unnest(reach));
+BEGIN
+	reach := reach || ARRAY(
+		SELECT applied_settings(ARRAY(SELECT table_name FROM unnest(reach) WHERE reason IS NOT NULL), candidates));
+	candidates := ARRAY(SELECT unnest(candidates) EXCEPT SELECT table_name FROM unnest(reach));
+	reach := reach || ARRAY(SELECT tables_under_views(shown_in_full, candidates));
+	RETURN reach || ARRAY(
+		SELECT views_over_tables(ARRAY(SELECT table_name FROM unnest(reach) WHERE hidden_columns = '{}'), candidates));
+END
+$$;
