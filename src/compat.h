@@ -20,6 +20,7 @@
 #include "rewrite/rewriteManip.h"
 #include "storage/proc.h"
 #include "utils/acl.h"
+#include "utils/datetime.h"
 #include "utils/guc_tables.h"
 #include "utils/ruleutils.h"
 
@@ -188,6 +189,17 @@ compat_is_json_conversion(const Node *node)
 #endif
 }
 
+/* In these raw nodes, a path or a DEFAULT, nothing may stand for a literal. */
+static inline bool
+compat_needs_json_literal(const Node *node)
+{
+#if PG_VERSION_NUM >= 170000
+	return IsA(node, JsonTablePathSpec) || IsA(node, JsonBehavior);
+#else
+	return false;
+#endif
+}
+
 /* The column names that a raw JSON_TABLE or one of its columns makes up. */
 static inline List *
 compat_json_column_names(const Node *node)
@@ -236,6 +248,21 @@ compat_settings(int *count)
 #else
 	*count = GetNumConfigOptions();
 	return get_guc_variables();
+#endif
+}
+
+/* 16 adds an argument for the details of a fault. */
+static inline int
+compat_decode_datetime(char **fields, int *types, int count, int *kind,
+					   struct pg_tm *tm, fsec_t *fraction, int *zone)
+{
+#if PG_VERSION_NUM >= 160000
+	DateTimeErrorExtra extra;
+
+	return DecodeDateTime(fields, types, count, kind, tm, fraction, zone,
+						  &extra);
+#else
+	return DecodeDateTime(fields, types, count, kind, tm, fraction, zone);
 #endif
 }
 

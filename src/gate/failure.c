@@ -20,15 +20,47 @@ aig_failure_status(const Call *call, const ErrorData *error)
 			   : "Error";
 }
 
+/*
+ * How much of the text can be sent.  A database in SQL_ASCII holds any bytes,
+ * and PostgreSQL checks them only as they leave, when the call is over.
+ */
+static int
+sendable_length(const char *text, int length)
+{
+	return GetDatabaseEncoding() == PG_SQL_ASCII
+			   ? pg_encoding_verifymbstr(pg_get_client_encoding(), text,
+										 length)
+			   : length;
+}
+
+void
+aig_require_sendable(const StringInfoData *result)
+{
+	/* The buffer opens with the room for a varlena's header. */
+	int length = result->len - VARHDRSZ;
+
+	if (sendable_length(result->data + VARHDRSZ, length) < length)
+		ereport(
+			ERROR, errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+			errmsg(
+				"the database's encoding is SQL_ASCII, and the result has text that is not valid %s",
+				pg_get_client_encoding_name()),
+			errhint(
+				"Name the encoding that the text is in, as in convert_from(convert(convert_to(Name, 'SQL_ASCII'), 'LATIN1', 'UTF8'), 'SQL_ASCII'). Functions such as left() count bytes here."));
+}
+
 static char *
 shorten(char *text)
 {
-	if (text == NULL ||
-		strnlen(text, MAX_MESSAGE_BYTES + 1) <= MAX_MESSAGE_BYTES)
-		return text;
-	return psprintf(
-		"%.*s...",
-		pg_mbcliplen(text, MAX_MESSAGE_BYTES + 1, MAX_MESSAGE_BYTES), text);
+	int length;
+	int kept;
+
+	if (text == NULL)
+		return NULL;
+	length = (int) strnlen(text, MAX_MESSAGE_BYTES + 1);
+	kept =
+		sendable_length(text, pg_mbcliplen(text, length, MAX_MESSAGE_BYTES));
+	return kept == length ? text : psprintf("%.*s...", kept, text);
 }
 
 static void

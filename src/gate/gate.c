@@ -78,6 +78,7 @@ run_tool(Call *call)
 	aig_take_policy(call);
 	aig_write_notice(call);
 	call->tool.run(call);
+	aig_require_sendable(&call->out);
 }
 
 static void

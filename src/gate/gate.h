@@ -125,6 +125,7 @@ extern void aig_write_envelope(Call *call, const ErrorData *error);
 /* failure.c */
 extern const char *aig_failure_status(const Call *call,
 									  const ErrorData *error);
+extern void aig_require_sendable(const StringInfoData *result);
 extern void aig_explain_failure(ErrorData *error, Call *call, bool timed_out);
 
 /* record.c */

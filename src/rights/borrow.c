@@ -62,6 +62,7 @@ aig_rights_init(void)
 {
 	next_post_parse_analyze = post_parse_analyze_hook;
 	post_parse_analyze_hook = refuse_temporary_relations;
+	aig_settings_init();
 }
 
 static Loan

@@ -42,6 +42,7 @@ extern bool aig_has_erp_privileges(void);
 extern void aig_grant_erp_privileges(void);
 
 /* settings.c */
+extern void aig_settings_init(void);
 extern void aig_pin_settings(void);
 extern void aig_set(const char *name, const char *value);
 

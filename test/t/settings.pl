@@ -10,7 +10,7 @@ $node->add_agent('north', 103);
 
 my $probe = literal(<<'SQL');
 SELECT count(*), min(DateOrdered), min(DateOrdered) AT TIME ZONE 'EST', 0.1::float8 + 0.2, interval '1 day 2 hours',
-       '01/02/03'::date, 'a\b', 1 = NULL, '{NULL}'::text[], 'a'::bytea::text, 1234.5::money, quote_ident('a'),
+       '13/02/2003'::date::text, 'a\b', 1 = NULL, '{NULL}'::text[], 'a'::bytea::text, 1234.5::money, quote_ident('a'),
        to_char(min(DateOrdered), 'TMMonth'), to_tsvector('planted seeds'), (SELECT max(TaxID) FROM RV_BPartner)
   FROM C_Order
 SQL

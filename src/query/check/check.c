@@ -15,11 +15,13 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
 #include "compat.h"
 #include "query/check/builtins.h"
+#include "query/parse/input.h"
 #include "query/pipeline.h"
 
 static bool check_node(Node *node, Pipeline *pipeline);
@@ -181,12 +183,28 @@ check_query(Query *query, Pipeline *pipeline)
 							 QTW_EXAMINE_RTES_BEFORE | QTW_EXAMINE_SORTGROUP);
 }
 
+/* The call in pg_typeof(x)::text, which names.c has written; else NULL. */
+static Node *
+type_question_in(Node *node)
+{
+	CoerceViaIO *cast = (CoerceViaIO *) node;
+
+	return IsA(node, CoerceViaIO) && cast->resulttype == TEXTOID &&
+				   IsA(cast->arg, FuncExpr) &&
+				   ((FuncExpr *) cast->arg)->funcid == F_PG_TYPEOF
+			   ? (Node *) cast->arg
+			   : NULL;
+}
+
 static bool
 check_node(Node *node, Pipeline *pipeline)
 {
 	if (node == NULL)
 		return false;
 	CHECK_FOR_INTERRUPTS();
+	if (type_question_in(node) != NULL)
+		return expression_tree_walker(type_question_in(node), check_node,
+									  pipeline);
 
 	switch (nodeTag(node))
 	{
@@ -244,6 +262,8 @@ guard_calls(Node *node, Pipeline *pipeline)
 	expression_tree_walker(node, guard_calls, pipeline);
 	if (IsA(node, FuncExpr))
 		aig_guard_erp_call(pipeline, (FuncExpr *) node);
+	else if (IsA(node, CoerceViaIO))
+		aig_guard_date_cast((CoerceViaIO *) node);
 	return false;
 }
 

@@ -23,6 +23,7 @@
 #include "utils/syscache.h"
 
 #include "compat.h"
+#include "policy/snapshot.h"
 #include "query/check/builtins.h"
 #include "query/pipeline.h"
 
@@ -74,6 +75,55 @@ names_cte(const NameCheck *check, const char *name)
 	return false;
 }
 
+/* Schemas that describe the server or the gateway, and hold no ERP. */
+static bool
+is_system_schema(const char *name)
+{
+	return pg_strncasecmp(name, "pg_", 3) == 0 ||
+		   pg_strncasecmp(name, "ai_gateway", 10) == 0 ||
+		   pg_strcasecmp(name, "information_schema") == 0;
+}
+
+/*
+ * public.C_Order is a slip, if the caller may read C_Order.  The schema that
+ * was named is never looked into, so the answer tells nothing of it.
+ */
+static void
+check_slip_of_schema(const NameCheck *check, const RangeVar *range)
+{
+	Policy *policy = check->pipeline->policy;
+	Oid relid;
+
+	if (is_system_schema(range->schemaname))
+		return;
+	relid = aig_lock_relation(check->erp, fold(range->relname));
+	if (OidIsValid(relid) && aig_relation_refusal(policy, relid) == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("the ERP's tables are not in schema \"%s\"",
+					   range->schemaname),
+				errhint("Write %s, without a schema.",
+						aig_table_policy(policy, relid)->name),
+				errposition(position_of(check, range->location)));
+}
+
+pg_noreturn static void
+refuse_outside_table(const NameCheck *check, const RangeVar *range)
+{
+	const char *name = range->relname;
+
+	if (range->schemaname != NULL)
+	{
+		check_slip_of_schema(check, range);
+		name = psprintf("%s.%s", range->schemaname, name);
+	}
+	refuse(
+		check, range->location,
+		psprintf(
+			"permission denied for table \"%s\": it is not one of the ERP's",
+			name),
+		"Only the ERP's tables can be read, and ai_list_tables finds them.");
+}
+
 /*
  * A table's name is completed with the ERP's schema, so that the analyser
  * finds the very relation that was vetted.  "C_Order" in quotes is c_order.
@@ -91,16 +141,7 @@ check_table(NameCheck *check, RangeVar *range)
 	if (range->schemaname != NULL
 			? pg_strcasecmp(range->schemaname, check->erp_name) != 0
 			: strncmp(range->relname, "pg_", 3) == 0)
-		refuse(
-			check, range->location,
-			psprintf(
-				"permission denied for table \"%s\": it is not one of the ERP's",
-				NameListToString(
-					lappend(range->schemaname
-								? list_make1(makeString(range->schemaname))
-								: NIL,
-							makeString(range->relname)))),
-			"Name the ERP's tables without a schema. AD_Table and AD_Column describe them.");
+		refuse_outside_table(check, range);
 
 	if (!OidIsValid(get_relname_relid(range->relname, check->erp)))
 		range->relname = fold(range->relname);
@@ -164,19 +205,52 @@ check_function(const NameCheck *check, FuncCall *call)
 	aig_refuse_function(name, position_of(check, call->location));
 }
 
+/*
+ * A regtype would look up in the catalogs any literal that it meets, so the
+ * result of pg_typeof() is text from the start.  check.c takes it only so.
+ */
+static bool
+is_type_question(const FuncCall *call)
+{
+	return strcmp(strVal(llast(call->funcname)), "pg_typeof") == 0;
+}
+
+static void
+check_type_question(NameCheck *check, FuncCall *call)
+{
+	FuncCall *copy = makeNode(FuncCall);
+	TypeCast cast = {T_TypeCast, (Node *) copy,
+					 makeTypeNameFromNameList(list_make2(
+						 makeString("pg_catalog"), makeString("text"))),
+					 call->location};
+
+	check_schema(check, call->funcname, call->location);
+	raw_expression_tree_walker((Node *) call, check_node, check);
+	*copy = *call;
+	memcpy(call, &cast, sizeof(cast));
+}
+
+/* Only pg_catalog is looked into: a site's own type reads as an unknown one. */
 static void
 check_type(const NameCheck *check, TypeName *type)
 {
 	char *name = strVal(llast(type->names));
+	const char *hint =
+		"Use an ordinary PostgreSQL type, such as text, numeric, date, timestamp or jsonb.";
+	Oid typid;
 
 	check_schema(check, type->names, type->location);
-	if (!aig_builtin_type_allowed(GetSysCacheOid2(
-			TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum(name),
-			ObjectIdGetDatum(PG_CATALOG_NAMESPACE))))
-		refuse(
-			check, type->location,
-			psprintf("type \"%s\" is not allowed, or does not exist", name),
-			"Use an ordinary PostgreSQL type, such as text, numeric, date, timestamp or jsonb.");
+	typid =
+		GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum(name),
+						ObjectIdGetDatum(PG_CATALOG_NAMESPACE));
+	if (!OidIsValid(typid))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("PostgreSQL has no built-in type \"%s\"", name),
+				errhint("%s", hint),
+				errposition(position_of(check, type->location)));
+	if (!aig_builtin_type_allowed(typid))
+		refuse(check, type->location,
+			   psprintf("type \"%s\" is not allowed", name), hint);
 }
 
 /*
@@ -189,6 +263,14 @@ check_field(const NameCheck *check, Node *field, int location)
 {
 	Oid type =
 		IsA(field, String) ? TypenameGetTypid(strVal(field)) : InvalidOid;
+
+	/* These functions give such a type, and can be written as fields too. */
+	if (IsA(field, String) &&
+		(strcmp(strVal(field), "pg_typeof") == 0 ||
+		 strncmp(strVal(field), "to_reg", 6) == 0) &&
+		FuncnameGetCandidates(list_make1(field), 1, NIL, false, false, false,
+							  true) != NULL)
+		aig_refuse_function(strVal(field), position_of(check, location));
 
 	if (!OidIsValid(type) || aig_builtin_type_allowed(type) ||
 		type_is_rowtype(type))
@@ -316,6 +398,11 @@ check_node(Node *node, NameCheck *check)
 			check_table(check, (RangeVar *) node);
 			break;
 		case T_FuncCall:
+			if (is_type_question((FuncCall *) node))
+			{
+				check_type_question(check, (FuncCall *) node);
+				return false;
+			}
 			check_function(check, (FuncCall *) node);
 			break;
 		case T_TypeName:

@@ -17,6 +17,7 @@
 #include "utils/lsyscache.h"
 #include "utils/numeric.h"
 
+#include "query/parse/input.h"
 #include "query/pipeline.h"
 
 static List *
@@ -108,8 +109,12 @@ aig_param_literal(ParseState *pstate, const JsonbValue *value,
 {
 	char *text = text_of(value);
 	A_Const *literal = string_literal(text, ref->location);
+	bool is_untyped =
+		value->type == jbvString || (value->type == jbvNumeric && compared &&
+									 !has_fraction(value->val.numeric));
 
-	if (value->type == jbvBinary)
+	if (value->type == jbvBinary ||
+		(is_untyped && aig_may_need_date_reader(text)))
 	{
 		Param *param = makeNode(Param);
 
@@ -124,8 +129,7 @@ aig_param_literal(ParseState *pstate, const JsonbValue *value,
 
 	if (value->type == jbvBool)
 		literal->val.boolval = (Boolean){T_Boolean, value->val.boolean};
-	else if (value->type == jbvNumeric &&
-			 (!compared || has_fraction(value->val.numeric)))
+	else if (value->type == jbvNumeric && !is_untyped)
 		literal->val.fval = (Float){T_Float, text};
 	return (Node *) make_const(pstate, literal);
 }
@@ -149,23 +153,30 @@ array_text(JsonbContainer *array)
 								 makeArrayResult(texts, CurrentMemoryContext));
 }
 
+/* The constant for a parameter that has waited for its type. */
 Node *
 aig_coerce_param(ParseState *pstate, const JsonbValue *value, Oid type,
 				 int32 typmod, int location)
 {
-	JsonbContainer *container = value->val.binary.data;
-	char *text = type_is_array(type) && JsonContainerIsArray(container)
-					 ? array_text(container)
+	bool is_array = value->type == jbvBinary &&
+					JsonContainerIsArray(value->val.binary.data);
+	char *text = is_array && type_is_array(type)
+					 ? array_text(value->val.binary.data)
 					 : text_of(value);
+	ParseCallbackState position;
 
-	if (JsonContainerIsArray(container) && !type_is_array(type) &&
-		type != JSONBOID && type != JSONOID && type != TEXTOID)
+	if (is_array && !type_is_array(type) && type != JSONBOID &&
+		type != JSONOID && type != TEXTOID)
 		ereport(
 			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 			errmsg("a parameter is an array, where one value is needed"),
 			errhint(
 				"To match any of several values, write: column = ANY($1)."),
 			parser_errposition(pstate, location));
+
+	setup_parser_errposition_callback(&position, pstate, location);
+	text = aig_read_dates(text, type);
+	cancel_parser_errposition_callback(&position);
 	return coerce_type(
 		pstate, (Node *) make_const(pstate, string_literal(text, location)),
 		UNKNOWNOID, type, typmod, COERCION_IMPLICIT, COERCE_IMPLICIT_CAST,

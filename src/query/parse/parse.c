@@ -9,6 +9,8 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/analyze.h"
 #include "parser/parse_expr.h"
@@ -16,34 +18,30 @@
 #include "parser/parser.h"
 #include "parser/scansup.h"
 
+#include "query/parse/input.h"
 #include "query/pipeline.h"
 
 typedef struct Analysis
 {
 	Pipeline *pipeline;
+	List *literals; /* JsonbValue; see literals.c */
 	Bitmapset *params_used;
 	Bitmapset *compared; /* locations of the $n beside =, <> or in IN */
 } Analysis;
 
 static void
-explain_syntax_error(void *sql)
+explain_dialect(void *sql)
 {
-	const char *hint = aig_syntax_hint(sql, geterrposition());
+	const char *hint = aig_dialect_hint(sql, geterrcode(), geterrposition());
 
-	if (geterrcode() == ERRCODE_SYNTAX_ERROR && hint != NULL)
+	if (hint != NULL)
 		errhint("%s", hint);
 }
 
 static RawStmt *
 parse_one_statement(char *sql)
 {
-	ErrorContextCallback callback = {error_context_stack, explain_syntax_error,
-									 sql};
-	List *statements;
-
-	error_context_stack = &callback;
-	statements = raw_parser(sql, RAW_PARSE_DEFAULT);
-	error_context_stack = callback.previous;
+	List *statements = raw_parser(sql, RAW_PARSE_DEFAULT);
 
 	if (statements == NIL)
 		ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR),
@@ -91,21 +89,36 @@ find_compared_params(Node *node, Analysis *analysis)
 	return raw_expression_tree_walker(node, find_compared_params, analysis);
 }
 
+/* Of a parameter, or of a literal that passes for one; NULL if there is none. */
+static JsonbValue *
+value_of(const Analysis *analysis, int number)
+{
+	List *values =
+		number > 0 ? analysis->pipeline->params : analysis->literals;
+	int64 index = (number > 0 ? number : -(int64) number) - 1;
+
+	return index >= 0 && index < list_length(values)
+			   ? list_nth(values, (int) index)
+			   : NULL;
+}
+
 static Node *
 resolve_param(ParseState *pstate, ParamRef *ref)
 {
 	Analysis *analysis = pstate->p_ref_hook_state;
-	List *params = analysis->pipeline->params;
+	JsonbValue *value = value_of(analysis, ref->number);
 
-	if (ref->number < 1 || ref->number > list_length(params))
+	if (value == NULL)
 		ereport(
 			ERROR, errcode(ERRCODE_UNDEFINED_PARAMETER),
 			errmsg("there is no value for parameter $%d", ref->number),
 			errhint(
 				"Give params as a JSON array with one value for each placeholder."),
 			parser_errposition(pstate, ref->location));
-	analysis->params_used = bms_add_member(analysis->params_used, ref->number);
-	return aig_param_literal(pstate, list_nth(params, ref->number - 1), ref,
+	if (ref->number > 0)
+		analysis->params_used =
+			bms_add_member(analysis->params_used, ref->number);
+	return aig_param_literal(pstate, value, ref,
 							 bms_is_member(ref->location, analysis->compared));
 }
 
@@ -117,9 +130,39 @@ coerce_param(ParseState *pstate, Param *param, Oid type, int32 typmod,
 
 	if (param->paramkind != PARAM_EXTERN)
 		return NULL;
-	return aig_coerce_param(
-		pstate, list_nth(analysis->pipeline->params, param->paramid - 1), type,
-		typmod, param->location);
+	return aig_coerce_param(pstate, value_of(analysis, param->paramid), type,
+							typmod, param->location);
+}
+
+/* Nothing gives a type to an argument of concat(), say, so it goes without. */
+static Node *
+restore_untyped(Node *node, Analysis *analysis)
+{
+	Param *param = (Param *) node;
+
+	if (node == NULL)
+		return NULL;
+	CHECK_FOR_INTERRUPTS();
+	if (IsA(node, Query))
+		return (Node *) query_tree_mutator((Query *) node, restore_untyped,
+										   analysis, 0);
+	if (IsA(node, Param) && param->paramkind == PARAM_EXTERN &&
+		value_of(analysis, param->paramid)->type != jbvBinary)
+		return aig_coerce_param(NULL, value_of(analysis, param->paramid),
+								UNKNOWNOID, -1, param->location);
+	return expression_tree_mutator(node, restore_untyped, analysis);
+}
+
+static bool
+has_params(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	CHECK_FOR_INTERRUPTS();
+	if (IsA(node, Query))
+		return query_tree_walker((Query *) node, has_params, context, 0);
+	return (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXTERN) ||
+		   expression_tree_walker(node, has_params, context);
 }
 
 /* Lower-case a name in place; false if it was lower case already. */
@@ -191,15 +234,25 @@ install_hooks(ParseState *pstate, void *analysis)
 Query *
 aig_parse(Pipeline *pipeline)
 {
-	RawStmt *raw = parse_one_statement(pipeline->sql);
+	ErrorContextCallback callback = {error_context_stack, explain_dialect,
+									 pipeline->sql};
 	Analysis analysis = {.pipeline = pipeline};
+	RawStmt *raw;
 	Query *query;
 
+	error_context_stack = &callback;
+	raw = parse_one_statement(pipeline->sql);
 	aig_check_names(pipeline, raw->stmt);
+	analysis.literals = aig_defer_literals(raw->stmt);
 	if (pipeline->params != NIL)
 		find_compared_params(raw->stmt, &analysis);
 	query = parse_analyze_withcb(raw, pipeline->sql, install_hooks, &analysis,
 								 NULL);
+	error_context_stack = callback.previous;
+
+	if ((analysis.literals != NIL || pipeline->params != NIL) &&
+		has_params((Node *) query, NULL))
+		query = (Query *) restore_untyped((Node *) query, &analysis);
 
 	if (bms_num_members(analysis.params_used) < list_length(pipeline->params))
 		ereport(

@@ -2,9 +2,10 @@
  * source.c
  *		From the text that a caller sends to the text that the parser reads.
  *
- * Two habits of callers are allowed for: a Markdown code fence around the SQL
- * is overwritten with blanks, and JDBC's placeholder ? becomes $n.  Neither
- * bears on security, since all checks see the text that results.
+ * Callers' habits are allowed for: a Markdown code fence around the SQL is
+ * overwritten with blanks, typography.c deals with quotes around it and with
+ * Unicode's spaces, and JDBC's placeholder ? becomes $n.  None of this bears
+ * on security, since all checks see the text that results.
  *
  * An error's position must point into the caller's text.  Blanks move nothing;
  * aig_source_position() undoes the shift that each $n causes.
@@ -16,11 +17,11 @@
 #include "parser/scanner.h"
 #include "parser/scansup.h"
 
+#include "query/parse/input.h"
 #include "query/pipeline.h"
 
 #define FENCE "```"
 #define FENCE_LENGTH 3
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* Every $n is padded to one width, so each shifts the text by as much. */
 #define PLACEHOLDER_FORMAT " $%-6d"
@@ -141,14 +142,10 @@ aig_prepare_source(Pipeline *pipeline, const char *sql)
 			errhint(
 				"Send a shorter query; long lists of values can go in params."));
 
-	/* Windows begins a file with this.  A blank keeps the positions true. */
-	if (GetDatabaseEncoding() == PG_UTF8 &&
-		strncmp(sql, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-		pipeline->sql = psprintf(" %s", sql + strlen(BYTE_ORDER_MARK));
-	else
-		pipeline->sql = pstrdup(sql);
-
+	/* A space beyond ASCII may stand outside the fence, or inside the quotes. */
+	pipeline->sql = aig_plain_margins(sql);
 	blank_fence(pipeline->sql);
+	pipeline->sql = aig_plain_spaces(aig_without_quotes(pipeline->sql));
 	if (pipeline->params != NIL && strchr(pipeline->sql, '?') != NULL)
 		number_question_marks(pipeline);
 }

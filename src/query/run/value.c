@@ -59,12 +59,20 @@ is_too_long(const text *value, int max_chars)
 static void
 write_beginning(const text *value, int max_chars, StringInfo out)
 {
-	int bytes = pg_mbcharcliplen(
-		VARDATA_ANY(value), (int) VARSIZE_ANY_EXHDR(value), max_chars - 1);
+	/* Other encodings may lack the one character, and then cannot read it. */
+	bool is_unicode = GetDatabaseEncoding() == PG_UTF8;
+	const char *data = VARDATA_ANY(value);
+	int length = (int) VARSIZE_ANY_EXHDR(value);
+	int bytes = pg_mbcharcliplen(data, length,
+								 Max(max_chars - (is_unicode ? 1 : 3), 0));
 
-	escape_json(out, pnstrdup(VARDATA_ANY(value), bytes));
+	/* SQL_ASCII counts bytes, and may hold UTF-8. */
+	if (GetDatabaseEncoding() == PG_SQL_ASCII)
+		bytes = pg_encoding_mbcliplen(PG_UTF8, data, length, bytes);
+
+	escape_json(out, pnstrdup(data, bytes));
 	out->len--;
-	appendStringInfoString(out, "\\u2026\"");
+	appendStringInfoString(out, is_unicode ? "\\u2026\"" : "...\"");
 }
 
 static bool

@@ -22,11 +22,9 @@ static void order_plans(PlannedStmt *statement, List *plans);
 pg_noreturn static void
 refuse_plan(const char *reason)
 {
-	ereport(
-		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-		errmsg("the query's plan cannot be proved safe: %s", reason),
-		errhint(
-			"Write the query another way, and report it to the administrator."));
+	ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("the query's plan cannot be proved safe: %s", reason),
+			errhint("Tell the user, who can report it to the administrator."));
 }
 
 /*

@@ -22,6 +22,7 @@ BEGIN
 	IF s.ad_session_id IS NULL THEN
 		SELECT * INTO a FROM ai_gateway.agent WHERE agent_id = s.agent_id;
 		s.ad_session_id := next_id('AD_Session');
+		PERFORM use_database_zone();
 		PERFORM insert_erp_row('AD_Session', a.ad_client_id, coalesce(s.person_id, a.ad_user_id), jsonb_build_object(
 			'ad_session_id', s.ad_session_id, 'ad_role_id', s.ad_role_id, 'logindate', s.opened::timestamp,
 			'processed', 'N', 'servername', 'ai_gateway', 'description', 'AI agent ' || a.name));

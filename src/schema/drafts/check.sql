@@ -9,13 +9,16 @@ RETURNS draft_entry
 LANGUAGE sql IMMUTABLE
 RETURN ROW(line, field, NULL, NULL, NULL, NULL, fault, is_denied)::draft_entry;
 
--- NULL if the text is no date, or could be read in two ways.  The year must have four digits.
-CREATE FUNCTION as_date(written text) RETURNS date
+-- The date, which must be of this century or the last; or else, if the text could be read in two ways, why.
+CREATE FUNCTION as_date(written text, OUT day date, OUT doubt text)
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	plain text;
 BEGIN
-	RETURN CASE WHEN written ~ '(^|\D)(19|20)\d\d(\D|$)|^(19|20)\d{6}$' THEN written::date END;
+	plain := read_dates_as(written, 'date'::regtype);
+	day := CASE WHEN plain ~ '(^|\D)(19|20)\d\d(\D|$)|^(19|20)\d{6}$' THEN plain::date END;
 EXCEPTION WHEN data_exception THEN
-	RETURN NULL;
+	doubt := CASE WHEN plain IS NULL THEN SQLERRM END;
 END
 $$;
 
@@ -47,8 +50,8 @@ BEGIN
 			END IF;
 			wanted := 'a number above 0, written as 1234.5 with up to 12 digits on either side';
 		WHEN 'date', 'datetime' THEN
-			e.value := to_jsonb(as_date(written));
-			wanted := 'a date, written as YYYY-MM-DD';
+			SELECT to_jsonb(day), concat('a date, written as YYYY-MM-DD', ' (' || doubt || ')') INTO e.value, wanted
+			  FROM as_date(written);
 		WHEN 'Y/N' THEN
 			e.value := CASE WHEN lower(written) IN ('y', 'yes', 'true') THEN jsonb '"Y"'
 							WHEN lower(written) IN ('n', 'no', 'false') THEN jsonb '"N"' END;

@@ -18,6 +18,11 @@ CREATE FUNCTION leave_rule(entered boolean, result boolean) RETURNS boolean
 LANGUAGE c PARALLEL SAFE
 AS 'MODULE_PATHNAME', 'aig_leave_rule';
 
+-- The text of a value of this type, with its dates made plain; an error if one is ambiguous.  See query/parse/dates.c.
+CREATE FUNCTION read_dates_as(written text, type oid) RETURNS text
+LANGUAGE c STABLE STRICT PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_read_dates_as';
+
 -- See query/check/vetted.c.
 CREATE FUNCTION if_visible(result anyelement, function regprocedure, VARIADIC arguments "any") RETURNS anyelement
 LANGUAGE c STABLE COST 200

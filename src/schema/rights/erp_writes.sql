@@ -3,6 +3,12 @@
 -- Each runs as ai_gateway_writer, and so does any trigger that it fires.  That
 -- role has no right to the gateway's own tables.
 
+-- The ERP's times are in the database's zone, whatever an administrator's client
+-- has set.  This lasts until the nearest function with a SET clause returns.
+CREATE FUNCTION use_database_zone() RETURNS void
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_use_database_zone';
+
 -- The first step of each.  A deferred trigger or foreign key would fire at
 -- commit, as whoever is connected; so those of the table are made to fire at
 -- once.  They are named, since ALL would fire the caller's own triggers as us.
@@ -13,6 +19,7 @@ DECLARE
 	deferrables	text;
 BEGIN
 	PERFORM add_erp_to_path();
+	PERFORM use_database_zone();
 	SELECT string_agg(format('%s.%I', connamespace::regnamespace, conname), ', ') INTO deferrables
 	  FROM pg_constraint WHERE conrelid = target AND condeferrable;
 	IF deferrables IS NOT NULL THEN

@@ -30,7 +30,7 @@ GRANT SELECT ON installation TO ai_gateway_tool, ai_gateway_writer;
 
 GRANT EXECUTE ON FUNCTION enter_rule, leave_rule TO ai_gateway_reader;
 
-GRANT EXECUTE ON FUNCTION begin_erp_write, uses_native_sequences TO ai_gateway_writer;
+GRANT EXECUTE ON FUNCTION begin_erp_write, use_database_zone, uses_native_sequences TO ai_gateway_writer;
 
 GRANT EXECUTE ON FUNCTION
 	caller_names, can_write_some_org, count_open_sessions, erp_release, import_verdict, publish_at_commit

@@ -1,0 +1,26 @@
+/*
+ * input.h
+ *		Reading SQL as people and models write it.
+ */
+#ifndef AIG_INPUT_H
+#define AIG_INPUT_H
+
+#include "nodes/parsenodes.h"
+
+/* typography.c */
+extern char *aig_plain_margins(const char *sql);
+extern char *aig_plain_spaces(const char *sql);
+extern char *aig_without_quotes(char *sql);
+
+/* dates.c */
+extern bool aig_may_need_date_reader(const char *text);
+extern char *aig_read_dates(char *text, Oid type);
+extern void aig_guard_date_cast(CoerceViaIO *cast);
+
+/* literals.c */
+extern List *aig_defer_literals(Node *statement);
+
+/* advice/dialects.c */
+extern const char *aig_dialect_hint(const char *sql, int code, int position);
+
+#endif /* AIG_INPUT_H */
