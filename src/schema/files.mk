@@ -17,6 +17,7 @@ CODE = \
 	dictionary/stored_sql \
 	dictionary/screens \
 	dictionary/display \
+	dictionary/conventions \
 	dictionary/links \
 	admin/installation \
 	rights/erp_privileges \
@@ -41,7 +42,9 @@ CODE = \
 	tools/search_records \
 	tools/find \
 	tools/record_context \
+	tools/record_history \
 	tools/window_context \
+	tools/functions \
 	tools/charts \
 	tools/reports \
 	tools/run_report \

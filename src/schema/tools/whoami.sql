@@ -16,6 +16,7 @@ BEGIN
 		'user', named.own_user,
 		'person', named.person,
 		'tenant', named.tenant,
+		'accounting', named.accounting,
 		'role_id', call.ad_role_id,
 		'roles', named.roles,
 		'orgs', named.orgs,
@@ -45,7 +46,7 @@ END
 $$;
 
 CALL declare_tool('ai_whoami', $$
-	Your user, roles, organizations and limits, and what is left of them.
+	Your user, roles, organizations, accounting currency, and limits with what is left.
 $$, is_free => true);
 
 -- How far a standby is behind its primary, in seconds; NULL on a primary.
