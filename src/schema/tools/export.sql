@@ -72,7 +72,7 @@ $$;
 CREATE FUNCTION exported_patterns(tables exported_table[]) RETURNS json
 LANGUAGE sql STABLE AS $$
 	WITH patterns(pattern, description) AS (VALUES
-		('document', 'A header with a DocStatus; it counts once that is CO or CL.'),
+		('document', 'A header with a DocStatus; it counts once that is CO, CL or RE.'),
 		('transaction_line', 'Belongs to a document, whose status, date and currency it shares.'),
 		('master_data', 'A named thing that documents refer to.'),
 		('translation', 'The texts of another table, one row for each AD_Language.'),
