@@ -11,6 +11,7 @@
 #include "utils/guc.h"
 
 #include "compat.h"
+#include "gate/adviser.h"
 #include "gate/gate.h"
 #include "policy/evidence.h"
 #include "query/query.h"
@@ -60,6 +61,7 @@ _PG_init(void)
 	aig_evidence_init();
 	aig_rights_init();
 	aig_query_init();
+	aig_set_adviser(aig_advise);
 	aig_limits_init();
 	aig_audit_init();
 	aig_usage_init();

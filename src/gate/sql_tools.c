@@ -27,6 +27,7 @@
 #include "utils/resowner.h"
 
 #include "dictionary/access.h"
+#include "gate/adviser.h"
 #include "gate/gate.h"
 
 /* The worker makes the grants: in a caller's transaction they could stay locked. */
@@ -88,6 +89,34 @@ invoke(Call *call, HeapTuple function)
 	if (fcinfo->isnull)
 		elog(ERROR, "%s returned NULL", NameStr(form->proname));
 	return result;
+}
+
+/* Without its privileges the tool role has no advice, and the error stands. */
+char *
+aig_advise(const char *function, const char *name, const char *sources)
+{
+	Call *call = aig_current_call();
+	HeapTuple row = aig_function_row(AIG_INTERNAL_SCHEMA, function);
+	Form_pg_proc form = (Form_pg_proc) GETSTRUCT(row);
+	LOCAL_FCINFO(fcinfo, 2);
+	FmgrInfo flinfo;
+	Loan loan;
+	Datum hint;
+
+	if (!aig_has_erp_privileges())
+		return NULL;
+	fmgr_info(form->oid, &flinfo);
+	InitFunctionCallInfoData(*fcinfo, &flinfo, form->pronargs,
+							 DEFAULT_COLLATION_OID, NULL, NULL);
+	fcinfo->args[0] = (NullableDatum){CStringGetTextDatum(name), false};
+	fcinfo->args[1] = (NullableDatum){
+		sources ? CStringGetTextDatum(sources) : 0, sources == NULL};
+
+	aig_lend_policy(call->policy);
+	loan = become_tool(call);
+	hint = FunctionCallInvoke(fcinfo);
+	aig_give_back(loan);
+	return fcinfo->isnull ? NULL : TextDatumGetCString(hint);
 }
 
 /* Stripping the nulls strips the blanks as well. */

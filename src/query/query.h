@@ -53,6 +53,14 @@ extern List *aig_masks_of(Policy *policy, Oid relid);
 extern void aig_run_query(Policy *policy, const QueryRequest *request,
 						  QueryTrace *trace, StringInfo out);
 
+/*
+ * advice/hints.c.  An adviser runs a function of schema/hints/ on a name and,
+ * for a column, the query's sources.  It returns the hint, or NULL.
+ */
+typedef char *(*Adviser)(const char *function, const char *name,
+						 const char *sources);
+extern void aig_set_adviser(Adviser function);
+
 /* advice/slow.c */
 extern char *aig_why_slow(Query *query);
 
