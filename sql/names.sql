@@ -2,11 +2,11 @@
 \pset tuples_only
 \pset format unaligned
 BEGIN;
-CREATE FUNCTION public.hint(sql text) RETURNS text LANGUAGE sql
+CREATE FUNCTION hint(sql text) RETURNS text LANGUAGE sql
 RETURN ai_secure_query(sql) -> 'error' ->> 'hint';
 
 -- A site's own tables
-CREATE TABLE XX_Van (XX_Van_ID numeric PRIMARY KEY, AD_Client_ID numeric, AD_Org_ID numeric, C_BPartner_ID numeric,
+CREATE TABLE adempiere.XX_Van (XX_Van_ID numeric PRIMARY KEY, AD_Client_ID numeric, AD_Org_ID numeric, C_BPartner_ID numeric,
 	PlateNo text, DateInspected date);
 INSERT INTO AD_Table SELECT (jsonb_populate_record(t, '{"ad_table_id": 990001, "tablename": "XX_Van",
 	"name": "Delivery Vehicle", "ad_table_uu": null}')).* FROM AD_Table t WHERE TableName = 'C_BPartner';
@@ -29,7 +29,7 @@ SELECT sql, hint(sql) FROM unnest(ARRAY[
 
 -- Neighbours
 SELECT sql, hint(sql) FROM unnest(ARRAY[
-	'SELECT Email FROM C_BPartner', 'SELECT p.Price FROM M_Product p', 'SELECT DueDate FROM C_Invoice',
+	'SELECT Email FROM C_BPartner', 'SELECT p.QtyOrdered FROM C_Order p', 'SELECT DueDate FROM C_Invoice',
 	'SELECT customer_name FROM C_Order o', 'SELECT order_number FROM C_OrderLine']) sql;
 
 -- Aliases, subqueries and USING
@@ -50,10 +50,11 @@ SELECT ai_describe_table('suppliers') -> 'error' ->> 'hint';
 SELECT ai_search_records('C_Invoice', filter => 'InvoiceNumber eq ''1''') -> 'error' ->> 'hint';
 
 -- Nothing that is masked or closed is named: not in a view, not as a neighbour.
+SELECT hint('SELECT QtyOrdered FROM M_Product');
 SELECT hint('SELECT vat_number FROM C_BPartner'), hint('SELECT BPTaxI FROM RV_BPartner');
-SELECT hint('SELECT CreditLimit FROM C_Order');
+SELECT hint('SELECT Rating FROM C_Order');
 SET SESSION AUTHORIZATION regress_support;
-SELECT hint('SELECT CreditLimit FROM C_Order');
+SELECT hint('SELECT Rating FROM C_Order');
 SET SESSION AUTHORIZATION regress_catalog;
-SELECT hint('SELECT Price FROM M_Product'), hint('SELECT 1 FROM customers');
+SELECT hint('SELECT 1 FROM customers'), hint('SELECT QtyOrdered FROM M_Product');
 ROLLBACK;

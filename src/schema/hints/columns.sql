@@ -14,7 +14,8 @@ RETURN ARRAY(
 	WITH entries AS MATERIALIZED (
 		SELECT senses_of(string_to_array(phrase, ' ')) AS senses, columns
 		  FROM column_vocabulary(), string_to_table(phrases, ', ') phrase)
-	SELECT (senses, nullif(split_part(name, '.', -2), ''), split_part(name, '.', -1), 0.99 - 0.002 * rank)::column_phrase
+	SELECT (senses, nullif(split_part(name, '.', -2), ''), split_part(name, '.', -1),
+			0.99 - 0.002 * rank)::column_phrase
 	  FROM entries, string_to_table(columns, ' ') WITH ORDINALITY c(name, rank));
 
 -- A table in which the column is looked for.
@@ -29,9 +30,11 @@ CREATE TYPE place AS (
 	needs		text[]		-- the tables and columns of those joins, in pairs
 );
 
+-- A line is no document: DocStatus is its header's.
 CREATE FUNCTION table_context(table_name text, label text) RETURNS text[]
 LANGUAGE sql IMMUTABLE
-RETURN name_senses(table_name) || name_senses(label) || senses_of('{document, record, transaction}');
+RETURN name_senses(table_name) || name_senses(label) || senses_of('{record, transaction}')
+	|| CASE WHEN table_name NOT LIKE '%Line' THEN senses_of('{document}') END;
 
 CREATE FUNCTION is_masked(table_name text, column_name text) RETURNS boolean
 LANGUAGE sql STABLE
@@ -65,7 +68,8 @@ DECLARE
 	ids		 numeric[] := ARRAY(SELECT table_id FROM unnest(scope));
 BEGIN
 	RETURN ARRAY(
-		WITH links(table_id, origin, origin_table, origin_context, is_outward, column_name, is_parent, is_close, nearness) AS (
+		WITH links(table_id, origin, origin_table, origin_context, is_outward, column_name,
+				   is_parent, is_close, nearness) AS (
 			SELECT r.target_id, s.alias, s.table_name, s.context, true, r.column_name, r.is_parent,
 				   r.column_name <> 'AD_Org_ID' AND (r.is_mandatory OR r.is_parent OR r.column_name = 'M_Product_ID'),
 				   CASE WHEN r.is_parent THEN 0.84 WHEN r.is_mandatory THEN 0.82 ELSE 0.8 END
@@ -100,7 +104,8 @@ BEGIN
 			  FROM references_from(ARRAY(SELECT table_id FROM first WHERE is_close)) r
 			  JOIN first f ON f.table_id = r.table_id AND f.is_close
 			  JOIN ad_table t ON t.ad_table_id = r.target_id
-			 WHERE t.ad_table_id <> ALL (ids) AND (t.tablename = ANY (listed) OR lower(r.column_name) LIKE ANY (patterns))),
+			 WHERE t.ad_table_id <> ALL (ids)
+			   AND (t.tablename = ANY (listed) OR lower(r.column_name) LIKE ANY (patterns))),
 		-- The guess names a table by the words of the link, as "sales rep name" does, or by its own.
 		worded AS MATERIALIZED (
 			SELECT *, array_remove(name_senses(coalesce(link, tablename)), 'id') AS own FROM paths),
@@ -113,7 +118,9 @@ BEGIN
 				nearness + CASE WHEN is_named_in_full THEN 0.03 ELSE 0 END - 0.002 * cardinality(own),
 				is_parent OR is_named_in_full OR link IS NOT NULL AND new <> '{}' AND new <@ (g.senses || g.looser),
 				NULL, joins, needs)::place
-		  FROM named);
+		  FROM named
+		 -- A link with a role of its own must be asked for: a partner's e-mail address is not its sales rep's.
+		 WHERE link IS NULL OR link = tablename || '_ID' OR is_parent OR own && (g.senses || g.looser));
 END
 $$;
 
@@ -147,7 +154,8 @@ BEGIN
 			   AND ad_column_id = ANY (ARRAY(SELECT ad_column_id FROM columns))),
 		-- Many columns share a label, which is cut once for them all.
 		cut AS MATERIALIZED (
-			SELECT name_senses(label) AS senses, squeezed(label) AS letters, weight, array_agg(ad_column_id) AS column_ids
+			SELECT name_senses(label) AS senses, squeezed(label) AS letters, weight,
+				   array_agg(ad_column_id) AS column_ids
 			  FROM labels GROUP BY label, weight),
 		names(ad_column_id, senses, letters, weight, is_listed) AS MATERIALIZED (
 			SELECT unnest(column_ids), senses, letters, weight, false FROM cut
@@ -172,10 +180,14 @@ BEGIN
 		good AS (
 			SELECT *, count(*) FILTER (WHERE NOT is_phrase) OVER (PARTITION BY columnname, is_phrase) AS rivals
 			  FROM fits
-			 WHERE fit > CASE WHEN (place).nearness < 1 OR is_phrase OR is_flag AND NOT wants_flag THEN 0.75 ELSE 0.55 END)
+			 WHERE fit > CASE WHEN (place).nearness < 1 OR is_phrase OR is_flag AND NOT wants_flag
+							  THEN 0.75 ELSE 0.55 END)
 		-- That some table nearby has a Name says nothing.
 		SELECT (place, columnname, max(CASE WHEN is_listed AND (place).nearness < 1
 											THEN fit * (0.8 + 0.1 * (place).nearness)
+											-- the very name, with the wrong alias
+											WHEN fit > 1 AND (place).alias IS NOT NULL
+											THEN fit * greatest((place).nearness, 0.98)
 											ELSE fit * (place).nearness END))::column_match
 		  FROM good
 		 WHERE (place).is_implied OR is_listed OR NOT is_phrase AND rivals <= 6
@@ -204,8 +216,8 @@ LANGUAGE sql STABLE
 RETURN ARRAY(
 	SELECT (ROW(NULL, NULL, NULL, 1, true, s.alias, NULL, NULL)::place, coalesce(m.column_name, name),
 			greatest(m.score / (m.place).nearness,
-					 CASE WHEN squeezed(name) = g.letters OR NOT g.is_sound AND is_misspelling(g.letters, squeezed(name))
-						  THEN 1 END,
+					 CASE WHEN squeezed(name) = g.letters
+							OR NOT g.is_sound AND is_misspelling(g.letters, squeezed(name)) THEN 1 END,
 					 fit(g, senses_of(cut_at_capitals(name)), '{}')))::column_match
 	  FROM unnest(sources) s, unnest(s.columns) name LEFT JOIN unnest(in_tables) m ON lower(m.column_name) = name
 	 WHERE s.in_scope

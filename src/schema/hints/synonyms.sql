@@ -37,7 +37,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES (
 	  "gl": "account", "ledger": "account", "title": "name", "delivery": "shipment"}'::jsonb,
 	'{"customer": "partner", "vendor": "partner", "client": "partner", "item": "line", "detail": "line", "row": "line",
 	  "position": "line", "entry": "line", "bill": "invoice", "address": "location", "class": "category",
-	  "category": "group", "group": "category", "translation": "trl", "delivery": "shipment", "part": "product"}'::jsonb)
+	  "category": "group", "group": "category", "translation": "trl", "delivery": "shipment",
+	  "part": "product"}'::jsonb)
 $$;
 
 -- Names for columns that neither a column's own name nor its label accounts for.  An entry has its phrases, with commas
@@ -45,12 +46,12 @@ $$;
 CREATE FUNCTION column_vocabulary() RETURNS TABLE (phrases text, columns text)
 LANGUAGE sql IMMUTABLE AS $$ VALUES
 	-- any record
-	('number, document code, document id, document reference', 'DocumentNo Value Line'),
+	('number, document code, document id, document reference', 'DocumentNo Value'),
 	('code, key, search key, short name, short code, symbol',
 	 'Value ISO_Code CountryCode UOMSymbol X12DE355 CurSymbol DocumentNo'),
 	('title, label, full name, display name, legal name, first name, last name, surname, given name, subject',
 	 'Name Summary'),
-	('name', 'DocumentNo Value'),
+	('name', 'DocumentNo'),
 	('comment, detail, text, narration, narrative, long description, reason, description, body',
 	 'Description Comments Help Summary'),
 	('created date, created time, date added, added, inserted, registered, registration date, signup date, '
@@ -226,7 +227,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('currency rate, fx rate', 'C_Conversion_Rate', NULL),
 	('bank transaction', 'C_BankStatementLine', NULL),
 	('payment allocation, allocation, invoice payment', 'C_AllocationLine', NULL),
-	('general ledger, gl entry, ledger entry, accounting entry, gl transaction, gl posting, gl line', 'Fact_Acct', NULL),
+	('general ledger, gl entry, ledger entry, accounting entry, gl transaction, gl posting, gl line',
+	 'Fact_Acct', NULL),
 	('gl account, ledger account, coa, account', 'C_ElementValue', NULL),
 	('journal entry', 'GL_Journal', NULL),
 	('journal line, journal entry line', 'GL_JournalLine', NULL),

@@ -13,7 +13,9 @@ RETURN ARRAY(
 	  FROM table_synonyms(), string_to_table(phrases, ', ') phrase
 	UNION ALL
 	SELECT (senses_of(cut_at_capitals(term)), split_part(tables, ' ', 1), filter, 0.98)::table_phrase
-	  FROM stock_vocabulary(), string_to_table(terms, ', ') term);
+	  FROM stock_vocabulary(), string_to_table(terms, ', ') term
+	 -- Without its filler, "on order" would be "order".
+	 WHERE NOT cut_at_capitals(term) && filler_words());
 
 -- Every name of a table that has to do with the guess, whether or not the caller may read the table.
 CREATE FUNCTION table_names(g guess) RETURNS table_phrase[]
@@ -27,7 +29,7 @@ BEGIN
 				   -- The ERP's machinery, import tables and views are seldom what is meant.
 				   CASE WHEN tablename ~* '^[IT]_' THEN 0.7
 						WHEN isview = 'Y' THEN 0.92
-						WHEN tablename ~* '^(ad|asp|ws|exp|imp|cm|w|k|b|u)_' THEN 0.95
+						WHEN tablename ~* '^(ad|asp|ws|exp|imp|cm|w|k|b|u|dd|pp|hr|qm)_' THEN 0.94
 						ELSE 1 END AS weight
 			  FROM ad_table WHERE isactive = 'Y'),
 		names(senses, table_name, filter, weight) AS (
@@ -36,10 +38,11 @@ BEGIN
 			 WHERE lower(label COLLATE "C") LIKE ANY (patterns)
 			UNION ALL
 			SELECT g.senses, tablename, NULL,
-				   CASE g.letters WHEN whole THEN 1.1 WHEN bare THEN weight
+				   CASE WHEN g.letters IN (whole, whole || 's') THEN 1.1
+						WHEN g.letters = bare THEN weight
 						ELSE weight - 0.04 * least(edit_distance(g.letters, whole), edit_distance(g.letters, bare)) END
 			  FROM tables, squeezed(tablename) whole, squeezed(substr(tablename, strpos(tablename, '_') + 1)) bare
-			 WHERE g.letters IN (whole, bare)
+			 WHERE g.letters IN (whole, whole || 's', bare)
 				OR NOT g.is_sound AND (is_misspelling(g.letters, whole) OR is_misspelling(g.letters, bare))
 			UNION ALL
 			SELECT * FROM unnest(table_phrases())
@@ -76,7 +79,7 @@ BEGIN
 		SELECT table_name, filter, weight * fit(g, senses, of_any_table) AS score FROM unnest(names)),
 	best AS MATERIALIZED (
 		SELECT table_name, max(score) AS score,
-			   (array_agg(filter ORDER BY score DESC) FILTER (WHERE filter IS NOT NULL))[1] AS filter
+			   (array_agg(filter ORDER BY score DESC, filter NULLS FIRST))[1] AS filter
 		  FROM scored WHERE score > 0.75 AND score >= (SELECT max(score) FROM scored) - margin
 		 GROUP BY table_name)
 	SELECT string_agg(worded_table(table_name, filter), ' or ') INTO found

@@ -141,7 +141,7 @@ BEGIN
 END
 $$;
 
--- For LIKE ANY: every squeezed name that shares a sense with the guess, and some others.  It spares us cutting the rest.
+-- For LIKE ANY: every squeezed name that shares a sense with the guess, and some others.  The rest need no cutting.
 CREATE FUNCTION guess_patterns(g guess) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
