@@ -114,6 +114,7 @@ extern Query *aig_parse(Pipeline *pipeline);
 extern void aig_check_names(Pipeline *pipeline, Node *statement);
 
 /* hints.c */
+extern void aig_check_using(Pipeline *pipeline, const JoinExpr *join);
 pg_noreturn extern void aig_unknown_table(Pipeline *pipeline, const char *name,
 										  int position);
 pg_noreturn extern void aig_unknown_column(Pipeline *pipeline,

@@ -290,6 +290,7 @@ check_join(NameCheck *check, JoinExpr *join)
 	foreach(cell, join->usingClause)
 		if (!list_member(check->aliases, lfirst(cell)))
 			lfirst(cell) = makeString(fold(strVal(lfirst(cell))));
+	aig_check_using(check->pipeline, join);
 }
 
 /*
