@@ -34,6 +34,10 @@ CODE = \
 	tools/stems \
 	tools/table_hits \
 	tools/list_tables \
+	hints/synonyms \
+	hints/words \
+	hints/columns \
+	hints/tables \
 	tools/describe_table \
 	tools/windows \
 	tools/export \
