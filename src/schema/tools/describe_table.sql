@@ -16,27 +16,6 @@ BEGIN
 END
 $$;
 
--- The ERP's conventions that bear on a table: a query that ignores one runs, and gives a wrong figure.
-CREATE FUNCTION conventions(table_name text, pattern text, columns text[]) RETURNS text[]
-LANGUAGE sql IMMUTABLE
-RETURN array_remove(ARRAY[
-	CASE WHEN 'IsSOTrx' = ANY (columns)
-		 THEN 'IsSOTrx is ''Y'' for sales and ''N'' for purchases; filter on it.' END,
-	CASE WHEN 'IsReceipt' = ANY (columns)
-		 THEN 'IsReceipt is ''Y'' for money received and ''N'' for money paid.' END,
-	CASE WHEN 'DocStatus' = ANY (columns)
-		 THEN 'Only DocStatus ''CO'' and ''CL'' count; the rest are drafts, voided or reversed.' END,
-	CASE WHEN pattern = 'transaction_line'
-		 THEN 'Status, date and currency are those of the parent document; join it.' END,
-	CASE WHEN table_name IN ('C_Invoice', 'C_InvoiceLine', 'C_InvoiceTax')
-		 THEN 'Credit memos (C_DocType.DocBaseType ARC, APC) are stored positive; subtract them.' END,
-	CASE WHEN table_name = 'Fact_Acct'
-		 THEN 'Filter on one C_AcctSchema_ID and PostingType ''A''; AmtAcctDr and AmtAcctCr are in its currency.'
-		 WHEN 'C_Currency_ID' = ANY (columns) AND table_name <> 'C_Currency'
-		 THEN 'Amounts are in C_Currency_ID; group by it, or use currencyConvert().' END,
-	CASE WHEN 'IsActive' = ANY (columns)
-		 THEN 'Inactive rows (IsActive ''N'') are not filtered out.' END], NULL);
-
 -- A column that holds one key of another table needs no type: foreign_table says it.
 CREATE FUNCTION brief_column(c model_column) RETURNS json
 LANGUAGE sql STABLE
@@ -162,7 +141,7 @@ BEGIN
 							 WHERE ad_table_id = target.id AND isidentifier = 'Y' ORDER BY seqno),
 		'windows', windows,
 		'children', ARRAY(SELECT child_tables(target.name)),
-		'notes', conventions(target.name, pattern, ARRAY(SELECT name FROM unnest(model))),
+		'notes', conventions(target.name, pattern, model),
 		'columns', page,
 		'column_count', cardinality(model),
 		'next_skip', CASE WHEN page_end < cardinality(model) THEN page_end END)
