@@ -57,6 +57,6 @@ aig_refuse_function(const char *name, int position)
 		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 		errmsg("function \"%s\" is not allowed", name),
 		errhint(
-			"Use functions that compute from their arguments alone. The administrator can vet one of the ERP's."),
+			"Use functions that compute from their arguments alone, or those of the ERP that ai_list_functions() lists."),
 		errposition(position));
 }
