@@ -29,12 +29,18 @@ test('the instructions and prompts name only tools that are listed, and lead to 
 
   for (const name of texts.join().match(/\bai_\w+/g)) assert.ok(listed.includes(name), name);
   for (const text of texts) assert.match(text, /warnings/);
-  for (const lesson of [/ai_find/, /'CO', 'CL' and 'RE' count/]) assert.match(texts[0], lesson);
+  for (const lesson of [/ai_find/, /ai_record_history/, /'CO', 'CL' and 'RE' count/]) assert.match(texts[0], lesson);
 });
 
 for (const [way, tool] of Object.entries(ways)) {
-  test(`${way}: a partner is found by a misspelt name`, async () => {
+  test(`${way}: a partner is found by a misspelt name, and has a history`, async () => {
     const { records } = await tool('ai_find', { text: 'ankhor bilders', table_name: 'null', top: 0, role_id: 0 });
     assert.deepEqual([records[0].table, records[0].id], ['C_BPartner', 1001]);
+    const history = await tool('ai_record_history', { table_name: 'C_BPartner', record_id: 1007 });
+    assert.match(JSON.stringify(history), /SO_CreditLimit.*250000/);
+  });
+
+  test(`${way}: the ERP's functions are listed`, async () => {
+    assert.match(JSON.stringify((await tool('ai_list_functions', {})).functions), /invoiceopen/i);
   });
 }

@@ -10,10 +10,11 @@
 #define TABLE_URI "idempiere://table/"
 
 const char *const mcp_instructions =
-	"This server reads an iDempiere ERP database under one ERP role. ai_whoami gives that role.\n"
+	"This server reads an iDempiere ERP database under one ERP role. ai_whoami gives that role, today's date and the accounting currency.\n"
 	"When the user names a partner, product or document, get its id with ai_find, and give the user its url. "
 	"Find tables with ai_list_tables, and look at each with ai_describe_table before you write SQL. Never guess a name. "
-	"Then ask ai_secure_query one PostgreSQL SELECT, and let SQL do the counting and adding.\n"
+	"Then ask ai_secure_query one PostgreSQL SELECT, and let SQL do the counting and adding. "
+	"ai_list_functions has the ERP's functions, and ai_record_history who changed a record.\n"
 	"A result with warnings is probably not what you meant: correct the query as each hint says, or tell the user why it does not apply.\n"
 	"Conventions: a table's key is <Table>_ID, and a column of that name refers to it. Flags are 'Y' and 'N'. "
 	"IsSOTrx is 'Y' for sales and 'N' for purchases. In totals, documents with DocStatus 'CO', 'CL' and 'RE' count, and no others: "
