@@ -37,10 +37,23 @@ aig_query_request(const Call *call, const char *sql, Jsonb *params,
 	};
 }
 
+/* A caller is warned only of what is the caller's own doing. */
+static WarningScope
+warning_scope(const Call *call, const QueryRequest *request)
+{
+	if (!request->is_generated || request->sql == call->tool.sql)
+		return WARN_OF_ALL;
+	if (aig_argument(call, "filter") || aig_argument(call, "order_by") ||
+		aig_argument(call, "expand"))
+		return WARN_OF_CONDITIONS;
+	return WARN_OF_NOTHING;
+}
+
 /* For the query whose rows are the call's result. */
 void
 aig_answer_query(Call *call, QueryRequest *request)
 {
+	request->warn_of = warning_scope(call, request);
 	request->only_plan = call->only_checks;
 	XactReadOnly = true;
 	aig_run_query(call->policy, request, &call->trace, &call->out);

@@ -138,6 +138,13 @@ why_withheld(const Table *table, const char *column, const Row *entry,
 	return NULL;
 }
 
+bool
+aig_column_is_withheld(const Table *table, const char *column,
+					   const Row *entry, Evidence *evidence)
+{
+	return why_withheld(table, column, entry, evidence) != NULL;
+}
+
 static Search
 dictionary_columns(const Table *table)
 {

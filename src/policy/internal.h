@@ -71,6 +71,7 @@ struct Policy
 
 	List *table_overrides; /* rows of ai_gateway.table_override */
 	List *mask_overrides;  /* rows of ai_gateway.mask_override */
+	HTAB *meanings;		   /* relation OID -> meaning.c's Meaning */
 	HTAB *tables;		   /* relation OID -> Table */
 
 	MemoryContext call_context;
@@ -127,6 +128,10 @@ extern void aig_add_row_rules(Table *table);
 extern Table *aig_identify_table(Policy *policy, Oid relid,
 								 Evidence *evidence);
 extern Oid aig_translated_table(Policy *policy, Oid relid);
+
+/* columns.c */
+extern bool aig_column_is_withheld(const Table *table, const char *column,
+								   const Row *entry, Evidence *evidence);
 
 /* variables.c */
 extern char *aig_resolve_variables(Table *table, const char *code);

@@ -26,6 +26,8 @@ typedef struct TableRead
 	List *columns; /* attribute numbers */
 } TableRead;
 
+typedef struct Advice Advice;
+
 /* A query that is ready to run.  Names are String nodes. */
 typedef struct Secured
 {
@@ -39,6 +41,7 @@ typedef struct Secured
 	List *partial;
 	List *redacted;
 	List *redacted_in_logic; /* used to join, filter, group or sort */
+	Advice *advice;
 } Secured;
 
 /* All that a plan depends on. */
@@ -49,6 +52,7 @@ typedef struct PlanKey
 	uint64 policy_version;
 	uint64 catalog_version;
 	uint64 settings;
+	WarningScope warn_of;
 } PlanKey;
 
 /* One statement on its way through the stages. */
@@ -76,6 +80,9 @@ typedef struct Pipeline
 	List *wrappers; /* Wrapper */
 	List *masks;	/* Mask */
 	List *reads;	/* TableRead */
+
+	/* lineage.c */
+	List *masks_relied_on; /* String: their labels */
 
 	/* filter.c */
 	bool single_use; /* the plan holds the time of this call */

@@ -7,7 +7,7 @@
  *	plan/	a kept plan is reused, which skips secure/; or else one is made
  *	secure/	each table gives way to what the caller may see of it
  *	run/	the plan's rows are written as JSON
- *	advice/	hints for a query that fails
+ *	advice/	hints for a query that fails, and warnings for one that misleads
  *
  * The gate has by now made us the reader, in a read-only subtransaction with
  * pinned settings and limits.  Every refusal and failure here is an ereport,
@@ -17,6 +17,7 @@
 
 #include "nodes/makefuncs.h"
 
+#include "query/advice/advice.h"
 #include "query/pipeline.h"
 
 void
@@ -89,6 +90,7 @@ run_stages(Pipeline *pipeline, StringInfo out)
 	else
 	{
 		secure_and_plan(pipeline, copyObject(query));
+		pipeline->secured.advice = aig_find_advice(pipeline, query);
 		aig_keep_plan(pipeline, &key, &pipeline->secured);
 	}
 

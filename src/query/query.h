@@ -17,6 +17,13 @@
 /* A validation rule raised an error, whose text is not for the caller. */
 #define ERRCODE_AIG_RULE_FAILED MAKE_SQLSTATE('A', 'I', 'G', '0', '1')
 
+typedef enum WarningScope
+{
+	WARN_OF_NOTHING,
+	WARN_OF_CONDITIONS, /* the caller wrote those, and a tool the rest */
+	WARN_OF_ALL
+} WarningScope;
+
 typedef struct QueryRequest
 {
 	const char *sql;
@@ -26,6 +33,7 @@ typedef struct QueryRequest
 	int max_bytes;	 /* that the output buffer may hold afterwards */
 	int max_value_chars;
 	bool is_generated; /* by a tool, whose caller has not seen the text */
+	WarningScope warn_of;
 	bool only_plan;
 	bool is_paged; /* the tool takes "skip", and has left out so many rows: */
 	int skipped;

@@ -54,6 +54,7 @@ class Properties:
         self.erp = erp
         self.copy = copy
         self.outcomes = collections.Counter()
+        self.warned = 0
 
     def equality(self, seed):
         """Queries come again, with other constants and under changed rules."""
@@ -74,7 +75,9 @@ class Properties:
                 for query in queries:
                     cases += [(query, rng.getrandbits(32)) for _ in range(CONSTANTS)]
                 for query, constants in cases:
-                    self._compare(gateway, query.call(constants, self.copy))
+                    call = query.call(constants, self.copy)
+                    _, rest = self._compare(gateway, call)
+                    self._compare_warnings(gateway, call, rest)
 
     def no_leak(self, seed, planner):
         rng = random.Random(seed)
@@ -148,6 +151,15 @@ class Properties:
     def _compare(self, gateway, call):
         return self._judge(call, *gateway.ask(call))
 
+    def _compare_warnings(self, gateway, call, rest):
+        """Those kept with a plan are what the query would get as a new one."""
+        if call.tool or rest["status"] != "Success":
+            return
+        comment = "x" * (self.outcomes.total() % 100)
+        _, fresh = gateway.ask(call._replace(sql=f"/* {comment} */ {call.sql}"))
+        if fresh.get("warnings") != rest.get("warnings"):
+            self._fail(call, f"warnings: kept {rest}\nanew {fresh}")
+
     def _judge(self, call, got, rest):
         expected = self.copy.answer(call)
         if got != expected:
@@ -155,6 +167,7 @@ class Properties:
         if "count" in rest and rest["count"] != len(got.content):
             self._fail(call, f"the count is {rest['count']}")
         empty = got.status == "Success" and not got.content
+        self.warned += "warnings" in rest
         self.outcomes["Empty" if empty else got.status] += 1
         return got, rest
 

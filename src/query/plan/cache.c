@@ -15,6 +15,8 @@
 #include "utils/guc_tables.h"
 #include "utils/memutils.h"
 
+#include "policy/meaning.h"
+#include "query/advice/advice.h"
 #include "query/pipeline.h"
 
 /* Together these bound what a connection keeps. */
@@ -76,6 +78,7 @@ aig_plan_key(const Pipeline *pipeline, Query *query)
 		.query = query,
 		.catalog_version = aig_catalog_version(),
 		.settings = hash_planner_settings(),
+		.warn_of = pipeline->request->warn_of,
 	};
 }
 
@@ -107,6 +110,7 @@ aig_cached_plan(const Pipeline *pipeline, const PlanKey *key)
 	ListCell *cell;
 
 	if (entry == NULL || entry->key.settings != key->settings ||
+		entry->key.warn_of != key->warn_of ||
 		entry->key.catalog_version != aig_catalog_version() ||
 		entry->key.policy_version != aig_policy_version(pipeline->policy) ||
 		!equal(entry->key.query, key->query))
@@ -117,10 +121,14 @@ aig_cached_plan(const Pipeline *pipeline, const PlanKey *key)
 		LockRelationOid(lfirst_oid(cell), AccessShareLock);
 	foreach(cell, entry->reads)
 		LockRelationOid(((TableRead *) lfirst(cell))->relid, AccessShareLock);
+	foreach(cell, aig_advice_relations(entry->secured.advice))
+		LockRelationOid(lfirst_oid(cell), AccessShareLock);
 	if (entry->key.catalog_version != aig_catalog_version())
 		return NULL;
 
 	consult_rules(pipeline->policy, entry->reads);
+	foreach(cell, aig_advice_relations(entry->secured.advice))
+		aig_table_meaning(pipeline->policy, lfirst_oid(cell));
 	if (entry->key.policy_version != aig_policy_version(pipeline->policy))
 		return NULL;
 	return &entry->secured;
@@ -152,6 +160,7 @@ copy_entry(const Pipeline *pipeline, const PlanKey *key,
 		.sql = pstrdup(secured->sql),
 		.constant_offsets = list_copy(secured->constant_offsets),
 		.relations = copyObject(secured->relations),
+		.advice = aig_copy_advice(secured->advice),
 		.tables = copyObject(secured->tables),
 		.partial = copyObject(secured->partial),
 		.redacted = copyObject(secured->redacted),

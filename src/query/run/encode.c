@@ -18,6 +18,7 @@
 #include "utils/syscache.h"
 
 #include "compat.h"
+#include "query/advice/advice.h"
 #include "query/pipeline.h"
 
 typedef struct Encoder
@@ -27,6 +28,7 @@ typedef struct Encoder
 	StringInfo out;
 	MemoryContext row_context;
 	ValueWriter **writers;
+	const char *warnings; /* the whole field, or "" */
 
 	int nrows;
 	int *row_starts;   /* where in "out" each row begins */
@@ -206,6 +208,7 @@ write_summary(const Encoder *encoder, const Pipeline *pipeline, StringInfo out)
 	write_names(out, "tables", pipeline->secured.tables);
 	write_names(out, "partial", pipeline->secured.partial);
 	write_names(out, "redacted", pipeline->secured.redacted);
+	appendStringInfoString(out, encoder->warnings);
 
 	initStringInfo(&note);
 	write_note(encoder, pipeline, &note);
@@ -264,6 +267,8 @@ aig_run_and_encode(Pipeline *pipeline, ParamListInfo params,
 	encoder.row_starts = palloc(request->max_rows * sizeof(int));
 	encoder.row_context = AllocSetContextCreate(
 		CurrentMemoryContext, "ai_gateway row", ALLOCSET_DEFAULT_SIZES);
+
+	encoder.warnings = aig_warnings_field(pipeline, request->max_bytes);
 
 	desc = CreateQueryDesc(pipeline->secured.plan, pipeline->sql,
 						   GetActiveSnapshot(), InvalidSnapshot,

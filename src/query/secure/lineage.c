@@ -4,7 +4,8 @@
  *
  * A mask is the constant that stands in for a column that the caller may not
  * see.  The result lists the masks that it shows, and warns of those that took
- * part in its "logic": a join, a filter, a grouping or a sort.
+ * part in its "logic": a join, a filter, a grouping or a sort.  One that is
+ * counted, added up or tested for an output misleads as much, and is noted too.
  *
  * A view or a "SELECT *" in a subquery places masks that nothing reads.  To
  * report only those that matter, we start from the outputs and the conditions
@@ -13,6 +14,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
@@ -28,19 +30,27 @@ typedef struct Scope
 	const struct Scope *parent;
 } Scope;
 
+typedef enum Use
+{
+	USE_SHOWN,
+	USE_IN_UNION, /* finding duplicate rows, as many a view does to no end */
+	USE_RECKONED, /* counting, adding up or testing */
+	USE_IN_LOGIC  /* joining, filtering, grouping or sorting */
+} Use;
+
 typedef struct Tracing
 {
 	Pipeline *pipeline;
 	HTAB *visited;
 	const Scope *scope;
-	bool in_logic; /* joining, filtering, grouping or sorting */
+	Use use;
 } Tracing;
 
-/* A node is traced at most once as output, and once as logic. */
+/* A node is traced at most once for each use. */
 typedef struct Visit
 {
 	const void *node;
-	uintptr_t in_logic;
+	uintptr_t use;
 } Visit;
 
 /* In place of a column number. */
@@ -51,9 +61,9 @@ static bool trace_node(Node *node, Tracing *tracing);
 static void trace_output(Tracing outer, Query *query, int column);
 
 static bool
-first_visit(const Tracing *tracing, const void *node, bool in_logic)
+first_visit(const Tracing *tracing, const void *node, Use use)
 {
-	Visit visit = {node, in_logic};
+	Visit visit = {node, use};
 	bool found;
 
 	hash_search(tracing->visited, &visit, HASH_ENTER, &found);
@@ -63,7 +73,7 @@ first_visit(const Tracing *tracing, const void *node, bool in_logic)
 static void
 trace_as_logic(Node *node, Tracing tracing)
 {
-	tracing.in_logic = true;
+	tracing.use = USE_IN_LOGIC;
 	trace_node(node, &tracing);
 }
 
@@ -105,7 +115,7 @@ trace_range_entry(Tracing tracing, RangeTblEntry *rte, int column)
 				trace_node(
 					list_nth(compat_grouping_expressions(rte), column - 1),
 					&tracing);
-			else if (first_visit(&tracing, rte, tracing.in_logic))
+			else if (first_visit(&tracing, rte, tracing.use))
 			{
 				trace_node((Node *) rte->tablefunc, &tracing);
 				trace_node((Node *) rte->functions, &tracing);
@@ -120,7 +130,7 @@ trace_entry(Tracing *tracing, TargetEntry *entry)
 	Pipeline *pipeline = tracing->pipeline;
 	ListCell *cell;
 
-	if (!first_visit(tracing, entry, tracing->in_logic))
+	if (!first_visit(tracing, entry, tracing->use))
 		return;
 	foreach(cell, IsA(entry->expr, Const) ? pipeline->masks : NIL)
 	{
@@ -129,7 +139,9 @@ trace_entry(Tracing *tracing, TargetEntry *entry)
 		if (mask->entry != entry)
 			continue;
 		aig_add_name(&pipeline->secured.redacted, mask->label);
-		if (tracing->in_logic)
+		if (tracing->use == USE_RECKONED || tracing->use == USE_IN_LOGIC)
+			aig_add_name(&pipeline->masks_relied_on, mask->label);
+		if (tracing->use == USE_IN_UNION || tracing->use == USE_IN_LOGIC)
 			aig_add_name(&pipeline->secured.redacted_in_logic, mask->label);
 	}
 	trace_node((Node *) entry->expr, tracing);
@@ -167,9 +179,15 @@ trace_logic(Tracing tracing, Query *query)
 	trace_as_logic(query->havingQual, tracing);
 	trace_sort_keys(tracing, query->targetList);
 	if (compares_rows(query->setOperations))
-		trace_as_logic((Node *) query->targetList, tracing);
+	{
+		tracing.use =
+			castNode(SetOperationStmt, query->setOperations)->op == SETOP_UNION
+				? USE_IN_UNION
+				: USE_IN_LOGIC;
+		trace_node((Node *) query->targetList, &tracing);
+	}
 
-	tracing.in_logic = false;
+	tracing.use = USE_SHOWN;
 	foreach(cell, query->rtable)
 		trace_range_entry(tracing, lfirst(cell), NO_COLUMN);
 }
@@ -183,7 +201,7 @@ trace_output(Tracing outer, Query *query, int column)
 
 	check_stack_depth();
 	tracing.scope = &scope;
-	if (first_visit(&tracing, query, false))
+	if (first_visit(&tracing, query, USE_SHOWN))
 		trace_logic(tracing, query);
 
 	foreach(cell, column != NO_COLUMN ? query->targetList : NIL)
@@ -216,12 +234,39 @@ trace_var(Tracing tracing, const Var *var)
 		trace_range_entry(tracing, lfirst(cell), var->varattno);
 }
 
+/* Is its value one in which a mask cannot be seen for what it is? */
+static bool
+reckons(Node *node)
+{
+	switch (nodeTag(node))
+	{
+		case T_Aggref:
+		case T_WindowFunc:
+			return exprType(node) == INT8OID ||
+				   (exprType(node) == NUMERICOID && IsA(node, Aggref));
+		case T_OpExpr:
+		case T_DistinctExpr:
+		case T_ScalarArrayOpExpr:
+		case T_NullTest:
+			return exprType(node) == BOOLOID;
+		default:
+			return false;
+	}
+}
+
 static bool
 trace_node(Node *node, Tracing *tracing)
 {
+	Tracing reckoning;
+
 	if (node == NULL)
 		return false;
 	CHECK_FOR_INTERRUPTS();
+
+	reckoning = *tracing;
+	reckoning.use = USE_RECKONED;
+	if (tracing->use == USE_SHOWN && reckons(node))
+		tracing = &reckoning;
 
 	switch (nodeTag(node))
 	{
@@ -240,6 +285,10 @@ trace_node(Node *node, Tracing *tracing)
 															 : ALL_COLUMNS);
 			return trace_node(link->testexpr, tracing);
 		}
+		case T_CaseExpr:
+			if (tracing->use == USE_SHOWN)
+				trace_node((Node *) ((CaseExpr *) node)->arg, &reckoning);
+			break;
 		case T_Aggref:
 			trace_as_logic((Node *) ((Aggref *) node)->aggfilter, *tracing);
 			trace_sort_keys(*tracing, ((Aggref *) node)->args);

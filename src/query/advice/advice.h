@@ -1,0 +1,15 @@
+/*
+ * advice.h
+ *		What the query path asks about warnings.
+ */
+#ifndef AIG_ADVICE_H
+#define AIG_ADVICE_H
+
+#include "query/pipeline.h"
+
+extern Advice *aig_find_advice(Pipeline *pipeline, Query *query);
+extern Advice *aig_copy_advice(const Advice *advice);
+extern List *aig_advice_relations(const Advice *advice);
+extern const char *aig_warnings_field(Pipeline *pipeline, int room);
+
+#endif /* AIG_ADVICE_H */
