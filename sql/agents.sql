@@ -40,7 +40,7 @@ SELECT alter_agent('regress_clerk', other_roles => '{South Sales}', tables => '{
 SELECT call('clerk', $$ai_secure_query('SELECT Name FROM AD_Org ORDER BY 1')$$) -> 'rows';
 SELECT call('clerk', $$ai_secure_query('SELECT Name FROM AD_Org ORDER BY 1', role_id => 104)$$) -> 'rows';
 SELECT call('clerk', 'ai_open_session()');
-SELECT call('clerk', 'ai_whoami()') - '{user,today,expires,left}'::text[];
+SELECT call('clerk', 'ai_whoami()') - '{user,today,time_zone,expires,left}'::text[];
 SELECT call('clerk', 'ai_health()') - '{postgresql,journal_lag_seconds,version}'::text[];
 SELECT alter_agent('regress_clerk', other_roles => '{}', clear => '{Tools,orgs}') ->> 'role_ids';
 SELECT call('clerk', $$ai_secure_query('SELECT 1', role_id => 104)$$) ->> 'status';

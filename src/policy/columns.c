@@ -240,36 +240,6 @@ aig_column_policy(const TablePolicy *policy, AttrNumber attnum)
 	return &column->policy;
 }
 
-/* The dictionary's columns that are not masked, virtual ones included. */
-List *
-aig_readable_columns(const TablePolicy *policy)
-{
-	const Table *table = (const Table *) policy;
-	List *names = NIL;
-	ListCell *cell;
-
-	foreach(cell, aig_read_rows(NULL, dictionary_columns(table)))
-	{
-		Row *entry = lfirst(cell);
-		DictionaryName *name = palloc(sizeof(DictionaryName));
-		char *sql = aig_row_text(entry, "columnsql");
-		char *column;
-		AttrNumber attnum;
-
-		name->name = aig_row_text(entry, "columnname");
-		name->label = aig_row_text(entry, "name");
-		column = asc_tolower(name->name, strlen(name->name));
-		attnum = get_attnum(policy->relid, column);
-		name->is_virtual = attnum <= 0;
-
-		if (name->is_virtual
-				? sql && *sql && !why_withheld(table, column, entry, NULL)
-				: !aig_column_policy(policy, attnum)->masked)
-			names = lappend(names, name);
-	}
-	return names;
-}
-
 MaskedColumn *
 aig_find_mask(List *masks, const char *name)
 {

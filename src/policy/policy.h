@@ -86,14 +86,6 @@ typedef struct MaskedColumn
 	const char *reason;
 } MaskedColumn;
 
-/* A table or a column, for suggesting to a caller who missed its name. */
-typedef struct DictionaryName
-{
-	char *name;
-	char *label;
-	bool is_virtual;
-} DictionaryName;
-
 /* One of the ERP's functions that callers may use. */
 typedef struct VettedFunction
 {
@@ -151,12 +143,10 @@ extern const TablePolicy *aig_table_policy(Policy *policy, Oid relid);
 extern TableAccess aig_table_access(Policy *policy, Oid relid);
 extern const char *aig_access_reason(TableAccess access);
 extern void aig_require_readable(const TablePolicy *table);
-extern List *aig_dictionary_tables(Policy *policy);
 
 /* columns.c */
 extern const ColumnPolicy *aig_column_policy(const TablePolicy *policy,
 											 AttrNumber attnum);
-extern List *aig_readable_columns(const TablePolicy *policy);
 extern List *aig_withheld_columns(Policy *policy, Oid relid);
 extern MaskedColumn *aig_find_mask(List *masks, const char *name);
 

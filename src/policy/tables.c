@@ -312,9 +312,9 @@ aig_table_policy(Policy *policy, Oid relid)
 	return &entry->table->policy;
 }
 
-#define OPEN_IT "Use other tables, or ask the administrator to open it."
+#define OPEN_IT "Tell the user, who can ask the administrator to open it."
 #define CHANGE_ROLE                                                           \
-	"Use other tables, or ask the ERP's administrator to change the role."
+	"Tell the user, who can ask the ERP's administrator to change the role."
 
 static const struct
 {
@@ -323,7 +323,7 @@ static const struct
 } refusals[] = {
 	[TABLE_NOT_GRANTED] =
 		{"it is not among the agent's tables",
-		 "Use other tables, or ask the administrator to grant it."},
+		 "Tell the user, who can ask the administrator to grant it."},
 	[TABLE_NOT_INCLUDED] = {"it is not among the role's tables", CHANGE_ROLE},
 	[TABLE_NOT_IN_DICTIONARY] =
 		{"it is not in the ERP's dictionary",
@@ -360,22 +360,4 @@ aig_require_readable(const TablePolicy *table)
 				errmsg("permission denied for table \"%s\": %s", table->name,
 					   refusals[table->access].reason),
 				errhint("%s", refusals[table->access].hint));
-}
-
-/* Every table in the dictionary, readable or not. */
-List *
-aig_dictionary_tables(Policy *policy)
-{
-	List *names = NIL;
-	ListCell *cell;
-
-	foreach(cell, aig_read_rows(NULL, ErpSearch(policy, "ad_table")))
-	{
-		DictionaryName *name = palloc0(sizeof(DictionaryName));
-
-		name->name = aig_row_text(lfirst(cell), "tablename");
-		name->label = aig_row_text(lfirst(cell), "name");
-		names = lappend(names, name);
-	}
-	return names;
 }

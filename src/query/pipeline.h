@@ -128,7 +128,6 @@ pg_noreturn extern void aig_unknown_column(Pipeline *pipeline,
 										   ParseState *pstate,
 										   ParseNamespaceItem *qualifier,
 										   const ColumnRef *ref);
-extern const char *aig_syntax_hint(const char *sql, int position);
 
 /* check.c */
 extern void aig_check(Pipeline *pipeline, Query *query);

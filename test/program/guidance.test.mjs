@@ -43,4 +43,12 @@ for (const [way, tool] of Object.entries(ways)) {
   test(`${way}: the ERP's functions are listed`, async () => {
     assert.match(JSON.stringify((await tool('ai_list_functions', {})).functions), /invoiceopen/i);
   });
+
+  test(`${way}: a sum over repeated rows succeeds with a warning`, async () => {
+    const sql = 'SELECT sum(i.GrandTotal) FROM C_Invoice i JOIN C_InvoiceLine l ON l.C_Invoice_ID = i.C_Invoice_ID';
+    const { status, isError, warnings } = await tool('ai_secure_query', { sql });
+    assert.deepEqual([status, Boolean(isError)], ['Success', false]);
+    assert.ok(warnings.find(({ code }) => code === 'fan_out').hint);
+    assert.ok(!('warnings' in (await tool('ai_secure_query', { sql: 'SELECT count(*) FROM M_Product' }))));
+  });
 }

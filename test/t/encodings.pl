@@ -49,6 +49,10 @@ for my $encoding (qw(LATIN1 SQL_ASCII))
 		"$encoding: a value is cut between characters");
 	like(scalar $node->as($name, "SELECT ai_search_records('C_BPartner')"),
 		qr/"$muller"/, "$encoding: another tool gives the name");
+	like(scalar $node->as($name, "SELECT ai_list_tables('customers')"),
+		qr/"C_BPartner"/, "$encoding: tables are searched");
+	like(scalar $node->as($name, "SELECT ai_find('$muller')"),
+		qr/"$muller"/, "$encoding: records are found");
 }
 
 my $node = $nodes{SQL_ASCII};

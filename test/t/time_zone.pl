@@ -18,11 +18,11 @@ sub is_zone
 
 	is(
 		$node->as('north', ($prelude // '') . <<"SQL"),
-SELECT (me ->> 'today')::date = (now() AT TIME ZONE '$zone')::date,
+SELECT me ->> 'time_zone', (me ->> 'today')::date = (now() AT TIME ZONE '$zone')::date,
        ai_secure_query(\$\$SELECT TIMESTAMPTZ '2026-01-01 12:00Z'::time\$\$) #>> '{rows,0,0}'
   FROM ai_whoami() me
 SQL
-		"t|$noon",
+		"$zone|t|$noon",
 		$name
 	);
 	return;

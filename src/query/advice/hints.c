@@ -12,10 +12,8 @@
 
 #include "catalog/namespace.h"
 #include "common/string.h"
-#include "mb/pg_wchar.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parser.h"
-#include "parser/scansup.h"
 #include "utils/builtins.h"
 #include "utils/json.h"
 #include "utils/lsyscache.h"
@@ -314,24 +312,4 @@ aig_check_using(Pipeline *pipeline, const JoinExpr *join)
 		require_using_column(pipeline, join->rarg, "right",
 							 strVal(lfirst(cell)));
 	}
-}
-
-/* For text from another dialect or a word processor; NULL if it is neither. */
-const char *
-aig_syntax_hint(const char *sql, int position)
-{
-	const char *token = sql;
-
-	for (int i = 1; i < position && *token != '\0'; i++)
-		token += pg_mblen(token);
-	for (; *token != '\0' && !scanner_isspace(*token); token++)
-		if (IS_HIGHBIT_SET(*token))
-			return TYPOGRAPHY_HINT;
-
-	/* These pass for operators, so the error comes some way after them. */
-	if (strchr(sql, '`') != NULL)
-		return "Write names without backticks.";
-	if (strchr(sql, '?') != NULL)
-		return "A ? is a placeholder only where params are given.";
-	return NULL;
 }

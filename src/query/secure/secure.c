@@ -180,7 +180,7 @@ admit_base_table(Reference *view, const TablePolicy *table)
 				view->table->name),
 			errdetail_log("The table is \"%s\".", table->name),
 			errhint(
-				"Use other tables, or ask the administrator; the audit names the table."));
+				"Tell the user, who can ask the administrator; the audit names the table."));
 	if (table->access != TABLE_READABLE)
 		view->needs_fence = true;
 }

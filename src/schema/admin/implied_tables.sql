@@ -80,11 +80,6 @@ LANGUAGE sql IMMUTABLE AS $$
 	 WHERE used = ANY (granted) AND setting = ANY (candidates)
 $$;
 
--- For each argument of a function, the table that it is a key of, or NULL.  NULL unless the function is vetted.
-CREATE FUNCTION vetted_keys(function oid) RETURNS text[]
-LANGUAGE c STABLE STRICT
-AS 'MODULE_PATHNAME', 'aig_function_keys';
-
 -- The views that tell nothing new, since the agent could write their queries itself.  They read only tables
 -- that it has with all columns, and call only vetted functions whose keys are of such tables.
 CREATE FUNCTION views_over_tables(whole text[], candidates text[]) RETURNS SETOF role_table
@@ -97,7 +92,7 @@ LANGUAGE sql STABLE AS $$
 	   AND (SELECT bool_or(c.relkind <> 'v') AND bool_and(coalesce(
 					   CASE r.catalog
 						   WHEN 'pg_class'::regclass THEN c.relkind = 'v' OR c.oid IN (SELECT relid FROM relations)
-						   ELSE array_remove(vetted_keys(coalesce(o.oprcode::oid, p.oid)), NULL)
+						   ELSE array_remove(function_keys(coalesce(o.oprcode::oid, p.oid)), NULL)
 								<@ ARRAY(SELECT relname FROM relations) END, false))
 			  FROM view_reads(name) r
 			  LEFT JOIN pg_class c ON r.catalog = 'pg_class'::regclass AND c.oid = r.object

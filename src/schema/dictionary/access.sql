@@ -66,6 +66,12 @@ CREATE FUNCTION this_call() RETURNS tool_call
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_this_call';
 
+-- For each argument, the table that it is a key of, or NULL.  Empty for a function that reads nothing, and NULL for
+-- one that is not vetted.
+CREATE FUNCTION function_keys(function oid) RETURNS text[]
+LANGUAGE c STABLE STRICT COST 100
+AS 'MODULE_PATHNAME', 'aig_function_keys';
+
 CREATE FUNCTION attach_faults(faults json) RETURNS void
 LANGUAGE c STABLE STRICT
 AS 'MODULE_PATHNAME', 'aig_attach_faults';

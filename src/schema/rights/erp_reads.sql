@@ -162,8 +162,8 @@ BEGIN
 			  FROM entries e LEFT JOIN ad_column c USING (ad_column_id)
 			 WHERE e.event = 'D' OR e.ad_org_id <> ALL (orgs)
 				OR EXISTS (
-					SELECT FROM rules r,
-						   LATERAL (VALUES (e.oldvalue, e.event <> 'I'), (e.newvalue, r.ids IS NOT NULL)) v(value, counts)
+					SELECT FROM rules r, LATERAL (VALUES (e.oldvalue, e.event <> 'I'),
+														 (e.newvalue, r.ids IS NOT NULL)) v(value, counts)
 					 WHERE counts AND might_hide(r.column_name, r.excludes, r.ids, r.condition, c.columnname, value))),
 		shown AS (
 			SELECT row_number() OVER (ORDER BY e.save DESC, c.position, e.created) AS n,

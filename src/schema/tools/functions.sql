@@ -2,12 +2,6 @@
 --
 -- The policy says which are vetted, and which of their arguments are keys; the catalog has the rest.
 
--- For each argument, the table that it is a key of, or NULL.  Empty for a function that reads nothing, and NULL for
--- one that is not vetted.
-CREATE FUNCTION function_keys(function oid) RETURNS text[]
-LANGUAGE c STABLE STRICT COST 100
-AS 'MODULE_PATHNAME', 'aig_function_keys';
-
 -- The dictionary's spelling of a table; NULL if the caller may not read it.
 CREATE FUNCTION readable_name(table_name text) RETURNS text
 LANGUAGE plpgsql STABLE STRICT AS $$

@@ -75,7 +75,7 @@ RETURN format($sql$
 	SELECT change.changed, change.user_id, %s AS user_name, change.event, change.name AS "column",
 		   change.old_value, change.new_value, %s AS old_display, %s AS new_display
 	  FROM jsonb_to_recordset($1::text::jsonb)
-			   AS change(n integer, changed text, user_id integer, event text, name text, old_value text, new_value text)
+		AS change(n integer, changed text, user_id integer, event text, name text, old_value text, new_value text)
 	 ORDER BY change.n
 $sql$, CASE WHEN table_refusal('AD_User') IS NULL THEN '(SELECT name FROM ad_user WHERE ad_user_id = change.user_id)'
 			ELSE 'NULL' END,
@@ -92,7 +92,7 @@ DECLARE
 	names	jsonb := jsonb_path_query_array(changes, '$[*].name');
 	result	json := run_query(history_sql(ARRAY(SELECT c FROM columns_of(target.id, target.name) c WHERE names ? name)),
 							  jsonb_build_array(changes::text), page);
-	shown	integer := result ->> 'row_count';
+	shown	integer := (result ->> 'row_count')::integer;
 BEGIN
 	RETURN json_build_object(
 		'table', target.name,

@@ -22,24 +22,20 @@ CREATE FUNCTION stems(stemmer regconfig, words text) RETURNS text[]
 LANGUAGE sql IMMUTABLE
 RETURN tsvector_to_array(to_tsvector(stemmer, translate(words, '_/-', '   ')));
 
--- Many stemmers drop accents, so the patterns and the texts are compared without.  The range is the combining marks.
-CREATE FUNCTION without_accents(words text) RETURNS text
-LANGUAGE sql IMMUTABLE
-RETURN regexp_replace(normalize(words, NFD), '[\u0300-\u036f]', '', 'g');
-
 -- Patterns that match every plain, lower-case text with one of the stems, and some others.  A stemmer may change the
 -- last letter ("company" becomes "compani"), so that is left off, unless the stem is too short to do without it.
+-- Many stemmers drop accents, so the patterns and the texts are compared without.
 CREATE FUNCTION stem_patterns(stems text[]) RETURNS text[]
-LANGUAGE sql IMMUTABLE
-RETURN (SELECT array_agg('%' || regexp_replace(without_accents(beginning), '\W', '_', 'g') || '%')
+LANGUAGE sql STABLE
+RETURN (SELECT array_agg('%' || regexp_replace(unaccent(beginning), '\W', '_', 'g') || '%')
 		  FROM (SELECT CASE WHEN length(stem) > 3 THEN left(stem, -1) ELSE stem END AS beginning
 				  FROM unnest(stems) stem) beginnings);
 
 -- Does the text match one of them?  One with a byte to each character has no accents, and is quickly lowered.
 CREATE FUNCTION has_stem(words text, patterns text[]) RETURNS boolean
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql STABLE
 RETURN CASE WHEN octet_length(words) = length(words) THEN lower(words COLLATE "C") LIKE ANY (patterns)
-			ELSE lower(without_accents(words)) LIKE ANY (patterns) END;
+			ELSE lower(unaccent(words)) LIKE ANY (patterns) END;
 
 -- In lower case, without signs, and with one blank before and after each word: so strpos() finds whole words.
 CREATE FUNCTION plain_words(words text) RETURNS text

@@ -23,6 +23,7 @@ BEGIN
 		'all_orgs', visible_orgs() IS NULL,
 		'language', call.language,
 		'today', current_date,
+		'time_zone', current_setting('TimeZone'),
 		'tools', a.tools,
 		'requires_signature', a.require_signature,
 		'expires', date_trunc('second', a.expires),
