@@ -6,7 +6,7 @@ use strict;
 use warnings;
 
 use File::Basename qw(dirname);
-use Gateway;
+use Gateway qw(literal);
 use JSON::PP qw(decode_json);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
@@ -77,6 +77,7 @@ for my $page (@pages)
 	my @blocks = $text =~ /```sql\n(.*?)```(?:\n```json\n(.*?)```)?/gs
 	  or next;
 
+	like($text, qr/sample ERP/, "$page: it says where its examples run");
 	start_afresh_for('');
 	while (my ($example, $shown) = splice @blocks, 0, 2)
 	{
@@ -87,6 +88,27 @@ for my $page (@pages)
 		compare_answer($page, decode_json($shown), decode_json($out))
 		  if defined $shown;
 	}
+}
+
+# The table of warnings has an example for each code.
+start_afresh_for('create_agent(');
+$node->sql(q{SELECT ai_gateway.create_agent('sales_bot', 'Harbor Manager')});
+my $warnings = slurp_file('docs/warnings.md');
+my %examples = $warnings =~ /^\| `(\w+)` \|.*\| `(SELECT .*)` \|$/gm;
+($examples{fan_out}) = $warnings =~ /^    (SELECT .*?)\n\n/ms;
+is(scalar keys %examples, 9, 'each warning has an example');
+for my $code (sort keys %examples)
+{
+	my $sql = literal($examples{$code});
+
+	is(
+		scalar $node->as(
+			'sales_bot',
+			"SELECT ai_secure_query($sql) #>> '{warnings,0,code}'"
+		),
+		$code,
+		"the example of $code draws it"
+	);
 }
 
 sub anchors_of
