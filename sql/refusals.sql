@@ -44,6 +44,14 @@ SELECT q('SELECT (''nobody''::text).regrole');
 SELECT q('SELECT coalesce((NULL::text).regrole, ''nobody'')');
 SELECT q('SELECT coalesce(t.regrole, ''nobody'') FROM unnest(ARRAY[''a'']) t');
 SELECT q('SELECT ((''{}''::text)._pg_authid)[1].nothing');
+SELECT q($$SELECT coalesce(t."REGROLE", 'nobody') FROM unnest(ARRAY['a']) t$$);
+-- A function that is written as a field may take or give such a type.
+SELECT q($$SELECT ('nobody').regroleout$$);
+SELECT q($$SELECT ('nothing').pg_relation_size$$);
+SELECT q($$SELECT ('{nobody=r/nobody}').aclexplode$$);
+SELECT q($$SELECT coalesce(('x').regrolein, 'nobody')$$);
+SELECT q($$SELECT coalesce(t."TO_REGROLE", 'nobody') FROM unnest(ARRAY['a']) t$$);
+SELECT q($$SELECT t.area, t.count, t.row_to_json, (json_each('{"a": 1}')).key FROM (VALUES (1, 2, 3)) t(area, count, row_to_json)$$);
 SELECT q('SELECT (l).line, t.cid FROM c_orderline l, (SELECT 1 AS cid) t ORDER BY 1 LIMIT 1');
 SELECT q('SELECT * FROM json_to_record(''{}'') r(a regrole)');
 SELECT q('SELECT (NULL::pg_authid).*');

@@ -9,9 +9,12 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "access/transam.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_namespace.h"
+#include "catalog/pg_proc.h"
+#include "funcapi.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
@@ -19,6 +22,7 @@
 #include "parser/parse_type.h"
 #include "parser/scansup.h"
 #include "tcop/utility.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
@@ -254,30 +258,85 @@ check_type(const NameCheck *check, TypeName *type)
 }
 
 /*
- * ('x').regrole and t.regrole are casts, if there is no such field.  Only the
- * types whose values are looked up in a catalog, or have fields, are refused
- * here: "line" is a type too, and a column of C_OrderLine.
+ * Could the analyser learn something from a value of this type?  It could if
+ * the value is looked up in a catalog or has fields, and of a site's own type
+ * we know nothing.
+ */
+static bool
+is_telling_type(Oid type)
+{
+	return !aig_builtin_type_allowed(type) &&
+		   (type >= FirstNormalObjectId || type_is_rowtype(type) ||
+			type_is_array(type) || type == ACLITEMOID ||
+			strncmp(format_type_be(type), "reg", 3) == 0);
+}
+
+/* Does the function take or give such a type? */
+static bool
+is_telling_function(Oid funcid)
+{
+	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(funcid));
+	Oid result;
+	Oid *types;
+	char **names;
+	char *modes;
+	int count;
+
+	if (!HeapTupleIsValid(tuple))
+		return true;
+	result = ((Form_pg_proc) GETSTRUCT(tuple))->prorettype;
+	count = get_func_arg_info(tuple, &types, &names, &modes);
+	ReleaseSysCache(tuple);
+
+	for (int i = 0; i < count; i++)
+		if (is_telling_type(types[i]))
+			return true;
+
+	/* The fields of a record are among the arguments. */
+	return result != RECORDOID && is_telling_type(result);
+}
+
+/* Is this the name of a cast to such a type, or of such a function? */
+static bool
+is_telling_name(const NameCheck *check, char *name)
+{
+	Oid type = TypenameGetTypid(name);
+	FuncCandidateList each = FuncnameGetCandidates(
+		list_make1(makeString(name)), 1, NIL, true, true, false, true);
+
+	/* A table's name is never taken for a cast. */
+	if (OidIsValid(type) && !type_is_rowtype(type) && is_telling_type(type))
+		return true;
+
+	/* Candidates that cannot be told apart have no OID, and the call fails. */
+	for (; each != NULL; each = each->next)
+		if (OidIsValid(each->oid) &&
+			!aig_builtin_function_allowed(each->oid) &&
+			is_telling_function(each->oid) &&
+			aig_vetted_function(check->pipeline->policy, each->oid) == NULL)
+			return true;
+	return false;
+}
+
+/*
+ * If there is no such field, ('x').regrole and t.regrole are casts, and
+ * ('x').pg_table_size is a call.  Only the analyser knows whether there is, and
+ * "line" and "area" are good names for columns.  So what can tell it nothing is
+ * left to check.c.  parse.c tries a quoted name in lower case too.
  */
 static void
 check_field(const NameCheck *check, Node *field, int location)
 {
-	Oid type =
-		IsA(field, String) ? TypenameGetTypid(strVal(field)) : InvalidOid;
+	char *name;
+	char *folded;
 
-	/* These functions give such a type, and can be written as fields too. */
-	if (IsA(field, String) &&
-		(strcmp(strVal(field), "pg_typeof") == 0 ||
-		 strncmp(strVal(field), "to_reg", 6) == 0) &&
-		FuncnameGetCandidates(list_make1(field), 1, NIL, false, false, false,
-							  true) != NULL)
-		aig_refuse_function(strVal(field), position_of(check, location));
-
-	if (!OidIsValid(type) || aig_builtin_type_allowed(type) ||
-		type_is_rowtype(type))
+	if (!IsA(field, String))
 		return;
-	if (type >= FirstNormalObjectId || type_is_array(type) ||
-		type == ACLITEMOID || strncmp(strVal(field), "reg", 3) == 0)
-		aig_refuse_function(strVal(field), position_of(check, location));
+	name = strVal(field);
+	folded = fold(name);
+	if (is_telling_name(check, name) ||
+		(strcmp(name, folded) != 0 && is_telling_name(check, folded)))
+		aig_refuse_function(name, position_of(check, location));
 }
 
 /* USING ("C_Order_ID") means c_order_id, unless the text made that name up. */
