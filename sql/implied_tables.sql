@@ -41,6 +41,17 @@ INSERT INTO ad_userdef_tab (ad_userdef_tab_id, ad_userdef_win_id, ad_tab_id) VAL
 INSERT INTO ad_userdef_field (ad_userdef_field_id, ad_userdef_tab_id, ad_field_id, isdisplayed) VALUES (1, 1, 3901, 'N');
 SELECT drawn('^X_');
 ROLLBACK TO shown;
+-- Not if the view has a row rule that the table lacks, or is closed
+INSERT INTO ad_record_access (ad_client_id, ad_role_id, ad_table_id, record_id, isexclude, isreadonly, isdependententities)
+SELECT 10, 103, ad_table_id, 1007, 'Y', 'N', 'Y' FROM ad_table WHERE tablename = 'C_BPartner';
+CREATE OR REPLACE VIEW adempiere.x_stock AS SELECT *, 1007::numeric AS c_bpartner_id FROM x_inner;
+INSERT INTO ad_column (ad_column_id, ad_table_id, columnname, name, ad_reference_id)
+VALUES (900204, 9002, 'C_BPartner_ID', 'Partner', 19);
+SELECT drawn('^X_');
+ROLLBACK TO shown;
+SELECT close_table('X_Stock');
+SELECT drawn('^X_');
+ROLLBACK TO shown;
 -- Not if it has a window of its own, which the role lacks
 INSERT INTO ad_tab (ad_tab_id, ad_window_id, seqno, tablevel, name, ad_table_id) VALUES (89, 8, 90, 1, 'Stock', 9001);
 SELECT drawn('^X_');
@@ -77,5 +88,10 @@ ROLLBACK TO shown;
 SELECT drawn('^C_(Currency|Conversion_Rate)$');
 INSERT INTO ad_tab (ad_tab_id, ad_window_id, seqno, tablevel, name, ad_table_id, displaylogic)
 SELECT 38, 3, 80, 1, 'Rates', ad_table_id, '1=2' FROM ad_table WHERE tablename = 'C_Conversion_Rate';
+SELECT drawn('^C_(Currency|Conversion_Rate)$');
+ROLLBACK TO shown;
+-- It does not come with a table that is held back.
+INSERT INTO ad_tab (ad_tab_id, ad_window_id, seqno, tablevel, name, ad_table_id, displaylogic)
+SELECT 38, 3, 80, 1, 'Currencies', ad_table_id, '1=2' FROM ad_table WHERE tablename = 'C_Currency';
 SELECT drawn('^C_(Currency|Conversion_Rate)$');
 ROLLBACK;

@@ -53,8 +53,17 @@ SELECT ai_search_records('C_Invoice', filter => 'InvoiceNumber eq ''1''') -> 'er
 SELECT hint('SELECT QtyOrdered FROM M_Product');
 SELECT hint('SELECT vat_number FROM C_BPartner'), hint('SELECT BPTaxI FROM RV_BPartner');
 SELECT hint('SELECT Rating FROM C_Order');
+SELECT hint('SELECT vat_number FROM (SELECT * FROM C_BPartner) t'), hint('SELECT taxi FROM (SELECT * FROM C_BPartner) t');
 SET SESSION AUTHORIZATION regress_support;
 SELECT hint('SELECT Rating FROM C_Order');
 SET SESSION AUTHORIZATION regress_catalog;
 SELECT hint('SELECT 1 FROM customers'), hint('SELECT QtyOrdered FROM M_Product');
+-- Nor in a join, or in the filter of a table.
+RESET SESSION AUTHORIZATION;
+SELECT add_mask('C_Order', 'C_BPartner_ID'), add_mask('C_BPartner', 'IsCustomer');
+INSERT INTO vocabulary (term, table_name, filter) VALUES ('hot goods', 'M_Product', 'EXISTS (SELECT FROM C_OrderLine)');
+SET SESSION AUTHORIZATION regress_manager;
+SELECT hint('SELECT IsVendor FROM C_Order'), hint('SELECT 1 FROM customers'), hint('SELECT 1 FROM hot_goods');
+SET SESSION AUTHORIZATION regress_catalog;
+SELECT hint('SELECT 1 FROM hot_goods');
 ROLLBACK;

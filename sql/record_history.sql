@@ -84,6 +84,15 @@ SELECT seen('accountant');
 SELECT log(17, 'C_Order', 10001, 'GrandTotal', '1', 'NULL', event => 'D');
 SELECT seen('manager');
 ROLLBACK TO plain;
+-- An empty value is not among the partners that a role is limited to, and one that is no key may be anything.
+SELECT log(16, 'C_Order', 10001, 'C_BPartner_ID', 'NULL', '1001'), log(17, 'C_Order', 10001, 'GrandTotal', '1', '2');
+SELECT seen('key_accounts');
+SELECT log(18, 'C_Order', 10001, 'C_BPartner_ID', '1,007', '1001'), log(19, 'C_Order', 10001, 'TotalLines', '3', '4');
+SELECT seen('accountant');
+-- An entry with a later id but an earlier time is of the hidden past too.
+UPDATE ad_changelog SET created = '2025-02-01' WHERE ad_changelog_id = 19;
+SELECT seen('accountant');
+ROLLBACK TO plain;
 
 -- A logged value that is no key has no display, and breaks nothing.
 SELECT log(16, 'C_Order', 10001, 'C_BPartner_ID', '1 OR true', '1001');
