@@ -39,6 +39,8 @@ SELECT by_name('ai_search_records', '{"table_name": "C_DocType", "top": 0}') -> 
 SELECT publish_query('echo', 'Echo.', 'SELECT $1::text, $2::integer, $3::text',
 	'[{"name": "word", "optional": true}, {"name": "n", "type": "integer", "optional": true}, {"name": "action", "optional": true}]');
 SELECT by_name('ai_query_echo', '{"word": "null", "n": 0, "action": "its own", "role_id": 0, "session": "null"}') -> 'rows';
+-- A session's empty context is kept.
+SELECT by_name('ai_open_session', jsonb_build_object('context', c)) -> 'context' FROM unnest('{"{}","[]"}'::jsonb[]) c;
 
 -- A filler beside "arguments" does not come before a value inside.
 SELECT call('north', $$ai_call_tool('ai_whoami', '{"role_id": 101}', role_id => 0)$$) #>> '{error,message}';

@@ -11,6 +11,7 @@
  *
  *	- anything in a required argument, or in a published query's own
  *	- a word in a search
+ *	- an object as a session's context, which the host gets back as it was given
  *	- role 0, which is the ERP's System Administrator, for an agent that holds it
  *	- any other 0, unless the call shows by another filler that its client
  *	  fills them in
@@ -110,6 +111,9 @@ is_filler(const Call *call, const Argument *argument)
 					   ? *after_blanks(aig_argument_as_text(argument)) == '\0'
 					   : aig_says_nothing(aig_argument_as_text(argument));
 		case JSONBOID:
+			if (is_named(argument, "context") &&
+				JB_ROOT_IS_OBJECT(DatumGetJsonbP(argument->value)))
+				return false;
 			return is_empty_json(DatumGetJsonbP(argument->value));
 		case TEXTARRAYOID:
 		case INT4ARRAYOID:
