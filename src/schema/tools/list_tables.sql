@@ -23,7 +23,8 @@ RETURN 1 / ln(2 + tables_with_it / 10.0)::float8;
 -- The tables that match, readable or not, the best first.  The words may mean only some of a table's rows: those of
 -- the tab, or if there is none, those that pass the filter.
 CREATE FUNCTION ranked_tables(search text) RETURNS TABLE (table_id numeric, tab_id numeric, filter text)
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$	-- planning anew for each search would gain nothing
 DECLARE
 	for_whole_name		CONSTANT float8 := 10;
 	for_part_of_name	CONSTANT float8 := 0.3;
@@ -68,7 +69,10 @@ BEGIN
 			SELECT table_name, sum(strength) AS score,
 				   (array_agg(v.filter ORDER BY strength DESC, length(v.filter) DESC)
 						FILTER (WHERE v.filter IS NOT NULL))[1] AS filter
-			  FROM vocabulary_hits(search) v GROUP BY table_name),
+			  FROM (SELECT * FROM vocabulary_hits(search)
+					UNION ALL
+					SELECT *, NULL FROM loose_vocabulary_hits(search)) v
+			 GROUP BY table_name),
 		-- A search without blanks may be a part of a name.  In a sentence, "test" is not the table Test.
 		words AS MATERIALIZED (
 			SELECT word FROM regexp_split_to_table(upper(search), '\W+') word

@@ -114,11 +114,15 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION is_sentence(search text) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN search ~ '(\S+\s+){3}\S';
+
 -- A question without the words that say when, how much or in what order: "last month" is not about RV_Click_Month.
 -- A search of a few words is left as it is, since it may be a label.
 CREATE FUNCTION subject_of(search text) RETURNS text
 LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN search !~ '(\S+\s+){3}\S' THEN search
+RETURN CASE WHEN NOT is_sentence(search) THEN search
 			ELSE regexp_replace(search,
 				'^\s*(show|list|find|give|tell|get)\M|\m(day|week|month|quarter|year|today|yesterday|last|next'
 				'|latest|ever|still|yet|many|much|long|total|average|number of|top|best|worst|new|old|use|used|get|go'
@@ -151,15 +155,18 @@ $$;
 CREATE FUNCTION term_strength(term text, stemmed tsvector, plain text) RETURNS float8
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-	of_stop_words	CONSTANT float8 := 0.5;
+	of_stop_words	CONSTANT float8 := 0.35;
 
-	words		integer := length(to_tsvector('english', term));
+	is_quoted	boolean := term LIKE '"%"';
+	words		integer;
 	phrase		tsquery;
 BEGIN
-	IF term LIKE '"%"' THEN
-		RETURN CASE WHEN strpos(plain, plain_words(term)) = 0 THEN NULL
-					WHEN words = 0 OR term LIKE '"how %' THEN of_stop_words
-					ELSE sqrt(2 * words - 1) END;
+	IF is_quoted AND strpos(plain, plain_words(term)) = 0 THEN
+		RETURN NULL;
+	END IF;
+	words := length(to_tsvector('english', term));
+	IF is_quoted THEN
+		RETURN CASE WHEN words = 0 OR term LIKE '"how %' THEN of_stop_words ELSE sqrt(2 * words - 1) END;
 	END IF;
 	-- Without its stop word, "on hand" is "hand".  A term that shrinks to one word must occur as it is written.
 	IF words = 0 OR (words = 1 AND term ~ ' ' AND strpos(plain, rtrim(plain_words(term))) = 0) THEN
@@ -171,6 +178,15 @@ BEGIN
 END
 $$;
 
+-- The search in plain words, with each of stock_synonyms() replaced by the word that it stands for.
+CREATE FUNCTION in_stock_words(search text) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN (SELECT string_agg(coalesce(s.word, written), ' ' ORDER BY place)
+		  FROM string_to_table(btrim(plain_words(search)), ' ') WITH ORDINALITY w(written, place)
+		  LEFT JOIN (SELECT word, synonym || ending AS written
+					   FROM stock_synonyms(), string_to_table(synonyms, ' ') synonym, unnest('{"", s}'::text[]) ending
+					) s USING (written));
+
 -- One row for each entry of the vocabulary that has a term in the search, and each table of that entry.  A term that
 -- the administrator has added is stronger.
 CREATE FUNCTION vocabulary_hits(search text) RETURNS TABLE (table_name text, strength float8, filter text)
@@ -179,22 +195,54 @@ DECLARE
 	of_next_table	CONSTANT float8 := 0.7;
 	of_added_term	CONSTANT float8 := 2;
 
-	stemmed		tsvector := to_tsvector('english', search);
-	plain		text := plain_words(search);
+	-- The stop words keep a phrase from running from one wording into the other.
+	wordings	text := search || ' the the the ' || in_stock_words(search);
+	stemmed		tsvector := to_tsvector('english', wordings);
+	plain		text := plain_words(wordings);
+	-- Stemming is slow, so a term is tried only if its first three letters begin a word of the search, or its stem.
+	beginnings	text[] := ARRAY(
+		SELECT left(word || ending, 3)
+		  FROM unnest(string_to_array(plain || lower(search), ' ') || tsvector_to_array(stemmed)) word,
+			   unnest(ARRAY['', ' ']) ending);
 BEGIN
 	RETURN QUERY
 		WITH entries AS MATERIALIZED (
-			SELECT v.tables, v.filter, max(term_strength(term, stemmed, plain)) AS strength
-			  FROM stock_vocabulary() v, string_to_table(v.terms, ', ') term
-			 -- Stemming is slow, and leaves the first two letters alone.
-			 WHERE strpos(plain, ' ' || rtrim(left(ltrim(term, '"'), 2), '-&')) > 0
-			 GROUP BY v.terms, v.tables, v.filter),
+			SELECT v.tables, v.filter,
+				   (SELECT max(term_strength(term, stemmed, plain)) FROM unnest(string_to_array(v.terms, ', ')) term
+					 WHERE left(replace(term, '"', ''), 3) IN (SELECT unnest(beginnings))) AS strength
+			  FROM stock_vocabulary() v),
 		hits AS (
 			SELECT name, e.strength * of_next_table ^ (rank - 1) AS strength, CASE rank WHEN 1 THEN e.filter END
 			  FROM entries e, string_to_table(e.tables, ' ') WITH ORDINALITY t(name, rank)
+			 WHERE e.strength IS NOT NULL
 			UNION ALL
 			SELECT v.table_name, of_added_term * term_strength(v.term, stemmed, plain), v.filter
 			  FROM ai_gateway.vocabulary v)
 		SELECT * FROM hits WHERE hits.strength IS NOT NULL;
+END
+$$;
+
+-- No list of terms has every wording, but a new one tends to share a word with those that it has: "credit ceiling" with
+-- "credit limit".  So each word of a question speaks weakly for the first table of every entry in which a word begins
+-- with its stem, and the more weakly, the more such entries there are.  A search of a few words means what it says.
+CREATE FUNCTION loose_vocabulary_hits(search text) RETURNS TABLE (table_name text, strength float8)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	of_lone_entry	CONSTANT float8 := 0.6;
+	dilution		CONSTANT float8 := 0.65;
+
+	-- The stem of "company" is "compani".
+	beginnings	text[] := ARRAY(
+		SELECT ' ' || rtrim(stem, 'i')
+		  FROM subject_of(search) subject, unnest(stems('english', subject || ' ' || in_stock_words(subject))) stem
+		 WHERE is_sentence(search) AND length(rtrim(stem, 'i')) > 2);
+BEGIN
+	RETURN QUERY
+		WITH entries AS MATERIALIZED (
+			SELECT split_part(tables, ' ', 1) AS name, ' ' || replace(terms, '"', '') AS words FROM stock_vocabulary()),
+		hits AS (
+			SELECT DISTINCT name, beginning, count(*) OVER (PARTITION BY beginning) AS entries_with_it
+			  FROM entries JOIN unnest(beginnings) beginning ON strpos(words, beginning) > 0)
+		SELECT name, of_lone_entry / entries_with_it ^ dilution FROM hits;
 END
 $$;
