@@ -100,6 +100,10 @@ SELECT jsonb_path_query(warnings(sql, agent => 'warned'), '$[*].message') FROM (
 	('SELECT 1 FROM C_Order WHERE C_Order_ID = SalesRep_ID'),
 	('SELECT sum(LineNetAmt) FROM C_InvoiceLine')) v (sql);
 
+-- The amount is named, and not a key that a function takes.
+SELECT warnings('SELECT sum(invoiceOpen(i.C_Invoice_ID, 0) / i.GrandTotal)
+				   FROM C_Invoice i JOIN C_InvoiceLine USING (C_Invoice_ID)') #>> '{0,message}';
+
 -- Warnings count toward max_bytes.
 SELECT octet_length(result::jsonb::text) < 2600, result ->> 'truncated', jsonb_array_length(result -> 'warnings')
   FROM call('manager', $$ai_secure_query('SELECT repeat(''x'', 100), sum(GrandTotal) OVER () FROM C_Order',

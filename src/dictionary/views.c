@@ -76,8 +76,12 @@ definition_of(Oid relid)
 static const Scope *
 scope_above(const Scope *scope, Index levels)
 {
-	while (levels-- > 0)
+	for (; levels > 0; levels--)
+	{
 		scope = scope->parent;
+		if (scope == NULL)
+			elog(ERROR, "a view refers to a query level above its own");
+	}
 	return scope;
 }
 

@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "common/string.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
 
@@ -42,6 +43,18 @@ find_repeater(const Level *level)
 	return NULL;
 }
 
+/* The operand to name: a key is only what a function looks something up by. */
+static Origin *
+first_amount(Outline *outline, List *origins)
+{
+	ListCell *cell;
+
+	foreach(cell, origins)
+		if (!pg_str_endswith(aig_origin_label(outline, lfirst(cell)), "_ID"))
+			return lfirst(cell);
+	return linitial(origins);
+}
+
 static void
 check_addend(Outline *outline, const Sum *sum, Place place, Origin way)
 {
@@ -73,7 +86,7 @@ check_addend(Outline *outline, const Sum *sum, Place place, Origin way)
 	if (repeater->level->view != NULL)
 		repeater = repeater->level->view;
 	name = aig_source_meaning(outline, repeater)->name;
-	first = linitial(operands.origins);
+	first = first_amount(outline, operands.origins);
 	aig_warn(
 		&outline->advice->warnings, "fan_out",
 		psprintf("%s is %s once for each %s", aig_origin_label(outline, first),

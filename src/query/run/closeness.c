@@ -152,7 +152,7 @@ next_folded(Sought *sought, const char **at, const char *end)
 static void
 add_letter(Sought *sought, Letter letter, bool starts_word)
 {
-	int place = sought->length++;
+	unsigned int place = sought->length++;
 
 	if (place >= MAX_LETTERS)
 		return;

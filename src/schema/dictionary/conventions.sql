@@ -78,9 +78,19 @@ RETURN ARRAY(
 	SELECT note FROM (VALUES
 		('{C_Invoice,C_InvoiceLine,C_InvoiceTax}'::text[],
 		 'Credit memos (C_DocType.DocBaseType ARC, APC) are stored positive; subtract them.'),
-		('{C_Invoice}', 'GrandTotal includes tax. DateAcct decides the period. IsPaid is as of today.'),
-		('{C_InvoiceLine,C_OrderLine}', 'LineNetAmt includes tax where the document has IsTaxIncluded ''Y''.'),
-		('{C_Order}', 'Quotations and proposals (C_DocType.DocSubTypeSO OB, ON) are here too, and can be ''CO''.'),
+		('{C_Invoice}', 'GrandTotal includes tax, and so does TotalLines where IsTaxIncluded is ''Y''. The net is '
+		 'GrandTotal less the sum of C_InvoiceTax.TaxAmt. DateAcct decides the period. IsPaid is as of today.'),
+		('{C_Order}', 'GrandTotal includes tax, and so does TotalLines where IsTaxIncluded is ''Y''. The net is '
+		 'GrandTotal less the sum of C_OrderTax.TaxAmt.'),
+		('{C_InvoiceLine,C_OrderLine,RV_C_InvoiceLine,RV_OrderDetail}',
+		 'Prices and LineNetAmt include tax where the document has IsTaxIncluded ''Y''; '
+		 'divide them by 1 + C_Tax.Rate / 100 there.'),
+		('{C_Order,C_OrderLine,RV_OrderDetail}',
+		 'Quotations and proposals (C_DocType.DocSubTypeSO OB, ON) are here too, and can be ''CO''.'),
+		('{RV_OpenItem}', 'It has only what is unpaid today. For a past date, start from C_Invoice.'),
+		('{Fact_Acct,RV_Fact_Acct}', 'Revenue and expense accounts (AccountType R, E) start each fiscal year at zero; '
+		 'their postings of earlier years are still here.'),
+		('{M_Cost}', 'A product has a row for each schema, cost type, cost element and org; join one of them.'),
 		('{M_Transaction}', 'MovementQty is signed, with what goes out negative.')) notes(tables, note)
 	 WHERE table_name = ANY (tables));
 
@@ -112,6 +122,8 @@ BEGIN
 						 CASE WHEN 'AmtAcct' = ANY (columns) THEN '. AmtAcct is debit minus credit' END, '.')
 			 WHEN 'C_Currency_ID' = ANY (columns) AND table_name <> 'C_Currency'
 			 THEN 'Amounts are in C_Currency_ID; group by it, or use currencyConvert() (see ai_list_functions).' END,
+		CASE WHEN 'DateAcct' = ANY (columns)
+			 THEN 'DateAcct can hold a time of day: end a range with < the next day.' END,
 		CASE WHEN 'IsActive' = ANY (columns)
 			 THEN 'Inactive rows (IsActive ''N'') are not filtered out.' END], NULL);
 END

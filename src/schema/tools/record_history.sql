@@ -64,10 +64,12 @@ RETURN coalesce('CASE change.name ' || (
 								WHEN 'uuid'::regtype
 								THEN format('substring(%s, ''^[0-9a-f]{8}(?:-[0-9a-f]{4}){4}[0-9a-f]{8}$'')', value_sql)
 								ELSE value_sql END,
-							 CASE WHEN c.sql_type IN ('numeric', 'uuid') THEN c.sql_type::text ELSE 'text' END,
+							 CASE WHEN c.sql_type = ANY ('{numeric,uuid}'::regtype[]) THEN c.sql_type::text
+								  ELSE 'text' END,
 							 sql_name(c.name)), ' ' ORDER BY c.position)
 	  FROM unnest(changed) c, display_sql(c, 'logged') display
-	 WHERE display IS NOT NULL AND c.sql_type IN ('numeric', 'uuid', 'text', 'varchar', 'bpchar')) || ' END', 'NULL');
+	 WHERE display IS NOT NULL AND c.sql_type = ANY ('{numeric,uuid,text,varchar,bpchar}'::regtype[])) || ' END',
+	'NULL');
 
 CREATE FUNCTION history_sql(changed model_column[]) RETURNS text
 LANGUAGE sql STABLE
