@@ -29,6 +29,8 @@ ROLLBACK TO terms;
 SELECT add_term('vendor + jam', 'C_Currency'), found('manager', 'jam suppliers');
 SELECT remove_term('vendor + jam');
 SELECT search, found('manager', search) FROM unnest(ARRAY['Is there a ceiling for them?', 'ceiling']) search;
+-- An abbreviation in the plural
+SELECT found('manager', 'POs');
 -- The joins: one for a pair of tables unless the search asks for another, and none through a column that is withheld
 SELECT search, jsonb_pretty(call('manager', format('ai_list_tables(%L, 2)', search)) -> 'joins')
   FROM unnest(ARRAY['C_Order C_OrderLine', 'C_Order C_BPartner', 'C_Order AD_User by sales rep', 'C_Order M_Product']) search;

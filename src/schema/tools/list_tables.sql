@@ -33,6 +33,9 @@ DECLARE
 
 	is_one_word boolean := search !~ '\s';
 BEGIN
+	-- The stemmer knows no plural of an abbreviation, and "POs" are no points of sale.
+	search := regexp_replace(search, '\m([A-Z]{2,4}|RfQ)''?s\M', '\1', 'g');
+
 	RETURN QUERY
 		WITH hits AS MATERIALIZED (
 			SELECT * FROM dictionary_hits(search)),

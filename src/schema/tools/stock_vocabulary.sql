@@ -92,6 +92,11 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('consolidated + invoice, invoice + frequency, "billed monthly", "invoiced monthly", "billed weekly", '
 	 '"invoiced weekly", often + invoice, billing cycle', 'C_InvoiceSchedule C_BPartner', NULL),
 	('course, training, seminar, "class", "classes", enrol, enroll, attend', 'S_Training S_Training_Class', NULL),
+	('callout, call-out, service visit, field service, ticket + bill, ticket + charge, ticket + time, '
+	 'ticket + age', 'R_Request R_RequestUpdate', NULL),
+	('prepaid + support, prepaid + hours, prepaid + service, support + left, support + hours, '
+	 'service + entitlement', 'C_ServiceLevel C_ServiceLevelLine', NULL),
+	('registered + product, registration + warranty, registration + customer', 'A_Registration A_Asset', NULL),
 	-- selling
 	('sales order, customer order', 'C_Order C_OrderLine', 'IsSOTrx = ''Y'''),
 	('order, quote, quotation, proposal, offer, drop ship, dropship, estimate, basket, cancelled + order, "booking", '
@@ -147,6 +152,15 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('pos, point of sale, till, cash register, cashier, tender type, checkout, "counter", "over the counter", '
 	 'shop + cash', 'C_POS C_POSPayment C_Order', NULL),
 	('fee, surcharge, service charge, handling + charge, "we bill for", "charges"', 'C_Charge C_InvoiceLine', NULL),
+	('commission + rate, commission + percentage, commission + plan, commission + scheme, commission + rule, '
+	 'agent + percentage, rep + percentage', 'C_CommissionLine C_Commission', NULL),
+	('takings, cash + card, store + cash, store + card, tender, payment + till',
+	 'C_POSPayment C_Payment C_POSTenderType', NULL),
+	('return + reason, return + type, why + return', 'M_RMAType M_RMA', NULL),
+	('price + markup, price + rule, price + formula, price + calculate, price + derive',
+	 'M_DiscountSchemaLine M_DiscountSchema', NULL),
+	('order + instalment, order + deposit, order + prepay, order + advance',
+	 'C_OrderPaySchedule C_Order C_Payment', NULL),
 	-- buying
 	('purchase order, po', 'C_Order C_OrderLine', 'IsSOTrx = ''N'''),
 	('expect + supplier, expect + vendor, order + supplier, order + vendor, "we order", "we ordered", "on order", '
@@ -180,6 +194,12 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('landed, duty, duties, import cost, tariff, "customs", import + freight, import + shipping, "imports", port, '
 	 'container + cost, clearance, freight + cost + product, brokerage, inbound + freight, demurrage, freight + add, '
 	 'freight + spread', 'C_LandedCost C_LandedCostAllocation C_OrderLandedCost', NULL),
+	('po + price, po + bill, po + invoice, order + price + bill, vendor + bill + more, vendor + invoice + more, '
+	 'vendor + invoice + higher, po + receive, "than ordered", "than agreed", "than we ordered"',
+	 'M_MatchPO C_OrderLine C_InvoiceLine', NULL),
+	('landed + estimate, landed + expected, landed + order', 'C_OrderLandedCost C_OrderLandedCostAllocation', NULL),
+	('rfq + invite, rfq + topic, bid + list, tender + invite',
+	 'C_RfQ_TopicSubscriber C_RfQ_Topic C_RfQResponse', NULL),
 	-- tax
 	('vat, gst, sales tax, tax collected, tax + charged, tax + paid, taxable, reclaim, tax + owe, tax + due, '
 	 'input tax, output tax, tax + pay, zero rated, exempt, government, taxman, tax office, tax authority, hmrc, irs, '
@@ -189,6 +209,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'C_TaxDeclaration C_TaxDeclarationLine', NULL),
 	('withhold, withheld', 'C_Withholding C_BP_Withholding', NULL),
 	('1099', 'C_1099Box C_InvoiceLine', NULL),
+	('tax + category, tax + product, tax + class', 'C_TaxCategory M_Product C_Tax', NULL),
+	('tax + order, tax + quote', 'C_OrderTax C_Order', NULL),
 	-- money
 	('unpaid, outstanding, open item, open invoice, overdue, past due, owe, owed, debt, aging, ageing, arrears, '
 	 '"not paid", "not been paid", "still to pay", "yet to pay", "have to pay", "must we pay", "need to pay", '
@@ -199,6 +221,9 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'C_Invoice RV_OpenItem', 'IsPaid = ''N'' AND DocStatus IN (''CO'', ''CL'')'),
 	('bill + pay, invoice + due, bill + due, money + expect, cash + expect, collect + next, pay + next, pay + week',
 	 'RV_OpenItem C_Invoice', NULL),
+	('cash + come + next, money + come + next, cash + due, receipt + expect, collection + expect',
+	 'RV_OpenItem C_Invoice', NULL),
+	('discount + take, discount + early + customer', 'C_AllocationLine C_Payment', NULL),
 	('open, due, late', 'RV_OpenItem C_Invoice C_Order', NULL),
 	('debtor, dso, ar, "receivable", "receivables"',
 	 'C_Invoice RV_OpenItem', 'IsSOTrx = ''Y'' AND IsPaid = ''N'' AND DocStatus IN (''CO'', ''CL'')'),
@@ -243,7 +268,9 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'funds, "checking", afford, "can we cover", overdrawn, "in our accounts", credit line, "cash on hand", '
 	 'cash + available, "our accounts", "our balance", "balance at", "balance in", "balance on", "much cash", '
 	 '"much money"', 'C_BankAccount', NULL),
-	('between + bank, between + accounts', 'C_BankTransfer', NULL),
+	('"between our", "between accounts", "between bank", "between banks", move + account, transfer + account, '
+	 'move + money, transfer + money, transfer + bank, transfer + fund, move + fund, sweep, internal transfer',
+	 'C_BankTransfer C_Payment', NULL),
 	('swift, bic, routing number, sort code', 'C_Bank', NULL),
 	('deposit, "to the bank", paying-in, lodgement, "banked"', 'C_DepositBatch C_DepositBatchLine C_Payment', NULL),
 	('customer + deposit', 'C_Payment', NULL),
@@ -256,6 +283,14 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 '"warning letter", nudge, letter + debt, letter + overdue, letter + pay, notice + overdue, letter + send, '
 	 'debt collector, final warning, remind, interest + late, interest + overdue, penalty',
 	 'C_DunningRunEntry C_DunningRun C_DunningRunLine C_DunningLevel', NULL),
+	('dunning + rule, dunning + level, dunning + policy, reminder + days, reminder + fee, reminder + level, '
+	 'reminder + stage, chase + days, chase + grace, grace + reminder, chase + policy',
+	 'C_DunningLevel C_Dunning', NULL),
+	('rate + type, average + rate + currency, period end rate, closing rate',
+	 'C_ConversionType C_Conversion_Rate', NULL),
+	('statement + closing, statement + ending, statement + balance, statement + latest',
+	 'C_BankStatement C_BankAccount', NULL),
+	('invoice + batch', 'C_InvoiceBatch C_InvoiceBatchLine', NULL),
 	-- the books
 	('ledger, gl, posting, debit, balance sheet, profit, loss, income, earnings, expense, equity, liability, '
 	 '"the books", "our books", "break even", "net worth", "bottom line"', 'Fact_Acct C_ElementValue', NULL),
@@ -316,6 +351,11 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('holiday, working day, non-working, "days off", "day off", "are we closed", shut, "we closed", "we open", '
 	 'closure, shutdown, christmas, easter, business day, days + closed, office + closed, shop + closed, '
 	 'dates + closed', 'C_NonBusinessDay', NULL),
+	('"shared out", "split between", "split across", "spread across", "spread over", "divided between", '
+	 '"divided among", "shared between", "allocated across", allocation key',
+	 'GL_Distribution GL_DistributionLine', NULL),
+	('journal + batch, control total, control amount', 'GL_JournalBatch GL_Journal', NULL),
+	('account + combination, account + string, sub account', 'C_ValidCombination C_SubAcct', NULL),
 	-- assets
 	('fixed asset, asset, equipment, vehicle, machinery, warranty, truck, van, car, "machines", computer, laptop, '
 	 'furniture, "buildings", property, "we own", plant + machinery, forklift, fleet, lorry, tractor, trailer, '
@@ -344,6 +384,8 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('insurance, insured, policy, insurer, "covered", coverage, premium', 'A_Asset_Info_Ins', NULL),
 	('lease, rented, "financed", hire purchase, lessor', 'A_Asset_Info_Fin', NULL),
 	('licence, license, permit, registration + asset, number plate', 'A_Asset_Info_Lic A_Asset', NULL),
+	('asset + group, asset + class, asset + category, asset + type, useful life',
+	 'A_Asset_Group A_Asset_Group_Acct A_Asset', NULL),
 	-- projects and people
 	('project, engagement, job, contract, renovation, construction, installation, "far along", initiative, rollout, '
 	 'refurbishment, "site work", overrun, "work in progress", "assignment", redesign, programme, consulting, '
@@ -385,6 +427,11 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'HR_Employee HR_Contract', NULL),
 	('job title, job role, position, occupation, vacancy, vacant, "job titles", employee + title, "what job", '
 	 'employee + role', 'C_Job HR_Job C_JobAssignment', NULL),
+	('project + type, project + template, project + kind, standard + phase, standard + stage, standard + task, '
+	 'typical + phase, usual + stage', 'C_ProjectType C_Phase C_Task', NULL),
+	('expense + type, expense + kind, expense + category', 'S_ExpenseType S_TimeExpenseLine', NULL),
+	('claim + approve, claim + approval, claim + sign, claim + waiting, timesheet + approve, timesheet + missing, '
+	 'timesheet + submit', 'S_TimeExpense S_TimeExpenseLine', NULL),
 	-- goods
 	('product, item, article, sku, goods, catalog, catalogue, barcode, upc, ean, discontinued, merchandise, weigh, '
 	 'heavy, heaviest, "services", "we stock", "we carry", "we offer", brand, picture, photo, dimension, "range", '
@@ -478,6 +525,15 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	('cost + history, cost + changed, cost + rise, cost + increase, cost + trend, cost + went, cost + gone, '
 	 'cost + time', 'M_CostHistory M_CostDetail', NULL),
 	('fifo, lifo, cost layer', 'M_CostQueue M_Cost', NULL),
+	('"free to sell", "free stock", "can we promise", "can we sell", "can i promise", "can we supply", '
+	 '"can we deliver", "can we fill", "can we fulfil", "left to sell", "available to", atp, uncommitted, '
+	 'unreserved', 'M_StorageOnHand RV_Storage M_StorageReservation', NULL),
+	('transfer + confirm, transfer + received, transfer + arrive, transfer + difference, transfer + short',
+	 'M_MovementConfirm M_MovementLineConfirm M_Movement', NULL),
+	('cost + element, cost + breakdown, cost + material + labor, cost + material + labour',
+	 'M_CostElement M_Cost', NULL),
+	('warehouse + supplies, warehouse + replenish + source, distribution network, supply + route',
+	 'DD_NetworkDistributionLine DD_NetworkDistribution M_Warehouse', NULL),
 	-- making
 	('bom, bill of materials, component, recipe, kit, ingredient, subassembly, raw material, made of, made from',
 	 'PP_Product_BOM PP_Product_BOMLine M_Product_BOM M_Product', NULL),
@@ -516,6 +572,19 @@ LANGUAGE sql IMMUTABLE AS $$ VALUES
 	 'M_QualityTestResult M_QualityTest QM_Specification', NULL),
 	('engineering change, ecn, revision, design + change, bom + change, recipe + change, drawing',
 	 'M_ChangeNotice M_ChangeRequest', NULL),
+	('job + material, job + short, job + floor, job + released, job + scrap, job + component, job + production, '
+	 'job + start, scrap + rate, reject + rate, "work in progress", "work in process"',
+	 'PP_Order PP_Order_BOMLine M_Production', NULL),
+	('machine hours, machine time, labor hours, labour hours, operator, shop floor + hours, work order + hours, '
+	 'work order + time', 'PP_Cost_Collector PP_Order_Node S_Resource', NULL),
+	('work order + cost, production + cost, manufacturing + cost, production + variance, wip',
+	 'PP_Order_Cost PP_Cost_Collector M_ProductionLine', NULL),
+	('safety stock, order policy, planning + product, planning + parameter, "make or buy", "made or bought", '
+	 'batch size', 'PP_Product_Planning M_Replenish', NULL),
+	('"routing", "routings", step + make, standard + operation, process + make',
+	 'AD_WF_Node AD_Workflow PP_Product_Planning', NULL),
+	('quality + product, test + product + need, test + require, inspection + require',
+	 'M_Product_QualityTest M_QualityTest', NULL),
 	-- running the ERP
 	('branch, subsidiary, business unit, organisation, org, legal entity, office, "store", "stores", '
 	 'company + set up, "our companies", tenant, entity, "shops", outlet', 'AD_Org AD_OrgInfo', NULL),
