@@ -79,15 +79,15 @@ RETURN ARRAY(
 		('{C_Invoice,C_InvoiceLine,C_InvoiceTax}'::text[],
 		 'Credit memos (C_DocType.DocBaseType ARC, APC) are stored positive; subtract them.'),
 		('{C_Invoice}', 'GrandTotal includes tax, and so does TotalLines where IsTaxIncluded is ''Y''. The net is '
-		 'GrandTotal less the sum of C_InvoiceTax.TaxAmt. DateAcct decides the period. IsPaid is as of today.'),
+		 'GrandTotal less the sum of its tax lines. DateAcct decides the period. IsPaid is as of today.'),
 		('{C_Order}', 'GrandTotal includes tax, and so does TotalLines where IsTaxIncluded is ''Y''. The net is '
-		 'GrandTotal less the sum of C_OrderTax.TaxAmt.'),
+		 'GrandTotal less the sum of its tax lines.'),
 		('{C_InvoiceLine,C_OrderLine,RV_C_InvoiceLine,RV_OrderDetail}',
 		 'Prices and LineNetAmt include tax where the document has IsTaxIncluded ''Y''; '
-		 'divide them by 1 + C_Tax.Rate / 100 there.'),
+		 'divide them by 1 plus the tax rate there.'),
 		('{C_Order,C_OrderLine,RV_OrderDetail}',
 		 'Quotations and proposals (C_DocType.DocSubTypeSO OB, ON) are here too, and can be ''CO''.'),
-		('{RV_OpenItem}', 'It has only what is unpaid today. For a past date, start from C_Invoice.'),
+		('{RV_OpenItem}', 'It has only what is unpaid today. For a past date, start from the invoices.'),
 		('{Fact_Acct,RV_Fact_Acct}', 'Revenue and expense accounts (AccountType R, E) start each fiscal year at zero; '
 		 'their postings of earlier years are still here.'),
 		('{M_Cost}', 'A product has a row for each schema, cost type, cost element and org; join one of them.'),
