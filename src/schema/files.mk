@@ -54,6 +54,19 @@ CODE = \
 	tools/run_report \
 	tools/published \
 	tools/catalogue \
+	figures/declare \
+	figures/currency \
+	figures/invoices \
+	figures/open_items \
+	figures/payments \
+	figures/orders \
+	figures/stock \
+	figures/ledger \
+	figures/margin \
+	figures/dimensions \
+	figures/measure \
+	figures/trial_balance \
+	figures/financial_report \
 	admin/arguments \
 	admin/erp_names \
 	admin/erp_sessions \
@@ -66,6 +79,7 @@ CODE = \
 	admin/amend_rules \
 	admin/inspect \
 	admin/checkup \
+	figures/definitions \
 	drafts/kinds \
 	drafts/draft \
 	drafts/grants \
