@@ -75,6 +75,10 @@ typedef struct Pipeline
 
 	/* constants.c */
 	List *constants; /* Const, for each Param */
+	List *bounds;	 /* those of them that limit a range of dates or amounts */
+
+	/* plan.c */
+	bool weighs_ranges; /* other bounds might have led to another plan */
 
 	/* secure.c */
 	List *wrappers; /* Wrapper */
@@ -134,6 +138,7 @@ extern void aig_check(Pipeline *pipeline, Query *query);
 
 /* constants.c */
 extern ParamListInfo aig_lift_constants(Pipeline *pipeline, Query *query);
+extern ParamListInfo aig_bounds_for_planner(const Pipeline *pipeline);
 extern List *aig_find_constants(const Pipeline *pipeline, const char *sql);
 extern char *aig_restore_constants(const Pipeline *pipeline, const char *sql,
 								   List *offsets);
@@ -175,6 +180,12 @@ extern List *aig_marked_policy(FuncExpr *mark);
 /* plan.c */
 extern void aig_plan_init(void);
 extern PlannedStmt *aig_plan(Pipeline *pipeline, Query *query, int options);
+
+/* statistics.c */
+struct VariableStatData;
+extern bool aig_has_histogram(Oid type, int32 typmod);
+extern bool aig_outline_column(struct VariableStatData *data, Oid relid,
+							   AttrNumber attnum, double rows);
 
 /* order.c */
 extern void aig_order_filters(PlannedStmt *plan);

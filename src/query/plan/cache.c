@@ -6,6 +6,10 @@
  * is saved is securing and planning, whose outcome is a function of the
  * checked tree, the policy, the catalogs and the planner's settings: a plan is
  * reused only if all four are as they were.  The text merely picks a slot.
+ *
+ * A plan that was chosen for a range of dates or amounts in a large table is
+ * reused only for the same bounds.  Its cost is no guide: what is cheap for a
+ * day may take minutes for a year.
  */
 #include "postgres.h"
 
@@ -27,7 +31,8 @@ typedef struct Entry
 {
 	MemoryContext context;
 	PlanKey key;
-	List *reads; /* TableRead */
+	List *reads;  /* TableRead */
+	List *bounds; /* Const; NIL if the plan suits any */
 	Secured secured;
 } Entry;
 
@@ -115,6 +120,8 @@ aig_cached_plan(const Pipeline *pipeline, const PlanKey *key)
 		entry->key.policy_version != aig_policy_version(pipeline->policy) ||
 		!equal(entry->key.query, key->query))
 		return NULL;
+	if (entry->bounds != NIL && !equal(entry->bounds, pipeline->bounds))
+		return NULL;
 
 	/* A lock may have to wait for DDL, which then shows in the version. */
 	foreach(cell, entry->secured.plan->relationOids)
@@ -145,6 +152,8 @@ copy_entry(const Pipeline *pipeline, const PlanKey *key,
 	entry->key = *key;
 	entry->key.query = copyObject(key->query);
 	entry->key.policy_version = aig_policy_version(pipeline->policy);
+	if (pipeline->weighs_ranges)
+		entry->bounds = copyObject(pipeline->bounds);
 
 	foreach(cell, pipeline->reads)
 	{

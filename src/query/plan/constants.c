@@ -2,11 +2,15 @@
  * constants.c
  *		Lifting the constants that columns are compared with into parameters.
  *
- * The planner is shown no statistical values (plan.c), so it gains nothing
- * from knowing the 117 in "C_BPartner_ID = 117".  Without it, queries that
- * differ only in such constants are the same query, and can share a plan
- * (cache.c). It also estimates better: a range between known bounds, with no
- * histogram to place them in, would be taken for a single row.
+ * The planner is shown no key's or text's values (statistics.c), so it gains
+ * nothing from knowing the 117 in "C_BPartner_ID = 117".  Without it, queries
+ * that differ only in such constants are the same query, and can share a plan
+ * (cache.c).
+ *
+ * A "bound" is a constant that limits a range of dates or amounts.  Bounds are
+ * lifted too, but the planner is told them for its estimates.  The limits of
+ * other ranges it is not told: with no histogram to place them in, it would
+ * take such a range for a single row.
  *
  * Only WHERE and ON are touched.  Elsewhere the planner must find expressions
  * equal, such as an output and its GROUP BY, which two parameters never are.
@@ -41,26 +45,35 @@ depends_on_row(Node *node, void *context)
 	return expression_tree_walker(node, depends_on_row, context);
 }
 
+/* Where a liftable operand stands. */
+typedef struct Place
+{
+	ListCell *cell;
+	bool is_bound;
+} Place;
+
+static bool
+is_range(const OpExpr *comparison)
+{
+	RegProcedure estimator = get_oprrest(comparison->opno);
+
+	return estimator == F_SCALARLTSEL || estimator == F_SCALARLESEL ||
+		   estimator == F_SCALARGTSEL || estimator == F_SCALARGESEL;
+}
+
 static bool
 is_liftable(const OpExpr *comparison, Node *column, Node *operand)
 {
-	RegProcedure estimator;
-	bool is_range;
-
-	column = strip_implicit_coercions(column);
 	if (!IsA(column, Var) || depends_on_row(operand, NULL) ||
 		contain_volatile_functions(operand))
 		return false;
 
-	estimator = get_oprrest(comparison->opno);
-	is_range = estimator == F_SCALARLTSEL || estimator == F_SCALARLESEL ||
-			   estimator == F_SCALARGTSEL || estimator == F_SCALARGESEL;
-	return is_range ||
-		   (estimator == F_EQSEL && exprType(column) != BPCHAROID &&
-			exprType(column) != BOOLOID);
+	return is_range(comparison) ||
+		   (get_oprrest(comparison->opno) == F_EQSEL &&
+			exprType(column) != BPCHAROID && exprType(column) != BOOLOID);
 }
 
-/* "places" collects the list cells that hold liftable operands. */
+/* "places" collects a Place for each liftable operand. */
 static void
 search_condition(Node *condition, List **places)
 {
@@ -77,10 +90,19 @@ search_condition(Node *condition, List **places)
 
 	for (int side = 0; side < 2; side++)
 	{
+		Node *column =
+			strip_implicit_coercions(list_nth(comparison->args, 1 - side));
+		Place *place;
+
 		cell = list_nth_cell(comparison->args, side);
-		if (is_liftable(comparison, list_nth(comparison->args, 1 - side),
-						lfirst(cell)))
-			*places = lappend(*places, cell);
+		if (!is_liftable(comparison, column, lfirst(cell)))
+			continue;
+		place = palloc(sizeof(Place));
+		place->cell = cell;
+		place->is_bound =
+			is_range(comparison) &&
+			aig_has_histogram(exprType(column), exprTypmod(column));
+		*places = lappend(*places, place);
 	}
 }
 
@@ -110,7 +132,7 @@ evaluate_operands(List *places)
 
 	foreach(cell, places)
 	{
-		Node *operand = lfirst((ListCell *) lfirst(cell));
+		Node *operand = lfirst(((Place *) lfirst(cell))->cell);
 		Node *value = eval_const_expressions(NULL, operand);
 
 		if (!IsA(value, Const))
@@ -176,19 +198,45 @@ aig_lift_constants(Pipeline *pipeline, Query *query)
 	for (int i = 0; i < params->numParams; i++)
 	{
 		Const *constant = list_nth(pipeline->constants, i);
-		ListCell *place = list_nth(places, i);
+		Place *place = list_nth(places, i);
 		Param *param = makeNode(Param);
 
 		param->paramkind = PARAM_EXTERN;
 		param->paramid = i + 1;
-		param->paramtype = exprType(lfirst(place));
+		param->paramtype = exprType(lfirst(place->cell));
 		param->paramtypmod = -1;
-		param->paramcollid = exprCollation(lfirst(place));
+		param->paramcollid = exprCollation(lfirst(place->cell));
 		param->location = -1;
-		lfirst(place) = param;
+		lfirst(place->cell) = param;
 		params->params[i] =
 			(ParamExternData){constant->constvalue, constant->constisnull, 0,
 							  constant->consttype};
+		if (place->is_bound)
+			pipeline->bounds = lappend(pipeline->bounds, constant);
+	}
+	return params;
+}
+
+/*
+ * The bounds alone: a parameter without a type counts as unknown.  They lack
+ * PARAM_FLAG_CONST, so the plan is right, if not quick, for any other values.
+ */
+ParamListInfo
+aig_bounds_for_planner(const Pipeline *pipeline)
+{
+	ParamListInfo params = makeParamList(list_length(pipeline->constants));
+	int found = 0;
+
+	for (int i = 0; i < params->numParams; i++)
+	{
+		Const *constant = list_nth(pipeline->constants, i);
+		bool is_bound = found < list_length(pipeline->bounds) &&
+						list_nth(pipeline->bounds, found) == constant;
+
+		params->params[i] =
+			(ParamExternData){constant->constvalue, constant->constisnull, 0,
+							  is_bound ? constant->consttype : InvalidOid};
+		found += is_bound;
 	}
 	return params;
 }

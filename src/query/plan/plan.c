@@ -10,14 +10,13 @@
  * - They steer the choice of plan.  A caller can write a query that fails under
  *   one plan and not under another, and so find a hidden value by bisection.
  *
- * So while a gateway query runs, our hooks show the planner how many values a
- * column has, but not which.  The exceptions are the client and org columns,
- * which every policy filters by.
+ * So while a gateway query runs, our hooks show the planner only an outline of
+ * each column, in which no row's value is to be found (statistics.c).
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "catalog/pg_statistic.h"
+#include "catalog/pg_am.h"
 #include "optimizer/plancat.h"
 #include "rewrite/rewriteHandler.h"
 #include "tcop/tcopprot.h"
@@ -39,20 +38,9 @@ is_client_or_org(Oid relid, AttrNumber attnum)
 	return strcmp(name, "ad_client_id") == 0 || strcmp(name, "ad_org_id") == 0;
 }
 
-/* The planner skips a slot whose kind is 0. */
-static void
-forget_values(Form_pg_statistic statistics)
-{
-	int16 *kinds = &statistics->stakind1;
-
-	for (int i = 0; i < STATISTIC_NUM_SLOTS; i++)
-		if (kinds[i] != STATISTIC_KIND_CORRELATION)
-			kinds[i] = 0;
-}
-
 static bool
 supply_statistics(VariableStatData *data, Oid relid, AttrNumber attnum,
-				  bool inherited)
+				  bool inherited, double rows)
 {
 	data->statsTuple =
 		SearchSysCacheCopy3(STATRELATTINH, ObjectIdGetDatum(relid),
@@ -60,8 +48,19 @@ supply_statistics(VariableStatData *data, Oid relid, AttrNumber attnum,
 	data->freefunc = heap_freetuple;
 	data->acl_ok = true;
 	if (data->statsTuple != NULL && !is_client_or_org(relid, attnum))
-		forget_values((Form_pg_statistic) GETSTRUCT(data->statsTuple));
+		aig_running_pipeline()->weighs_ranges |=
+			aig_outline_column(data, relid, attnum, rows);
 	return true;
+}
+
+/* The size of a table that is being planned; 0 if it is not known yet. */
+static double
+table_rows(PlannerInfo *root, RangeTblEntry *rte)
+{
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+		if (root->simple_rte_array[i] == rte && root->simple_rel_array[i])
+			return root->simple_rel_array[i]->tuples;
+	return 0;
 }
 
 static bool
@@ -69,7 +68,8 @@ relation_statistics(PlannerInfo *root, RangeTblEntry *rte, AttrNumber attnum,
 					VariableStatData *data)
 {
 	if (aig_running_pipeline() != NULL && rte->rtekind == RTE_RELATION)
-		return supply_statistics(data, rte->relid, attnum, rte->inh);
+		return supply_statistics(data, rte->relid, attnum, rte->inh,
+								 table_rows(root, rte));
 	return next_relation_stats && next_relation_stats(root, rte, attnum, data);
 }
 
@@ -78,18 +78,28 @@ index_statistics(PlannerInfo *root, Oid index, AttrNumber attnum,
 				 VariableStatData *data)
 {
 	if (aig_running_pipeline() != NULL)
-		return supply_statistics(data, index, attnum, false);
+		return supply_statistics(data, index, attnum, false, 0);
 	return next_index_stats && next_index_stats(root, index, attnum, data);
 }
 
-/* Extended statistics have no hook, so they are not used. */
+/*
+ * Extended statistics have no hook, so they are not used.  Near the ends of a
+ * histogram the planner would fetch the column's true minimum or maximum from
+ * a B-tree.  Calling the index hypothetical stops that, and nothing else.
+ */
 static void
 relation_info(PlannerInfo *root, Oid relid, bool inherited, RelOptInfo *rel)
 {
+	ListCell *cell;
+
 	if (next_relation_info != NULL)
 		next_relation_info(root, relid, inherited, rel);
-	if (aig_running_pipeline() != NULL)
-		rel->statlist = NIL;
+	if (aig_running_pipeline() == NULL)
+		return;
+	rel->statlist = NIL;
+	foreach(cell, rel->indexlist)
+		if (lfirst_node(IndexOptInfo, cell)->relam == BTREE_AM_OID)
+			lfirst_node(IndexOptInfo, cell)->hypothetical = true;
 }
 
 void
@@ -116,7 +126,8 @@ aig_plan(Pipeline *pipeline, Query *query, int options)
 	 * No view is left; this expands SEARCH and CYCLE, and adds row security.
 	 */
 	query = linitial(QueryRewrite(query));
-	plan = pg_plan_query(query, pipeline->sql, options, NULL);
+	plan = pg_plan_query(query, pipeline->sql, options,
+						 aig_bounds_for_planner(pipeline));
 	aig_order_filters(plan);
 	return plan;
 }
