@@ -4,6 +4,9 @@
  *
  * A CTE that is named twice is two sources, since each use has its own joins
  * and filters.  The outline only points into the trees, and changes none.
+ *
+ * A figure relation is not opened: it has itself seen to currencies, signs and
+ * statuses, and what holds of its tables' columns does not hold of its own.
  */
 #include "postgres.h"
 
@@ -19,6 +22,7 @@
 
 #include "compat.h"
 #include "query/advice/warnings.h"
+#include "query/parse/relations.h"
 
 #define MAX_STEPS 200000
 #define STEPS_PER_SOURCE 200
@@ -247,7 +251,7 @@ add_source(Outline *outline, Level *level, int rtindex)
 
 	if (rte->rtekind == RTE_RELATION && rte->relkind == RELKIND_VIEW)
 		open_view(outline, source);
-	else if (rte->rtekind == RTE_SUBQUERY)
+	else if (rte->rtekind == RTE_SUBQUERY && aig_relation_name(rte) == NULL)
 		add_branches(outline, source, rte->subquery, level, level->view);
 	else if (rte->rtekind == RTE_CTE)
 		open_cte(outline, source, rte);

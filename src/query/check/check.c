@@ -22,6 +22,7 @@
 #include "compat.h"
 #include "query/check/builtins.h"
 #include "query/parse/input.h"
+#include "query/parse/relations.h"
 #include "query/pipeline.h"
 
 static bool check_node(Node *node, Pipeline *pipeline);
@@ -40,7 +41,7 @@ check_function(Pipeline *pipeline, Oid funcid, bool plain_call)
 	VettedFunction *vetted;
 
 	if (aig_builtin_function_allowed(funcid) ||
-		aig_is_matching_function(funcid))
+		aig_is_matching_function(funcid) || aig_is_missing_rate(funcid))
 		return;
 	vetted = aig_vetted_function(pipeline->policy, funcid);
 	if (vetted == NULL || (vetted->key_tables != NIL && !plain_call))
@@ -88,10 +89,14 @@ check_range_entry(Pipeline *pipeline, RangeTblEntry *rte)
 	switch (rte->rtekind)
 	{
 		case RTE_RELATION:
-			aig_require_readable(
-				aig_table_policy(pipeline->policy, rte->relid));
+			if (!aig_is_exempt_alias(rte->alias))
+				aig_require_readable(
+					aig_table_policy(pipeline->policy, rte->relid));
 			break;
 		case RTE_SUBQUERY:
+			if (aig_relation_name(rte) != NULL)
+				aig_require_closed_relation(rte);
+			break;
 		case RTE_JOIN:
 		case RTE_FUNCTION:
 		case RTE_VALUES:

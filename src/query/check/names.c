@@ -29,6 +29,7 @@
 #include "compat.h"
 #include "policy/snapshot.h"
 #include "query/check/builtins.h"
+#include "query/parse/relations.h"
 #include "query/pipeline.h"
 
 #define MAX_JSON_DEPTH 10
@@ -41,6 +42,9 @@ typedef struct NameCheck
 	List *ctes;	   /* CommonTableExpr in scope */
 	List *aliases; /* String: the column names that the text has made up */
 	int json_depth;
+	Expansions *expansions;
+	Expansion *within; /* the definition in hand; NULL in the caller's text */
+	const char *relation; /* that the caller named to get there */
 } NameCheck;
 
 static bool check_node(Node *node, NameCheck *check);
@@ -129,10 +133,35 @@ refuse_outside_table(const NameCheck *check, const RangeVar *range)
 }
 
 /*
+ * False if the item of FROM names no figure relation.  Its argument is vetted
+ * as part of the text that gave it, and its definition apart from that text.
+ */
+static bool
+check_relation(NameCheck *check, Node *item, int location)
+{
+	NameCheck inside = *check;
+
+	inside.within = aig_expand_relation(check->expansions, item, check->within,
+										position_of(check, location));
+	if (inside.within == NULL)
+		return false;
+	check_node(inside.within->argument, check);
+
+	inside.ctes = NIL;
+	inside.aliases = NIL;
+	if (inside.relation == NULL)
+		inside.relation = inside.within->name;
+	check_node(inside.within->definition, &inside);
+	check_node((Node *) castNode(RangeSubselect, item)->alias, check);
+	return true;
+}
+
+/*
  * A table's name is completed with the ERP's schema, so that the analyser
  * finds the very relation that was vetted.  "C_Order" in quotes is c_order.
+ * False if the name was a figure relation's, which is dealt with.
  */
-static void
+static bool
 check_table(NameCheck *check, RangeVar *range)
 {
 	Pipeline *pipeline = check->pipeline;
@@ -140,7 +169,7 @@ check_table(NameCheck *check, RangeVar *range)
 	Oid relid;
 
 	if (range->schemaname == NULL && names_cte(check, range->relname))
-		return;
+		return true;
 
 	if (range->schemaname != NULL
 			? pg_strcasecmp(range->schemaname, check->erp_name) != 0
@@ -151,15 +180,30 @@ check_table(NameCheck *check, RangeVar *range)
 		range->relname = fold(range->relname);
 	range->schemaname = check->erp_name;
 	relid = RangeVarGetRelid(range, AccessShareLock, true);
+	if (!OidIsValid(relid) &&
+		check_relation(check, (Node *) range, range->location))
+		return false;
 	if (!OidIsValid(relid))
 		aig_unknown_table(pipeline, range->relname,
 						  position_of(check, range->location));
+	if (check->within != NULL && check->within->is_exempt)
+		return true;
 
 	table = aig_table_policy(pipeline->policy, relid);
 	aig_add_name(&pipeline->trace->tables, table->name);
+	if (check->relation != NULL && table->access != TABLE_READABLE)
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg(
+				"permission denied for table \"%s\", which relation \"%s\" reads: %s",
+				table->name, check->relation,
+				aig_access_reason(table->access)),
+			errhint(
+				"Tell the user, who can ask the administrator for that table."));
 	aig_require_readable(table);
 	pipeline->named_tables = list_append_unique_ptr(
 		pipeline->named_tables, unconstify(TablePolicy *, table));
+	return true;
 }
 
 /* Only the built-ins' schema and the ERP's may qualify a name. */
@@ -186,7 +230,8 @@ check_function(const NameCheck *check, FuncCall *call)
 	FuncCandidateList candidates;
 
 	check_schema(check, call->funcname, call->location);
-	if (aig_builtin_name_allowed(name))
+	if (aig_builtin_name_allowed(name) ||
+		(check->within != NULL && aig_qualify_missing_rate(call)))
 		return;
 
 	candidates = FuncnameGetCandidates(call->funcname, -1, NIL, false, false,
@@ -451,11 +496,24 @@ check_node(Node *node, NameCheck *check)
 				check->aliases, makeString(((ColumnDef *) node)->colname));
 			break;
 		case T_Alias:
+			if (aig_is_reserved_alias((Alias *) node) &&
+				(check->within == NULL || !check->within->is_exempt))
+				refuse(check, -1,
+					   psprintf("alias \"%s\" is reserved",
+								((Alias *) node)->aliasname),
+					   "Choose another alias.");
 			check->aliases =
 				list_concat(check->aliases, ((Alias *) node)->colnames);
 			break;
 		case T_RangeVar:
-			check_table(check, (RangeVar *) node);
+			if (!check_table(check, (RangeVar *) node))
+				return false;
+			break;
+		case T_RangeFunction:
+			if (check_relation(check, node,
+							   exprLocation(linitial(
+								   ((RangeFunction *) node)->functions))))
+				return false;
 			break;
 		case T_FuncCall:
 			if (is_type_question((FuncCall *) node))
@@ -510,9 +568,10 @@ check_node(Node *node, NameCheck *check)
 }
 
 void
-aig_check_names(Pipeline *pipeline, Node *statement)
+aig_check_and_expand(Pipeline *pipeline, Node *statement,
+					 Expansions *expansions)
 {
-	NameCheck check = {.pipeline = pipeline};
+	NameCheck check = {.pipeline = pipeline, .expansions = expansions};
 
 	check.erp = aig_policy_erp(pipeline->policy);
 	check.erp_name = get_namespace_name(check.erp);

@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/analyze.h"
@@ -19,6 +20,7 @@
 #include "parser/scansup.h"
 
 #include "query/parse/input.h"
+#include "query/parse/relations.h"
 #include "query/pipeline.h"
 
 typedef struct Analysis
@@ -27,6 +29,7 @@ typedef struct Analysis
 	List *literals; /* JsonbValue; see literals.c */
 	Bitmapset *params_used;
 	Bitmapset *compared; /* locations of the $n beside =, <> or in IN */
+	Expansions expansions;
 } Analysis;
 
 static void
@@ -36,6 +39,14 @@ explain_dialect(void *sql)
 
 	if (hint != NULL)
 		errhint("%s", hint);
+}
+
+/* A position past the end of the text is in a figure relation's definition. */
+static void
+drop_foreign_position(void *sql)
+{
+	if (geterrposition() > pg_mbstrlen(sql))
+		errposition(0);
 }
 
 static RawStmt *
@@ -107,7 +118,10 @@ resolve_param(ParseState *pstate, ParamRef *ref)
 {
 	Analysis *analysis = pstate->p_ref_hook_state;
 	JsonbValue *value = value_of(analysis, ref->number);
+	Node *date = aig_relation_argument(&analysis->expansions, pstate, ref);
 
+	if (date != NULL)
+		return date;
 	if (value == NULL)
 		ereport(
 			ERROR, errcode(ERRCODE_UNDEFINED_PARAMETER),
@@ -236,14 +250,19 @@ aig_parse(Pipeline *pipeline)
 {
 	ErrorContextCallback callback = {error_context_stack, explain_dialect,
 									 pipeline->sql};
+	ErrorContextCallback positions = {&callback, drop_foreign_position,
+									  pipeline->sql};
 	Analysis analysis = {.pipeline = pipeline};
 	RawStmt *raw;
 	Query *query;
 
 	error_context_stack = &callback;
 	raw = parse_one_statement(pipeline->sql);
-	aig_check_names(pipeline, raw->stmt);
-	analysis.literals = aig_defer_literals(raw->stmt);
+	error_context_stack = &positions;
+	analysis.expansions.text_length = (int) strlen(pipeline->sql);
+	aig_check_and_expand(pipeline, raw->stmt, &analysis.expansions);
+	analysis.literals = aig_defer_literals(
+		(Node *) list_make2(raw->stmt, analysis.expansions.arguments));
 	if (pipeline->params != NIL)
 		find_compared_params(raw->stmt, &analysis);
 	query = parse_analyze_withcb(raw, pipeline->sql, install_hooks, &analysis,

@@ -11,6 +11,9 @@
  * report only those that matter, we start from the outputs and the conditions
  * and follow each column down to its source.  This informs the caller; the
  * masks hold whatever is found here.
+ *
+ * A figure relation promises a right figure, so one that would be made of a
+ * mask refuses the query.
  */
 #include "postgres.h"
 
@@ -21,6 +24,7 @@
 #include "utils/hsearch.h"
 
 #include "compat.h"
+#include "query/parse/relations.h"
 #include "query/pipeline.h"
 
 /* A query level and those around it, for Vars that refer outward. */
@@ -44,6 +48,7 @@ typedef struct Tracing
 	HTAB *visited;
 	const Scope *scope;
 	Use use;
+	const char *relation; /* the outermost figure relation that we are in */
 } Tracing;
 
 /* A node is traced at most once for each use. */
@@ -92,6 +97,8 @@ trace_range_entry(Tracing tracing, RangeTblEntry *rte, int column)
 	switch (rte->rtekind)
 	{
 		case RTE_SUBQUERY:
+			if (tracing.relation == NULL)
+				tracing.relation = aig_relation_name(rte);
 			trace_output(tracing, rte->subquery, column);
 			break;
 		case RTE_CTE:
@@ -138,6 +145,14 @@ trace_entry(Tracing *tracing, TargetEntry *entry)
 
 		if (mask->entry != entry)
 			continue;
+		if (tracing->relation != NULL)
+			ereport(
+				ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg(
+					"permission denied for column \"%s\", which relation \"%s\" needs here: it is masked",
+					mask->label, tracing->relation),
+				errhint(
+					"Leave out what is made of that column, or tell the user. Only an administrator can lift a mask."));
 		aig_add_name(&pipeline->secured.redacted, mask->label);
 		if (tracing->use == USE_RECKONED || tracing->use == USE_IN_LOGIC)
 			aig_add_name(&pipeline->masks_relied_on, mask->label);

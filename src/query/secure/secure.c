@@ -25,10 +25,14 @@
 #include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
 #include "rewrite/rewriteHandler.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/numeric.h"
 #include "utils/rel.h"
 
 #include "compat.h"
+#include "query/parse/relations.h"
 #include "query/pipeline.h"
 
 #define MASK_TEXT "[REDACTED]"
@@ -72,11 +76,11 @@ make_mask(Form_pg_attribute column)
 /*
  * Give the wrapper an output for each column: the column, its mask, or a NULL
  * placeholder if the query does not read it.  Such a one loses its name, which
- * is how PostgreSQL shows a dropped column.
+ * is how PostgreSQL shows a dropped column.  An exempt table has no masks.
  */
 static void
 add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
-			Relation rel, const Bitmapset *read)
+			Relation rel, const Bitmapset *read, bool is_exempt)
 {
 	Expr *placeholder = (Expr *) makeNullConst(INT4OID, -1, InvalidOid);
 	TableRead *noted = aig_note_read(pipeline, table->relid);
@@ -104,7 +108,7 @@ add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 		entry->resname = pstrdup(NameStr(column->attname));
 		policy = aig_column_policy(table, attnum);
 		noted->columns = lappend_int(noted->columns, attnum);
-		if (!policy->masked)
+		if (is_exempt || !policy->masked)
 		{
 			entry->expr =
 				(Expr *) makeVar(1, attnum, column->atttypid,
@@ -185,12 +189,31 @@ admit_base_table(Reference *view, const TablePolicy *table)
 		view->needs_fence = true;
 }
 
+/* The policy of a table of every_allocation; see parse/relations.c. */
+static const TablePolicy *
+tenant_only(const Policy *policy, const TablePolicy *table)
+{
+	Datum client =
+		NumericGetDatum(int64_to_numeric(aig_policy_client(policy)));
+	IdFilter *filter = palloc0(sizeof(IdFilter));
+	TablePolicy *result = palloc0(sizeof(TablePolicy));
+
+	filter->attnum = get_attnum(table->relid, "ad_client_id");
+	filter->ids = PointerGetDatum(
+		construct_array(&client, 1, NUMERICOID, -1, false, TYPALIGN_INT));
+	result->relid = table->relid;
+	result->name = table->name;
+	result->id_filters = list_make1(filter);
+	return result;
+}
+
 static void
 secure_relation(Securing *securing, Query *query, int rtindex)
 {
 	Pipeline *pipeline = securing->pipeline;
 	RangeTblEntry *rte = rt_fetch(rtindex, query->rtable);
 	const TablePolicy *table = aig_table_policy(pipeline->policy, rte->relid);
+	bool is_exempt = securing->view == NULL && aig_is_exempt_alias(rte->alias);
 	Reference named = {table};
 	Reference *reference = securing->view ? securing->view : &named;
 	Bitmapset *read = compat_selected_columns(query, rte);
@@ -203,7 +226,7 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 	aig_add_name(&pipeline->secured.relations, table->name);
 	if (securing->view != NULL)
 		admit_base_table(securing->view, table);
-	else
+	else if (!is_exempt)
 		aig_require_readable(table);
 
 	from->rtindex = 1;
@@ -219,8 +242,10 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 	inner->inFromCl = true;
 	become_subquery(rte, wrapper->query);
 
-	add_columns(pipeline, wrapper, table, rel, read);
-	reference->partial |= aig_add_policy(pipeline, table, wrapper);
+	add_columns(pipeline, wrapper, table, rel, read, is_exempt);
+	reference->partial |= aig_add_policy(
+		pipeline, is_exempt ? tenant_only(pipeline->policy, table) : table,
+		wrapper);
 	if (rel->rd_rel->relkind == RELKIND_VIEW)
 	{
 		/* A rule on the view itself has no scan at which to go first. */
@@ -230,7 +255,7 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 	relation_close(rel, NoLock);
 	pipeline->wrappers = lappend(pipeline->wrappers, wrapper);
 
-	if (securing->view != NULL)
+	if (securing->view != NULL || is_exempt)
 		return;
 	if (named.needs_fence)
 		aig_fence(query, rtindex, wrapper);
@@ -290,6 +315,9 @@ secure_node(Node *node, Securing *securing)
 		if (rte->rtekind == RTE_RELATION && !compat_is_view_placeholder(rte))
 			secure_relation(securing, (Query *) node,
 							foreach_current_index(cell) + 1);
+		else if (aig_relation_needs_fence(rte))
+			aig_fence((Query *) node, foreach_current_index(cell) + 1,
+					  &(Wrapper){.outer = rte, .query = rte->subquery});
 		else if (rte->rtekind == RTE_JOIN)
 			forget_unread_aliases((Query *) node, rte);
 	}

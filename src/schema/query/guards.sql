@@ -27,3 +27,8 @@ AS 'MODULE_PATHNAME', 'aig_read_dates_as';
 CREATE FUNCTION if_visible(result anyelement, function regprocedure, VARIADIC arguments "any") RETURNS anyelement
 LANGUAGE c STABLE COST 200
 AS 'MODULE_PATHNAME', 'aig_if_visible';
+
+-- Raises an error.  Only a figure relation may call it; see query/parse/relations.c.
+CREATE FUNCTION missing_rate(from_currency text, to_currency text, day date) RETURNS numeric
+LANGUAGE c STABLE PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_missing_rate';
