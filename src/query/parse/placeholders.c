@@ -1,6 +1,7 @@
 /*
  * placeholders.c
- *		Which parameters a SELECT uses, without running it.
+ *		Which parameters a SELECT uses, and which columns it gives, without
+ *		running it.
  *
  * publish_query() asks, so that it can refuse a query that no call could run.
  * The text is read as the query path will read it, by source.c and then by
@@ -11,6 +12,7 @@
 
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "parser/parse_target.h"
 #include "parser/parser.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -18,6 +20,7 @@
 #include "query/pipeline.h"
 
 PG_FUNCTION_INFO_V1(aig_placeholders_in);
+PG_FUNCTION_INFO_V1(aig_output_names);
 
 /* Show a syntax error in the parsed text, and not in the SQL that calls us. */
 static void
@@ -79,4 +82,48 @@ aig_placeholders_in(PG_FUNCTION_ARGS)
 
 	collect_placeholders(statement, numbers);
 	return makeArrayResult(numbers, CurrentMemoryContext);
+}
+
+static const char *
+output_name(ResTarget *target)
+{
+	if (target->name != NULL)
+		return target->name;
+	if (IsA(target->val, ColumnRef) &&
+		IsA(llast(((ColumnRef *) target->val)->fields), A_Star))
+		return "*";
+	return FigureColname(target->val);
+}
+
+/*
+ * output_names(sql text) RETURNS text[]
+ *
+ * The names of a SELECT's columns, which tell ai_measure by what a measure can
+ * be split.  NULL if the text is anything but one SELECT.
+ */
+Datum
+aig_output_names(PG_FUNCTION_ARGS)
+{
+	Pipeline pipeline = {0};
+	ArrayBuildState *names =
+		initArrayResult(TEXTOID, CurrentMemoryContext, false);
+	List *statements;
+	SelectStmt *select;
+	ListCell *cell;
+
+	aig_prepare_source(&pipeline, text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	statements = parse_statements(pipeline.sql);
+	if (list_length(statements) != 1 ||
+		!IsA(linitial_node(RawStmt, statements)->stmt, SelectStmt))
+		PG_RETURN_NULL();
+
+	/* The first arm of a UNION names its columns. */
+	select = (SelectStmt *) linitial_node(RawStmt, statements)->stmt;
+	while (select->op != SETOP_NONE)
+		select = select->larg;
+
+	foreach(cell, select->targetList)
+		accumArrayResult(names, CStringGetTextDatum(output_name(lfirst(cell))),
+						 false, TEXTOID, CurrentMemoryContext);
+	return makeArrayResult(names, CurrentMemoryContext);
 }

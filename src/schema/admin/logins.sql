@@ -137,5 +137,6 @@ GRANT SELECT ON
 -- An administrator writes only through functions, so that each act is audited.
 GRANT SELECT ON
 	installation, agent, person, session, audit_chain, auditor_confinement, table_override, mask_override,
-	function_override, vocabulary, published_query, draft_kind, draft_field, draft_grant, draft
+	function_override, vocabulary, published_query, added_measure, added_dimension, draft_kind, draft_field,
+	draft_grant, draft
 	TO ai_gateway_admin;

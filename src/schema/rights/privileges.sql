@@ -39,6 +39,8 @@ GRANT EXECUTE ON FUNCTION logged_changes TO ai_gateway_tool;
 GRANT EXECUTE ON FUNCTION application_url TO ai_gateway_tool;
 GRANT SELECT ON tool, agent, vocabulary, published_query, draft_kind, draft_field, draft_grant TO ai_gateway_tool;
 GRANT SELECT ON figure_relation, stock_measure TO ai_gateway_tool, ai_gateway_keeper;
+GRANT SELECT ON stock_dimension, added_measure, added_dimension TO ai_gateway_tool, ai_gateway_keeper;
+GRANT INSERT, DELETE ON added_measure, added_dimension TO ai_gateway_keeper;
 GRANT SELECT, INSERT ON session, draft TO ai_gateway_tool;
 GRANT UPDATE (closed) ON session TO ai_gateway_tool;
 GRANT SELECT, INSERT, DELETE ON window_context TO ai_gateway_tool;
