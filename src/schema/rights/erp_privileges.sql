@@ -11,7 +11,7 @@ RETURN '{
 	ad_chart, ad_chartdatasource, ad_column, ad_column_trl, ad_element_trl, ad_field, ad_field_trl, ad_infowindow,
 	ad_language, ad_menu, ad_menu_trl, ad_process, ad_process_para, ad_process_trl, ad_ref_list, ad_ref_list_trl,
 	ad_ref_table, ad_reportview, ad_reportview_column, ad_tab, ad_tab_trl, ad_table, ad_table_trl, ad_val_rule,
-	ad_window, ad_window_trl}'::text[];
+	ad_window, ad_window_trl, pa_reportcolumn, pa_reportline, pa_reportsource}'::text[];
 
 CREATE FUNCTION erp_privileges() RETURNS TABLE (grantee text, privileges text[], relations text[])
 LANGUAGE sql STABLE
