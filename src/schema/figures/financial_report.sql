@@ -25,32 +25,35 @@ BEGIN
 END
 $$;
 
--- A set's active lines in order, each with its "sources", and a "label" for errors.
-CREATE FUNCTION statement_lines(set_id numeric) RETURNS jsonb[]
+-- The active rows of a table of definitions that belong to "parent", in order.  The SQL is dynamic, so that an ERP
+-- without these tables can have the gateway.
+CREATE FUNCTION definition_rows(table_name text, parent_column text, parent numeric) RETURNS SETOF jsonb
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-	RETURN ARRAY(
-		SELECT jsonb_strip_nulls(to_jsonb(l) || jsonb_build_object(
-				'id', l.pa_reportline_id, 'type', l.linetype, 'label', format('line "%s"', l.name),
-				'sources', (SELECT jsonb_agg(to_jsonb(s) ORDER BY s.pa_reportsource_id) FROM pa_reportsource s
-							 WHERE s.pa_reportline_id = l.pa_reportline_id AND l.linetype = 'S' AND s.isactive = 'Y'
-							   AND is_own_or_system(s.ad_client_id))))
-		  FROM pa_reportline l
-		 WHERE l.pa_reportlineset_id = set_id AND l.isactive = 'Y' AND is_own_or_system(l.ad_client_id)
-		 ORDER BY l.seqno, l.pa_reportline_id);
+	RETURN QUERY EXECUTE format(
+		'SELECT jsonb_strip_nulls(to_jsonb(d)) || jsonb_build_object(''id'', %3$I) FROM %1$I d '
+		'WHERE %2$I = $1 AND isactive = ''Y'' AND is_own_or_system(ad_client_id) '
+		'ORDER BY to_jsonb(d) -> ''seqno'', %3$I', table_name, parent_column, table_name || '_id') USING parent;
 END
 $$;
 
+-- A set's lines, each with its "sources", and a "label" for errors.
+CREATE FUNCTION statement_lines(set_id numeric) RETURNS jsonb[]
+LANGUAGE sql STABLE AS $$
+	SELECT ARRAY(
+		SELECT l || jsonb_strip_nulls(jsonb_build_object(
+				'type', l -> 'linetype', 'label', format('line "%s"', l ->> 'name'),
+				'sources', (SELECT jsonb_agg(s)
+							  FROM definition_rows('pa_reportsource', 'pa_reportline_id', (l ->> 'id')::numeric) s
+							 WHERE l ->> 'linetype' = 'S')))
+		  FROM definition_rows('pa_reportline', 'pa_reportlineset_id', set_id) l)
+$$;
+
 CREATE FUNCTION statement_columns(set_id numeric) RETURNS jsonb[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-	RETURN ARRAY(
-		SELECT jsonb_strip_nulls(to_jsonb(c) || jsonb_build_object(
-				'id', c.pa_reportcolumn_id, 'type', c.columntype, 'label', format('column "%s"', c.name)))
-		  FROM pa_reportcolumn c
-		 WHERE c.pa_reportcolumnset_id = set_id AND c.isactive = 'Y' AND is_own_or_system(c.ad_client_id)
-		 ORDER BY c.seqno, c.pa_reportcolumn_id);
-END
+LANGUAGE sql STABLE AS $$
+	SELECT ARRAY(
+		SELECT c || jsonb_build_object('type', c -> 'columntype', 'label', format('column "%s"', c ->> 'name'))
+		  FROM definition_rows('pa_reportcolumn', 'pa_reportcolumnset_id', set_id) c)
 $$;
 
 -- The place of a calculation's first or second operand among the lines, or the columns.
@@ -281,7 +284,8 @@ BEGIN
 	IF line_list IS NULL OR column_list IS NULL THEN
 		PERFORM unsupported_in_report('it', 'no line with a source, or no column that sums postings');
 	END IF;
-	PERFORM unsupported_in_report(l ->> 'label', format('no PAPeriodType or no PAAmountType, nor has %s', c ->> 'label'))
+	PERFORM unsupported_in_report(l ->> 'label',
+								  format('no PAPeriodType or no PAAmountType, nor has %s', c ->> 'label'))
 	   FROM unnest(lines) l, unnest(columns) c
 	  WHERE l ? 'sources' AND c ->> 'type' <> 'C' AND NOT (l || c) ?& '{paperiodtype, paamounttype}';
 
@@ -330,7 +334,8 @@ LANGUAGE sql IMMUTABLE AS $$
 		WHEN 'A' THEN a + b
 		WHEN 'S' THEN a - b
 		WHEN 'P' THEN a * 100 / nullif(b, 0)
-		WHEN 'R' THEN (SELECT coalesce(sum(cell), 0) FROM unnest(cells[least(one, other):greatest(one, other)]) cell) END
+		WHEN 'R' THEN (SELECT coalesce(sum(cell), 0)
+						 FROM unnest(cells[least(one, other):greatest(one, other)]) cell) END
 	  FROM (VALUES (coalesce(cells[one], 0), coalesce(cells[other], 0))) operands(a, b)
 $$;
 

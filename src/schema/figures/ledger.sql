@@ -102,7 +102,7 @@ BEGIN
 				   table_name, label),
 			jsonb_build_array(btrim(given))) -> 'rows';
 		IF jsonb_array_length(ids) = 1 THEN
-			RETURN ids -> 0 ->> 0;
+			RETURN (ids -> 0 ->> 0)::numeric;
 		END IF;
 		EXIT WHEN jsonb_array_length(ids) > 1;
 	END LOOP;
@@ -118,7 +118,8 @@ CREATE FUNCTION ledger_schema(wanted numeric, OUT id numeric, OUT name text, OUT
 							  OUT zero numeric)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-	SELECT r ->> 0, r ->> 1, r ->> 2, r ->> 3, round(0, (r ->> 4)::integer) INTO id, name, currency_id, currency, zero
+	SELECT (r ->> 0)::numeric, r ->> 1, (r ->> 2)::numeric, r ->> 3, round(0, (r ->> 4)::integer)
+	  INTO id, name, currency_id, currency, zero
 	  FROM jsonb_array_elements(ledger_query(format(
 		'SELECT s.C_AcctSchema_ID, s.Name, c.C_Currency_ID, c.ISO_Code, c.StdPrecision '
 		'FROM C_AcctSchema s JOIN C_Currency c ON c.C_Currency_ID = s.C_Currency_ID WHERE s.C_AcctSchema_ID = %s',
@@ -142,7 +143,7 @@ DECLARE
 	nodes		text := 'AD_TreeNode' || CASE WHEN tree_type IN ('BP', 'PR') THEN tree_type ELSE '' END;
 	seed		text := format('SELECT r, r, e.IsSummary::text FROM unnest(%L::numeric[]) r '
 							   'LEFT JOIN %2$s e ON e.%2$s_ID = r', roots, elements);
-	tree_id		numeric;
+	tree_id		text;
 BEGIN
 	IF ledger_query(seed || ' WHERE e.IsSummary IS DISTINCT FROM ''N'' LIMIT 1') -> 'rows' = '[]' THEN
 		RETURN format('leaf_%s AS (SELECT r AS root, r AS id FROM unnest(%L::numeric[]) r)', tree_type, roots);
@@ -161,7 +162,7 @@ BEGIN
 		'JOIN %3$s n ON n.Parent_ID = t.id AND n.AD_Tree_ID = %4$s LEFT JOIN %5$s e ON e.%5$s_ID = n.Node_ID '
 		'WHERE t.summary IS DISTINCT FROM ''N''), '
 		'leaf_%1$s AS (SELECT root, id FROM tree_%1$s WHERE summary IS DISTINCT FROM ''Y'')',
-		tree_type, seed, nodes, tree_id, elements);
+		tree_type, seed, nodes, tree_id::numeric, elements);
 END
 $$;
 

@@ -4,7 +4,8 @@
 CREATE FUNCTION posting_type_code(given text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	types	CONSTANT jsonb := '{"A": "actual", "B": "budget", "E": "commitment", "R": "reservation", "S": "statistical"}';
+	types	CONSTANT jsonb := '{"A": "actual", "B": "budget", "E": "commitment", "R": "reservation",
+								"S": "statistical"}'::jsonb;
 	code	text := (SELECT key FROM jsonb_each_text(types) WHERE lower(btrim(given)) IN (lower(key), value));
 BEGIN
 	IF code IS NULL THEN
@@ -19,10 +20,10 @@ $$;
 CREATE FUNCTION fiscal_year_start(day date) RETURNS date
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	first_day date := ledger_query(format(
+	first_day date := (ledger_query(format(
 		'SELECT coalesce(max(first_day) FILTER (WHERE %1$s BETWEEN first_day AND last_day), '
 		'CASE WHEN %1$s < min(first_day) THEN %1$s END) FROM (%2$s) years', day_literal(day), fiscal_years_sql()))
-		-> 'rows' -> 0 ->> 0;
+		-> 'rows' -> 0 ->> 0)::date;
 BEGIN
 	IF first_day IS NULL THEN
 		PERFORM fail('undefined_object',
