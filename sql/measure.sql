@@ -34,6 +34,14 @@ SELECT m($$'{test_owed}', '{aging}', as_of => '2025-02-28'$$);
 SELECT m($$'{test_fees,test_owed}', '{partner}', '2025-02-01', '2025-02-28'$$);
 SELECT m($$'{test_fees,test_now}', NULL, '2025-02-01', '2025-02-28'$$);
 
+-- Money is rounded once for each document and row of the result: products 1001 and 1002 are of one category.
+SELECT add_measure('test_thirds', 'Thirds.', $$
+	SELECT document_id, m_product_id, 1 / 3.0 AS amount
+	  FROM (VALUES (1, 1001), (1, 1002), (2, 1001), (3, 1001)) v(document_id, m_product_id)$$, 'current');
+SELECT m($$'{test_thirds}', '{product_category}'$$);
+SELECT m($$'{test_thirds}', '{product}'$$);
+SELECT call(agent, $$ai_measure('{test_thirds}')$$) ->> 'currency' FROM unnest('{north,alpine}'::text[]) agent;
+
 -- What is hidden still counts, and stays apart from what has no product.
 SELECT m($$'{test_fees}', '{partner}'$$, 'accountant');
 SELECT m($$'{test_fees}', '{product category}'$$, 'accountant');
@@ -102,6 +110,9 @@ SELECT add_measure('x', 'X.', 'SELECT 1 AS amount', 'stock');
 SELECT add_measure('x', 'X.', 'SELECT 1 AS amount, * FROM C_Order', 'current');
 SELECT add_measure('x', 'X.', 'SELECT 1 AS amount, 2 AS amount', 'current');
 SELECT add_measure('x', 'X.', 'DELETE FROM C_Order', 'current');
+SELECT add_measure('x', 'X.', 'SELECT GrandTotl AS amount FROM C_Order', 'current');
+SELECT add_measure('x', 'X.', 'SELECT DocumentNo AS amount FROM C_Order', 'current');
+SELECT add_dimension('x', 'X.', 'c_bpartner_id', 'SELECT C_BPartner_ID, Name AS label FROM C_BPartnr');
 SELECT add_dimension('partner', 'X.', 'day', 'SELECT 1');
 SELECT add_dimension('x', 'X.', 'day', 'SELECT current_date AS day');
 SELECT remove_dimension('tier'), remove_measure('Test Now');

@@ -47,6 +47,30 @@ BEGIN
 END
 $$;
 
+-- Fails if the query path finds a mistake in the SQL, such as a column that does not exist.  What its names mean
+-- depends on who calls, so it is tried as one agent after another, for no rows, until one may run it.
+CREATE FUNCTION try_definition(columns text, sql text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+	trial	text := format(E'SELECT %s FROM (%s\n) s LIMIT 0', columns,
+						   regexp_replace(sql, '\$1\M', date_literal(current_date), 'g'));
+	agent	text;
+	result	json;
+BEGIN
+	FOR agent IN SELECT a.name FROM ai_gateway.agent a ORDER BY '*' = ANY (a.tables) DESC, a.agent_id LIMIT 10 LOOP
+		result := ai_gateway.run_as(agent, trial, purpose => 'checking a definition');
+		IF result ->> 'status' = 'Success' THEN
+			RETURN;
+		ELSIF result ->> 'status' = 'Error' AND left(result #>> '{error,code}', 2) IN ('42', '22') THEN
+			PERFORM fail(result #>> '{error,code}', result #>> '{error,message}',
+				coalesce(result #>> '{error,hint}', 'Try the query with run_as().'));
+		END IF;
+	END LOOP;
+	RAISE WARNING 'only the form of the SQL was checked: no agent that was tried may run it'
+		USING DETAIL = coalesce(result #>> '{error,message}', 'There is no agent.');
+END
+$$;
+
 CREATE FUNCTION add_measure(name text, definition text, sql text, kind text DEFAULT 'flow', unit text DEFAULT 'money')
 RETURNS text[]
 LANGUAGE plpgsql AS $$
@@ -62,6 +86,8 @@ BEGIN
 	added.unit := chosen_name(unit, '{money,quantity}', 'unit');
 	added.sql := checked_definition(sql, CASE added.kind WHEN 'balance' THEN '{as_of}' ELSE '{}' END::text[],
 									CASE added.kind WHEN 'flow' THEN '{amount,day}' ELSE '{amount}' END::text[]);
+	PERFORM try_definition(concat('s.amount + 0.0', CASE added.kind WHEN 'flow' THEN ', s.day < current_date' END),
+						   added.sql);
 
 	DELETE FROM ai_gateway.added_measure m WHERE m.name = added.name;
 	INSERT INTO ai_gateway.added_measure VALUES (added.*);
@@ -87,6 +113,7 @@ BEGIN
 	added.description := on_one_line(description);
 	added.key := chosen_name(key, keys, 'key');
 	added.sql := checked_definition(sql, '{}', ARRAY[added.key, 'label']);
+	PERFORM try_definition('s.label', added.sql);
 
 	DELETE FROM ai_gateway.added_dimension d WHERE d.name = added.name;
 	INSERT INTO ai_gateway.added_dimension VALUES (added.*);

@@ -47,7 +47,7 @@ GRANT SELECT, INSERT, DELETE ON window_context TO ai_gateway_tool;
 GRANT USAGE ON SEQUENCE session_session_id_seq, draft_draft_id_seq TO ai_gateway_tool;
 
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA ai_gateway_internal TO ai_gateway_keeper;
-GRANT EXECUTE ON FUNCTION ai_gateway.audited_tenants TO ai_gateway_keeper;
+GRANT EXECUTE ON FUNCTION ai_gateway.audited_tenants, ai_gateway.run_as TO ai_gateway_keeper;
 GRANT SELECT, INSERT, UPDATE, DELETE ON
 	installation, agent, person, auditor_confinement, table_override, mask_override, function_override, vocabulary,
 	published_query, draft_grant
