@@ -29,8 +29,19 @@ LANGUAGE sql AS $$
 	SELECT min(date '2032-11-01' + n) FROM generate_series(0, 180) n WHERE test.scan(date '2032-11-01' + n) = 'index'
 $$;
 
--- Each range gets its own plan, whichever came before.
+-- An immutable call is made by the planner, so its values count the plans.
+CREATE OR REPLACE FUNCTION adempiere.charat(varchar, integer) RETURNS varchar
+LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN clock_timestamp(); END $$;
 SET SESSION AUTHORIZATION regress_manager;
+
+-- A plan serves the same bounds again, and any bounds on a row that is found by key.
+SELECT condition, count(DISTINCT ai_secure_query('SELECT charat('''', 1), count(*) FROM c_order WHERE ' || condition,
+												 jsonb_build_array(bound)) #>> '{rows,0,0}') AS plans
+  FROM unnest(ARRAY['grandtotal > ?', 'c_order_id > ?', 'grandtotal > ? AND c_order_id = 10001']) condition,
+	   unnest(ARRAY[5, 5, 5000]) bound
+ GROUP BY 1 ORDER BY 1;
+
+-- Each range gets its own plan, whichever came before.
 SELECT since::text, scan(since) FROM unnest('{2033-12-01, 2030-06-01, 2033-12-01}'::date[]) since;
 
 -- A pattern is not tried on the codes, of which this one is the other tenant's.

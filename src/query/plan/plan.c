@@ -17,6 +17,7 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_am.h"
+#include "optimizer/paths.h"
 #include "optimizer/plancat.h"
 #include "rewrite/rewriteHandler.h"
 #include "tcop/tcopprot.h"
@@ -53,13 +54,23 @@ supply_statistics(VariableStatData *data, Oid relid, AttrNumber attnum,
 	return true;
 }
 
-/* The size of a table that is being planned; 0 if it is not known yet. */
+/*
+ * The most rows that a table can yield, whatever the constants: one, if it is
+ * looked up by key.  0 if its size is not known yet.
+ */
 static double
 table_rows(PlannerInfo *root, RangeTblEntry *rte)
 {
 	for (int i = 1; i < root->simple_rel_array_size; i++)
-		if (root->simple_rte_array[i] == rte && root->simple_rel_array[i])
-			return root->simple_rel_array[i]->tuples;
+	{
+		RelOptInfo *rel = root->simple_rel_array[i];
+
+		if (root->simple_rte_array[i] != rte || rel == NULL)
+			continue;
+		if (relation_has_unique_index_for(root, rel, NIL, NIL, NIL))
+			return 1;
+		return rel->tuples;
+	}
 	return 0;
 }
 
