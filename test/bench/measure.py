@@ -7,12 +7,14 @@ import re
 import subprocess
 import threading
 import time
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import psycopg2
 
+import analytic
 import finding
 import mcp_servers
 from harness import Database, Figure, side_by_side
@@ -93,10 +95,13 @@ def require_same_answer(db: Database, query: Query) -> None:
     def fill(sql: str) -> str:
         return re.sub(r":(\w+)", lambda name: constants[name[1]], sql)
 
+    def firsts(rows: list) -> list:
+        """JSON's numbers arrive as floats."""
+        return [float(r[0]) if isinstance(r[0], Decimal) else r[0] for r in rows]
+
     expected = db.run(fill(filtered(query)), db.plain)
     result = db.run(fill(through_gateway(unfiltered(query))), db.agent)[0][0]
-    firsts = [str(values[0]) for values in result.get("rows", [])]
-    if not expected or firsts != [str(values[0]) for values in expected]:
+    if not expected or firsts(result.get("rows", [])) != firsts(expected):
         raise SystemExit(f"{query.name}: the answers differ: {str(result)[:300]}")
 
 
@@ -149,6 +154,29 @@ def measure_queries(db: Database, rounds: int) -> None:
         )
     workers = parallel_workers(db)
     print(f"\nThe gateway's aggregate used {workers} workers.{verdict(workers > 0)}")
+
+
+def measure_analytic(_: Database, rounds: int) -> None:
+    db = Database("bench_analytic", 10000)
+    db.build()
+    db.load("invoices.sql", invoices=analytic.INVOICES)
+    table(f"ms, {analytic.INVOICES:,} invoices", "hand-filtered", "gateway", "ratio")
+    ratios = []
+    for query in analytic.QUERIES:
+        require_same_answer(db, query)
+        a, d = side_by_side(
+            rounds, partial(floor, db, query), partial(gateway, db, query)
+        )
+        ratios.append(d.ratio)
+        row(
+            query.name,
+            ms(a.value),
+            ms(d.value),
+            f"{d.ratio:.2f}" + verdict(d.ratio <= 1.5),
+        )
+    row("median", "", "", f"{median(ratios):.2f}" + verdict(median(ratios) <= 1.1))
+    if db.run(f"{AUDIT_ROWS} WHERE AIG_QueryStatus <> 'Success'") != [(0,)]:
+        raise SystemExit("some of the gateway's calls failed; the figures are void")
 
 
 def measure_rules(db: Database, rounds: int) -> None:
@@ -352,6 +380,7 @@ def measure_mcp(db: Database, rounds: int) -> None:
 
 PARTS = {
     "queries": measure_queries,
+    "analytic": measure_analytic,
     "clients": measure_clients,
     "data": measure_data,
     "rules": measure_rules,
