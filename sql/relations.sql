@@ -84,4 +84,8 @@ INSERT INTO ai_gateway_internal.figure_relation VALUES
 SELECT call('manager', format('ai_secure_query(%L)', sql)) ? 'warnings'
   FROM unnest(ARRAY['SELECT sum(GrandTotal) FROM C_Invoice', 'SELECT total FROM t_total',
 					'SELECT sum(GrandTotal) FROM t_bills']) sql;
+
+-- ai_describe_table knows a relation, and prefers a table as a query does.
+SELECT call('south', format('ai_describe_table(%L)', name)) FROM unnest('{T_Bills,t_day,t_secrets}'::text[]) name;
+SELECT call('south', $$ai_describe_table('c_order')$$) ->> 'name';
 ROLLBACK;

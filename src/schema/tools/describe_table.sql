@@ -97,6 +97,22 @@ BEGIN
 END
 $$;
 
+-- NULL unless the name is a figure relation's.  A table of that name goes first, as it does in a query.
+CREATE FUNCTION described_relation(wanted text) RETURNS json
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	RETURN json_build_object(
+		'name', r.name,
+		'description', r.description,
+		'usage', format('FROM %s', r.name) || CASE WHEN r.parameter IS NULL THEN ''
+			ELSE format('(%s => ''YYYY-MM-DD''); without a date, today', r.parameter) END,
+		'columns', run_query(format('SELECT * FROM %I LIMIT 0', r.name)) -> 'columns')
+	  FROM figure_relation r
+	 WHERE r.name = lower(btrim(wanted, E' \t\n"'))
+	   AND NOT EXISTS (SELECT FROM ad_table WHERE upper(tablename) = upper(r.name));
+END
+$$;
+
 CREATE FUNCTION tool_describe_table(table_name text, detail text DEFAULT NULL, columns text[] DEFAULT NULL,
 									top integer DEFAULT NULL, skip integer DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
@@ -107,16 +123,24 @@ DECLARE
 	brief_windows	CONSTANT integer := 4;
 	largest_skip	CONSTANT integer := 100000;		-- past any table's end, and safe to add to
 
-	target		record := readable_table(table_name);
+	relation	json := described_relation(table_name);
+	target		record;
 	wanted		text[] := names_in(columns);
 	is_full		boolean := wants_full_detail(detail);
 	skipped		integer := least(greatest(skip, 0), largest_skip);
 	page_end	integer := skipped + page_size(top, CASE WHEN is_full THEN full_page ELSE brief_page END);
-	pattern		text := table_pattern(target.id);
-	model		model_column[] := ARRAY(SELECT c FROM columns_of(target.id, target.name) c ORDER BY c.position);
+	pattern		text;
+	model		model_column[];
 	windows		json[];
 	page		json[];
 BEGIN
+	IF relation IS NOT NULL THEN
+		RETURN relation;
+	END IF;
+
+	target := readable_table(table_name);
+	pattern := table_pattern(target.id);
+	model := ARRAY(SELECT c FROM columns_of(target.id, target.name) c ORDER BY c.position);
 	IF wanted IS NOT NULL THEN
 		RETURN chosen_columns(target.name, model, wanted);
 	END IF;
