@@ -154,6 +154,23 @@ class Statements:
         self.has_rows(other, {"41000": "0 0 9000 -9000"})
         require((result["currency"], other["currency"]) == ("USD", "EUR"), "currency")
 
+    def measure(self, name, **days):
+        return self.call("ai_measure", measures=[name], by=["account"], **days)
+
+    def measures(self):
+        for result, expected in (
+            (self.measure("ledger_balance", as_of="2025-02-28"), [-190, 30, 260]),
+            (self.measure("ledger_balance", as_of="2024-12-31"), [-100, 100]),
+            (
+                self.measure(
+                    "ledger_movement", date_from="2025-02-01", date_to="2025-02-28"
+                ),
+                [-150, 30, 120],
+            ),
+        ):
+            amounts = sorted(row[-1] for row in result.get("rows", []))
+            require(amounts == expected, result)
+
     def bad_arguments(self):
         self.fails(self.balance(date_to="2025-01-31"), "before it begins")
         self.fails(self.balance(date_from="01/02/2025"), "01/02/2025")
@@ -283,6 +300,8 @@ class Statements:
         self.copy.run("UPDATE AD_Role SET IsShowAcct = 'N'")
         self.fails(self.balance(), "IsShowAcct")
         self.fails(self.report(), "IsShowAcct")
+        self.fails(self.measure("ledger_balance"), "IsShowAcct")
+        self.fails(self.measure("ledger_movement"), "IsShowAcct")
 
 
 def test_statements(tap, copy, _questions):
@@ -292,6 +311,7 @@ def test_statements(tap, copy, _questions):
 
     tap.prefix = "statements: "
     tap.check("trial balance", books.trial_balance)
+    tap.check("the ledger's measures", books.measures)
     tap.check("bad arguments", books.bad_arguments)
     tap.check("a report worked by hand", books.worked_report)
     tap.check("GardenWorld's reports", books.stock_reports)

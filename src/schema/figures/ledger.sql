@@ -43,6 +43,11 @@ CALL declare_measure('ledger_movement', 'Debit minus credit of actual postings, 
 	SELECT day, account_id, ad_org_id, c_bpartner_id, m_product_id, c_project_id, amount FROM ledger_postings
 $$]);
 
+-- Is a measure's source one of the ledger's, and so only for a role that may see accounting?
+CREATE FUNCTION reads_ledger(source text) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN source ~* '\m(ledger_postings|ledger_balances|(rv_)?fact_acct\w*)\M';
+
 CREATE FUNCTION require_show_acct() RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 BEGIN

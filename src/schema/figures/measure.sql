@@ -220,6 +220,9 @@ BEGIN
 		PERFORM fail('invalid_parameter_value', 'no measure is named',
 			format('Choose from: %s.', array_to_string(choices, ', ')));
 	END IF;
+	IF EXISTS (SELECT FROM unnest(asked) m, unnest(m.sources) source WHERE reads_ledger(source)) THEN
+		PERFORM require_show_acct();
+	END IF;
 	top := CASE WHEN top > 0 THEN top END;
 	periods := ARRAY[asked_period(asked, measure_date(date_from, 'date_from'), measure_date(date_to, 'date_to'),
 								  measure_date(as_of, 'as_of'))];
