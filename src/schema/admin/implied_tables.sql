@@ -75,6 +75,7 @@ LANGUAGE sql IMMUTABLE AS $$
 				   ('C_Currency', 'C_Conversion_Rate'),
 				   ('C_ElementValue', 'AD_Tree'),
 				   ('C_ElementValue', 'AD_TreeNode'),
+				   ('C_Invoice', 'C_AcctSchema'),
 				   ('C_Period', 'C_PeriodControl'),
 				   ('C_UOM', 'C_UOM_Conversion')) settings(used, setting)
 	 WHERE used = ANY (granted) AND setting = ANY (candidates)

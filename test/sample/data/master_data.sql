@@ -4,6 +4,8 @@ INSERT INTO C_Currency (C_Currency_ID, ISO_Code, CurSymbol, Description, StdPrec
 	(100, 'USD', '$', 'US Dollar', 2),
 	(102, 'EUR', U&'\20AC', 'Euro', 2);
 
+UPDATE C_Currency SET IsEuro = 'Y' WHERE ISO_Code = 'EUR';
+
 INSERT INTO C_ConversionType (C_ConversionType_ID, Value, Name, IsDefault) VALUES (1, 'S', 'Spot', 'Y');
 
 INSERT INTO C_Conversion_Rate (C_Conversion_Rate_ID, AD_Client_ID, C_Currency_ID, C_Currency_ID_To,
@@ -107,6 +109,12 @@ SELECT client * 10 + n, client, value, name, type, CASE n WHEN 1 THEN 'Y' ELSE '
 			   (4, '4100', 'Sales', 'R'), (5, '5100', 'Purchases', 'E'), (6, '6100', 'Salaries', 'E')
 	   ) a (n, value, name, type)
  ORDER BY 1;
+
+/* A tenant's tax and payment term have the tenant's id. */
+INSERT INTO C_Tax (C_Tax_ID, AD_Client_ID, Name, Rate) VALUES (10, 10, 'Sales Tax', 5), (20, 20, 'Umsatzsteuer', 20);
+
+INSERT INTO C_PaymentTerm (C_PaymentTerm_ID, AD_Client_ID, Name, NetDays) VALUES
+	(10, 10, 'Net 30', 30), (20, 20, '30 Tage netto', 30);
 
 INSERT INTO C_BankAccount (C_BankAccount_ID, AD_Client_ID, Name, BankAccountType, C_Currency_ID, AccountNo, IBAN) VALUES
 	(10, 10, 'Harbor checking', 'C', 100, 'secret-account-10', NULL),

@@ -131,8 +131,18 @@ SELECT id, AD_Client_ID, AD_Org_ID, AD_Client_ID * 10 + 5, 'CM-' || id, 'CO', 'Y
 	   C_Currency_ID, PriceActual, PriceActual
   FROM returned;
 
+UPDATE C_InvoiceLine l SET C_Tax_ID = t.C_Tax_ID, TaxAmt = round(l.LineNetAmt * t.Rate / (100 + t.Rate), 2)
+  FROM C_Tax t
+ WHERE t.AD_Client_ID = l.AD_Client_ID;
+
+INSERT INTO C_InvoiceTax (AD_Client_ID, AD_Org_ID, C_Invoice_ID, C_Tax_ID, TaxBaseAmt, TaxAmt)
+SELECT AD_Client_ID, AD_Org_ID, C_Invoice_ID, C_Tax_ID, sum(LineNetAmt - TaxAmt), sum(TaxAmt)
+  FROM C_InvoiceLine
+ GROUP BY 1, 2, 3, 4
+ ORDER BY 3;
+
 UPDATE C_Invoice
-   SET Created = DateInvoiced, Updated = DateInvoiced,
+   SET Created = DateInvoiced, Updated = DateInvoiced, C_PaymentTerm_ID = AD_Client_ID,
 	   IsPaid = CASE WHEN invoiceOpen(C_Invoice_ID, 0) = 0 THEN 'Y' ELSE 'N' END;
 
 UPDATE C_BPartner b SET TotalOpenBalance = coalesce(

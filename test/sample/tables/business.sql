@@ -2,7 +2,8 @@
 
 CALL loader.create_table(141, 'C_Currency', 'Currency', '6', $$
 	ISO_Code char(3) NOT NULL, CurSymbol varchar(10), Description varchar(255) NOT NULL,
-	StdPrecision numeric(10) NOT NULL $$);
+	StdPrecision numeric(10) NOT NULL, IsEuro char(1) NOT NULL DEFAULT 'N',
+	IsEMUMember char(1) NOT NULL DEFAULT 'N', EMUEntryDate timestamp, EMURate numeric $$);
 
 CALL loader.create_table(637, 'C_ConversionType', 'Currency Type', '6', $$
 	Value varchar(40) NOT NULL, Name varchar(60) NOT NULL, IsDefault char(1) NOT NULL DEFAULT 'N' $$);
@@ -60,6 +61,14 @@ CALL loader.create_table(217, 'C_DocType', 'Document Type', '6', $$
 	Name varchar(60) NOT NULL, DocBaseType char(3) NOT NULL, IsSOTrx char(1) NOT NULL, DocSubTypeSO char(2),
 	IsDefault char(1) NOT NULL DEFAULT 'N' $$);
 
+CALL loader.create_table(261, 'C_Tax', 'Tax', '2', $$
+	Name varchar(60) NOT NULL, Rate numeric NOT NULL, IsSummary char(1) NOT NULL DEFAULT 'N',
+	Parent_Tax_ID numeric(10), IsDocumentLevel char(1) NOT NULL DEFAULT 'N' $$);
+
+CALL loader.create_table(113, 'C_PaymentTerm', 'Payment Term', '3', $$
+	Name varchar(60) NOT NULL, NetDays numeric(10) NOT NULL DEFAULT 0, IsDueFixed char(1) NOT NULL DEFAULT 'N',
+	FixMonthDay numeric(10), FixMonthOffset numeric(10), FixMonthCutoff numeric(10) $$);
+
 CALL loader.create_table(259, 'C_Order', 'Order', '1', $$
 	IsSOTrx char(1) NOT NULL DEFAULT 'Y', DocumentNo varchar(30) NOT NULL, DocStatus char(2) NOT NULL,
 	DocAction char(2) NOT NULL DEFAULT '--', Processed char(1) NOT NULL DEFAULT 'N',
@@ -87,15 +96,23 @@ CALL loader.create_table(318, 'C_Invoice', 'Invoice', '1', $$
 	C_BPartner_ID numeric(10) NOT NULL, C_BPartner_Location_ID numeric(10) NOT NULL,
 	C_Currency_ID numeric(10) NOT NULL, C_ConversionType_ID numeric(10),
 	TotalLines numeric NOT NULL DEFAULT 0, GrandTotal numeric NOT NULL DEFAULT 0,
-	IsPaid char(1) NOT NULL DEFAULT 'N', IsPayScheduleValid char(1) NOT NULL DEFAULT 'N' $$);
+	IsPaid char(1) NOT NULL DEFAULT 'N', IsPayScheduleValid char(1) NOT NULL DEFAULT 'N',
+	C_PaymentTerm_ID numeric(10), C_Project_ID numeric(10), IsTaxIncluded char(1) NOT NULL DEFAULT 'Y',
+	IsOverrideCurrencyRate char(1) NOT NULL DEFAULT 'N', CurrencyRate numeric $$);
 CREATE INDEX ON C_Invoice (C_BPartner_ID);
 CREATE INDEX ON C_Invoice (C_Order_ID);
 
 CALL loader.create_table(333, 'C_InvoiceLine', 'Invoice Line', '1', $$
 	C_Invoice_ID numeric(10) NOT NULL, Line numeric(10) NOT NULL, C_OrderLine_ID numeric(10),
 	M_Product_ID numeric(10), QtyInvoiced numeric NOT NULL DEFAULT 0,
-	PriceActual numeric NOT NULL DEFAULT 0, LineNetAmt numeric NOT NULL DEFAULT 0 $$);
+	PriceActual numeric NOT NULL DEFAULT 0, LineNetAmt numeric NOT NULL DEFAULT 0,
+	C_Tax_ID numeric(10), TaxAmt numeric, C_Charge_ID numeric(10), C_Project_ID numeric(10) $$);
 CREATE INDEX ON C_InvoiceLine (C_Invoice_ID);
+
+CALL loader.create_table(334, 'C_InvoiceTax', 'Invoice Tax', '1', $$
+	C_Invoice_ID numeric(10) NOT NULL, C_Tax_ID numeric(10) NOT NULL,
+	TaxBaseAmt numeric NOT NULL, TaxAmt numeric NOT NULL $$,
+	primary_key => 'C_Invoice_ID, C_Tax_ID');
 
 CALL loader.create_table(551, 'C_InvoicePaySchedule', 'Invoice Payment Schedule', '1', $$
 	C_Invoice_ID numeric(10) NOT NULL, DueDate timestamp NOT NULL, DueAmt numeric NOT NULL,
@@ -109,7 +126,9 @@ CALL loader.create_table(335, 'C_Payment', 'Payment', '1', $$
 	CreditCardType char(1), CreditCardNumber varchar(20), CreditCardVV varchar(4),
 	CreditCardExpMM numeric(10), CreditCardExpYY numeric(10), R_CVV2Match char(1),
 	RoutingNo varchar(20), AccountNo varchar(20), IBAN varchar(40), A_Name varchar(60),
-	C_Currency_ID numeric(10) NOT NULL, PayAmt numeric NOT NULL, IsAllocated char(1) NOT NULL DEFAULT 'N' $$);
+	C_Currency_ID numeric(10) NOT NULL, PayAmt numeric NOT NULL, IsAllocated char(1) NOT NULL DEFAULT 'N',
+	C_ConversionType_ID numeric(10), IsOverrideCurrencyRate char(1) NOT NULL DEFAULT 'N', CurrencyRate numeric,
+	ConvertedAmt numeric, C_Charge_ID numeric(10), C_Project_ID numeric(10), Reversal_ID numeric(10) $$);
 CREATE INDEX ON C_Payment (C_BPartner_ID);
 
 CALL loader.create_table(297, 'C_BankAccount', 'Bank Account', '3', $$
