@@ -56,9 +56,9 @@ DECLARE
 	value		text;
 	id			text;
 	joins		text := '';
-	outputs		text[] := '{}';
+	outputs		text[] := '{}'::text[];
 	grouping	text[];
-	conditions	text[] := '{}';
+	conditions	text[] := '{}'::text[];
 BEGIN
 	IF measure.kind = 'flow' THEN
 		conditions := ARRAY['s.day >= ' || date_literal(period.date_from),
@@ -106,7 +106,7 @@ DECLARE
 	label		text;
 	lookups		text := '';
 	outputs		text[];
-	split_names	text[] := '{}';
+	split_names	text[] := '{}'::text[];
 	sum_names	text[];
 	ids			text[];
 	ordering	text[];
