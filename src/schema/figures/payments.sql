@@ -1,18 +1,18 @@
 -- Money received and paid, and the part of it that settles no invoice yet.  Both directions are positive.
 
--- A payment with a rate of its own also has the converted amount, which is what the bank booked.
+-- A payment with a rate of its own also has the converted amount, which is what the bank booked.  That is
+-- rounded, so a part of the payment converts at the rate, as in the ERP.
 CALL declare_relation('counted_payments',
 	'Each completed, closed or reversed payment, with its amount in the accounting currency; isreceipt is Y for '
 	'money received.', format($$
 	SELECT p.C_Payment_ID AS document_id, p.DocumentNo AS document_no, p.DateAcct AS day, p.IsReceipt, p.DocStatus,
 		   p.Reversal_ID, p.AD_Org_ID, p.C_BPartner_ID, p.C_Project_ID, p.C_Charge_ID, p.C_Currency_ID, p.PayAmt,
-		   r.rate, p.PayAmt * r.rate AS amount
+		   r.rate,
+		   CASE WHEN p.C_Currency_ID <> a.C_Currency_ID AND p.IsOverrideCurrencyRate = 'Y' AND p.ConvertedAmt <> 0
+				THEN sign(p.PayAmt) * abs(p.ConvertedAmt) ELSE p.PayAmt * r.rate END AS amount
 	  FROM C_Payment p
 	  JOIN accounting a ON a.AD_Client_ID = p.AD_Client_ID
-	 CROSS JOIN LATERAL (
-			SELECT CASE WHEN p.C_Currency_ID <> a.C_Currency_ID AND p.IsOverrideCurrencyRate = 'Y'
-							 AND p.ConvertedAmt <> 0 AND p.PayAmt <> 0
-						THEN abs(p.ConvertedAmt / p.PayAmt) ELSE %s END AS rate) r
+	 CROSS JOIN LATERAL (SELECT %s AS rate) r
 	 WHERE p.DocStatus IN ('CO', 'CL', 'RE')
 $$, document_rate_sql('p', 'a')));
 
@@ -21,7 +21,8 @@ CALL declare_relation('open_payments',
 	'Each payment that was not fully allocated at the end of a day, with open_amount in the accounting currency; '
 	'isreceipt is Y for money received.', format($$
 	SELECT p.document_id, p.document_no, p.day, p.IsReceipt, p.AD_Org_ID, p.C_BPartner_ID, p.C_Project_ID,
-		   p.C_Currency_ID, item.amount AS open_in_currency, item.amount * p.rate AS open_amount
+		   p.C_Currency_ID, item.amount AS open_in_currency,
+		   CASE WHEN item.amount = p.PayAmt THEN p.amount ELSE item.amount * p.rate END AS open_amount
 	  FROM counted_payments p
 	  LEFT JOIN (SELECT v.C_Payment_ID, v.IsReceipt, sum(%s) AS amount
 				   FROM every_allocation al
