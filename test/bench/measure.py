@@ -15,6 +15,7 @@ from statistics import median
 import psycopg2
 
 import analytic
+import figures as books
 import finding
 import mcp_servers
 from harness import Database, Figure, side_by_side
@@ -378,6 +379,47 @@ def measure_mcp(db: Database, rounds: int) -> None:
     )
 
 
+def measure_figures(invoices: int, rounds: int) -> None:
+    if "IDEMPIERE_DIR" not in os.environ:
+        print("\nThe figures were not measured: they need $IDEMPIERE_DIR/load.sh.")
+        return
+    table(
+        "ms",
+        "invoices",
+        "(a) set-based",
+        "(b) a function a row",
+        "(c) gateway",
+        "(c) / (a)",
+        "(b) / (c)",
+        "(c) / (c) at a tenth",
+        "within the default limits",
+    )
+    smaller: dict[str, float] = {}
+    for size in (invoices, 10 * invoices):
+        db = books.build(size)
+        for question in books.QUESTIONS:
+            books.require_same_answers(db, question)
+            a, b, c = side_by_side(
+                rounds,
+                partial(db.latency, db.plain, question.set_based, 1),
+                partial(db.latency, db.plain, question.row_by_row, 1),
+                partial(db.latency, db.agent, f"SELECT {question.call}", 1),
+            )
+            gain = b.value / c.value
+            growth = c.value / smaller.setdefault(question.name, c.value)
+            fits = books.within_default_limits(db, question)
+            row(
+                question.name,
+                f"{size:,}",
+                *(ms(figure.value) for figure in (a, b, c)),
+                f"{c.ratio:.2f}" + verdict(c.ratio <= 2),
+                f"{gain:.1f}" + verdict(gain >= 10),
+                f"{growth:.1f}" + verdict(growth <= 10) if size > invoices else "",
+                ("yes" if fits else "no") + verdict(fits or size > invoices),
+            )
+        subprocess.run(["dropdb", "--force", db.name], check=True)
+
+
 PARTS = {
     "queries": measure_queries,
     "analytic": measure_analytic,
@@ -394,17 +436,27 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--orders", type=int, default=1000000)
+    parser.add_argument("--invoices", type=int, default=200000)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("parts", nargs="*", metavar="PART")
     options = parser.parse_args()
-    if not set(options.parts) <= set(PARTS):
-        parser.error(f"the parts are: {' '.join(PARTS)}")
-    if "mcp" in (options.parts or PARTS):
+    known = [*PARTS, "figures"]
+    parts = options.parts or known
+    if not set(parts) <= set(known):
+        parser.error(f"the parts are: {' '.join(known)}")
+    if "mcp" in parts:
         mcp_servers.require_node()
+
+    # The figures have databases of their own, and need no orders.
+    if "figures" in parts:
+        measure_figures(options.invoices, options.rounds)
+    parts = [name for name in parts if name in PARTS]
+    if not parts:
+        return
 
     db = Database("bench", options.orders)
     db.build()
-    for name in options.parts or PARTS:
+    for name in parts:
         PARTS[name](db, options.rounds)
 
     if db.run(f"{AUDIT_ROWS} WHERE AIG_QueryStatus <> 'Success'") != [(0,)]:
