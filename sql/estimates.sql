@@ -7,10 +7,11 @@ CLUSTER c_order USING c_order_pkey;
 -- Three years of orders in no order of date, and two late ones, stored latest first.
 CREATE TABLE test.template AS SELECT * FROM c_order WHERE c_order_id = 10001;
 INSERT INTO c_order
-SELECT (jsonb_populate_record(t, jsonb_build_object('c_order_id', 100000 + n, 'c_order_uu', NULL, 'documentno', 'E' || n,
-		'ad_client_id', CASE WHEN n % 10 = 0 THEN 20 ELSE 10 END,
+SELECT (jsonb_populate_record(t, jsonb_build_object('c_order_id', 100000 + n, 'c_order_uu', NULL,
+		'documentno', 'E' || n, 'ad_client_id', CASE WHEN n % 10 = 0 THEN 20 ELSE 10 END,
 		'docstatus', CASE WHEN n % 10 = 0 THEN 'ZZ' WHEN n > 6000 THEN 'IP' ELSE 'CO' END,
-		'dateordered', CASE WHEN n > 6000 THEN date '2033-12-31' + 6001 - n ELSE date '2030-01-01' + n * 389 % 1095 END))).*
+		'dateordered', CASE WHEN n > 6000 THEN date '2033-12-31' + 6001 - n
+							ELSE date '2030-01-01' + n * 389 % 1095 END))).*
   FROM test.template t, generate_series(1, 6002) n;
 CREATE INDEX ON c_order (dateordered);
 ANALYZE c_order;

@@ -7,12 +7,13 @@ SELECT 1000000 + n, CASE n % 10 WHEN 0 THEN 20 ELSE 10 END, 'P' || n, 'Partner '
   FROM generate_series(0, :invoices / 10 - 1) n
 	ON CONFLICT DO NOTHING;
 
-INSERT INTO C_Invoice (C_Invoice_ID, AD_Client_ID, AD_Org_ID, IsSOTrx, DocumentNo, DocStatus, C_DocType_ID, DateInvoiced,
-					   DateAcct, C_BPartner_ID, C_BPartner_Location_ID, C_Currency_ID, TotalLines, GrandTotal, IsPaid)
+INSERT INTO C_Invoice (C_Invoice_ID, AD_Client_ID, AD_Org_ID, IsSOTrx, DocumentNo, DocStatus, C_DocType_ID,
+					   DateInvoiced, DateAcct, C_BPartner_ID, C_BPartner_Location_ID, C_Currency_ID, TotalLines,
+					   GrandTotal, IsPaid)
 SELECT 1000000 + n, CASE partner % 10 WHEN 0 THEN 20 ELSE 10 END,
 	   CASE partner % 10 WHEN 0 THEN 201 ELSE (ARRAY[111, 113, 112, 121, 122])[abs(hashint4(n)) % 5 + 1] END,
-	   CASE n % 7 WHEN 0 THEN 'N' ELSE 'Y' END, 'INV-' || 1000000 + n, CASE n % 17 WHEN 0 THEN 'DR' ELSE 'CO' END, 1, day,
-	   day, 1000000 + partner, 1, 100, total, total, CASE n % 5 WHEN 0 THEN 'N' ELSE 'Y' END
+	   CASE n % 7 WHEN 0 THEN 'N' ELSE 'Y' END, 'INV-' || 1000000 + n, CASE n % 17 WHEN 0 THEN 'DR' ELSE 'CO' END, 1,
+	   day, day, 1000000 + partner, 1, 100, total, total, CASE n % 5 WHEN 0 THEN 'N' ELSE 'Y' END
   FROM generate_series(0, :invoices - 1) n,
 	   LATERAL (SELECT date '2022-01-01' + (n::bigint * 1096 / :invoices)::int,
 					   (abs(hashint4(-n)) % 500000 / 100.0)::numeric(10, 2),
