@@ -4,6 +4,7 @@ import collections
 import contextlib
 import os
 import pathlib
+import re
 import subprocess
 
 import psycopg2
@@ -56,13 +57,36 @@ class Erp(Connection):
         self.run("CREATE EXTENSION ai_gateway")
         for name in ("rules.sql", "copy.sql", "tamper.sql"):
             self.run((HERE / name).read_text())
-        self.run("CALL oracle.prepare(%s)", TABLES + VIEWS)
-
         self.ids = dict(self.rows("SELECT name, id::int FROM oracle.relation"))
+        self._find_figures()
+        self.run("CALL oracle.prepare(%s)", TABLES + VIEWS + self.figure_tables_only)
+
         self.columns = {name: self._columns(name) for name in TABLES + VIEWS + CLOSED}
         self.bases = collections.defaultdict(list)
         for view, base in self.rows("TABLE oracle.reads ORDER BY 1, 2"):
             self.bases[view].append(base)
+
+    def _find_figures(self):
+        """The figure relations, but for those that need a table the sample lacks."""
+        texts = dict(
+            self.rows(
+                "SELECT name, sql FROM ai_gateway_internal.figure_relation ORDER BY 1"
+            )
+        )
+        source = re.compile(r"(?i)\b(?:FROM|JOIN)\s+(\w+)\b(?!\.)")
+        reads = {name: source.findall(sql) for name, sql in texts.items()}
+
+        def tables(name):
+            """A table is told from a CTE by the capital in its name."""
+            inner = [tables(read) for read in reads[name] if read in texts]
+            own = {read.lower() for read in reads[name] if re.match("[A-Z].*_", read)}
+            return own.union(*inner)
+
+        self.figure_relations = {
+            name: sql for name, sql in texts.items() if tables(name) <= set(self.ids)
+        }
+        self.figure_tables = sorted(set().union(*map(tables, self.figure_relations)))
+        self.figure_tables_only = sorted(set(self.figure_tables) - set(TABLES))
 
     def find(self, relation, name):
         return next((c for c in self.columns[relation] if c.name == name), None)

@@ -122,7 +122,7 @@ class Caller:
         rng, rows = self.rng, []
         if rng.random() < 0.15:
             role = self._role()
-            for table in rng.sample(TABLES, 14) + VIEWS:
+            for table in rng.sample(TABLES, 14) + VIEWS + self.erp.figure_tables_only:
                 rows.append((role, self.erp.ids[table], "A", "N", self._flag(0.5)))
         for table in self._some(TABLES + VIEWS, 3):
             for role in self._roles():
@@ -257,6 +257,7 @@ class Caller:
         if rng.random() < 0.3:
             chosen = rng.sample(TABLES, rng.choice([4, 12, 18]))
             tables = [self._grant(table) for table in chosen] + VIEWS
+            tables += erp.figure_tables_only
         if rng.random() < 0.2:
             orgs = rng.sample(ORGS[self.client], len(ORGS[self.client]) // 2)
 
