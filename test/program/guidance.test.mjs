@@ -29,7 +29,8 @@ test('the instructions and prompts name only tools that are listed, and lead to 
 
   for (const name of texts.join().match(/\bai_\w+/g)) assert.ok(listed.includes(name), name);
   for (const text of texts) assert.match(text, /warnings/);
-  for (const lesson of [/ai_find/, /ai_record_history/, /'CO', 'CL' and 'RE' count/]) assert.match(texts[0], lesson);
+  for (const lesson of [/ai_measure/, /ai_find/, /ai_record_history/, /'CO', 'CL' and 'RE' count/])
+    assert.match(texts[0], lesson);
 });
 
 for (const [way, tool] of Object.entries(ways)) {
@@ -38,6 +39,21 @@ for (const [way, tool] of Object.entries(ways)) {
     assert.deepEqual([records[0].table, records[0].id], ['C_BPartner', 1001]);
     const history = await tool('ai_record_history', { table_name: 'C_BPartner', record_id: 1007 });
     assert.match(JSON.stringify(history), /SO_CreditLimit.*250000/);
+  });
+
+  test(`${way}: a search and a warning lead to a measure, which answers`, async () => {
+    assert.match(
+      (await tool('ai_list_tables', { search: 'unpaid invoices' })).figures.join(),
+      /ai_measure.*receivables/,
+    );
+    const { warnings } = await tool('ai_secure_query', { sql: 'SELECT sum(GrandTotal) FROM C_Invoice' });
+    assert.match(warnings[0].hint, /ai_measure has sales/);
+    const { columns, rows } = await tool('ai_measure', { measures: ['receivables'], by: ['aging'] });
+    assert.deepEqual(
+      columns.map(({ name }) => name),
+      ['aging', 'receivables'],
+    );
+    assert.ok(rows.length > 0);
   });
 
   test(`${way}: the ERP's functions are listed`, async () => {

@@ -11,6 +11,9 @@
 
 const char *const mcp_instructions =
 	"This server reads an iDempiere ERP database under one ERP role. ai_whoami gives that role, today's date and the accounting currency.\n"
+	"For sales, purchases, tax, receivables, payables, aging, payments, open orders, margin and stock, call ai_measure, and do not write the sum yourself: "
+	"it gets status, signs, tax and currency right. ai_list_measures has the measures, and the relations behind them, which SQL can read too. "
+	"For the ledger there are ai_trial_balance and ai_financial_report.\n"
 	"When the user names a partner, product or document, get its id with ai_find, and give the user its url, which is there if the administrator has set the ERP's address. "
 	"Find tables with ai_list_tables, and look at each with ai_describe_table before you write SQL. Never guess a name. "
 	"Then ask ai_secure_query one PostgreSQL SELECT, and let SQL do the counting and adding. "
@@ -37,11 +40,11 @@ static const struct Prompt
 	const char *text; /* the argument's value follows it */
 } prompts[] = {
 	{"ask_erp", "Answer a business question from the ERP.", "question",
-	 "Look up any named record with ai_find. Find the tables, describe them, and answer with one query. Deal with its warnings before you give a figure. Say which documents and currencies the answer covers. The question:"},
+	 "Look up any named record with ai_find. Use ai_measure if a measure answers it. If none does, find the tables, describe them, and answer with one query. Deal with its warnings before you give a figure. Say which documents and currencies the answer covers. The question:"},
 	{"partner_overview", "Sum up a customer or a vendor.", "partner",
-	 "Find this business partner with ai_find, and ask me if several fit. Give its url, its contact details, its last five orders and invoices, and what is unpaid, by currency. Deal with any warnings before you give a figure. The partner:"},
+	 "Find this business partner with ai_find, and ask me if several fit. Give its url, its contact details, its last five orders and invoices, and its receivables or payables from ai_measure. Deal with any warnings before you give a figure. The partner:"},
 	{"overdue_invoices", "List what customers owe, by age.", "as_of",
-	 "List the customer invoices that were open and past due, by partner and currency, in bands of 30 days. Give open amounts, not invoice totals, and subtract credit memos. Deal with any warnings before you give a figure. As of this date:"},
+	 "List what customers owed and how overdue it was: call ai_measure for receivables by partner and aging. Deal with any warnings before you give a figure. As of this date:"},
 };
 
 /* Over HTTP, an extension that can serve no call is a 503 here too. */

@@ -12,4 +12,8 @@ extern Advice *aig_copy_advice(const Advice *advice);
 extern List *aig_advice_relations(const Advice *advice);
 extern const char *aig_warnings_field(Pipeline *pipeline, int room);
 
+/* figures.c */
+extern const char *aig_figure_hint(const char *table);
+extern char *aig_with_figure_hint(char *hint, const char *table);
+
 #endif /* AIG_ADVICE_H */

@@ -15,6 +15,7 @@
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
+#include "query/advice/advice.h"
 #include "query/advice/warnings.h"
 
 #define ONE_VALUE (MARK_FIXED | MARK_TESTED)
@@ -34,7 +35,8 @@ typedef struct Aspect
 static const Aspect status = {
 	"mixed_status", "docstatus", ANY_REGARD,
 	.what = "drafts and voided documents as well as completed ones",
-	.hint = "is 'CO' or 'CL' in a completed document: filter or group by it."};
+	.hint =
+		"is 'CO', 'CL' or 'RE' in a document that counts: filter or group by it."};
 static const Aspect trade = {
 	"mixed_direction",
 	"issotrx",
@@ -304,6 +306,7 @@ check_aspect(Outline *outline, const Summed *summed, const Aspect *aspect)
 	Source *own = summed->origin->source;
 	Oid holder = has_column(summed->table, aspect->column) ? summed->table
 														   : summed->document;
+	const char *name;
 	char *label;
 	ListCell *cell;
 
@@ -325,11 +328,11 @@ check_aspect(Outline *outline, const Summed *summed, const Aspect *aspect)
 		return;
 
 	/* One warning for each table is enough, however many columns are summed. */
-	aig_warn(&outline->advice->warnings, aspect->code,
-			 psprintf("%s is %s over %s",
-					  aig_source_meaning(outline, summed->origin->named)->name,
-					  summed->sum->verb, aspect->what),
-			 psprintf("%s %s", label, aspect->hint));
+	name = aig_source_meaning(outline, summed->origin->named)->name;
+	aig_warn(
+		&outline->advice->warnings, aspect->code,
+		psprintf("%s is %s over %s", name, summed->sum->verb, aspect->what),
+		aig_with_figure_hint(psprintf("%s %s", label, aspect->hint), name));
 }
 
 /*

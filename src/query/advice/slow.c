@@ -21,7 +21,7 @@
 #include "storage/lmgr.h"
 #include "utils/lsyscache.h"
 
-#include "query/pipeline.h"
+#include "query/advice/advice.h"
 
 /* Looks at one node, and gives a hint or NULL. */
 typedef char *(*Pattern)(Node *node);
@@ -246,6 +246,18 @@ subquery_for_each_row(Node *node)
 	return NULL;
 }
 
+/* The name of a table that a figure tool adds up. */
+static char *
+table_with_figures(Node *node)
+{
+	RangeTblEntry *rte = (RangeTblEntry *) node;
+	char *name = IsA(node, RangeTblEntry) && rte->rtekind == RTE_RELATION
+					 ? get_rel_name(rte->relid)
+					 : NULL;
+
+	return name != NULL && aig_figure_hint(name) != NULL ? name : NULL;
+}
+
 /* A hint; NULL if the query shows no cause. */
 char *
 aig_why_slow(Query *query)
@@ -257,5 +269,7 @@ aig_why_slow(Query *query)
 
 	for (size_t i = 0; hint == NULL && i < lengthof(patterns); i++)
 		hint = find(patterns[i], query);
-	return hint;
+	if (hint == NULL)
+		return NULL;
+	return aig_with_figure_hint(hint, find(table_with_figures, query));
 }

@@ -163,6 +163,11 @@ BEGIN
 END
 $$;
 
+-- Which figure tool adds the table up, as a sentence; see query/advice/figures.c.
+CREATE FUNCTION figure_hint(table_name text) RETURNS text
+LANGUAGE c IMMUTABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_figure_hint_sql';
+
 CREATE FUNCTION tool_list_tables(search text DEFAULT NULL, top integer DEFAULT NULL, skip integer DEFAULT NULL)
 RETURNS json
 LANGUAGE plpgsql STABLE AS $$
@@ -206,7 +211,9 @@ BEGIN
 			'note', 'No table that you may read matches. Try other words, or leave out search.');
 	END IF;
 	RETURN json_build_object('tables', page, 'next_skip', next_skip,
-		'joins', CASE WHEN words IS NOT NULL THEN nullif(joins_between(names, words), '{}') END);
+		'joins', CASE WHEN words IS NOT NULL THEN nullif(joins_between(names, words), '{}') END,
+		'figures', (SELECT array_agg(DISTINCT hint) FROM unnest(names[:3]) name, figure_hint(name) hint
+					 WHERE words IS NOT NULL AND hint IS NOT NULL));
 END
 $$;
 
