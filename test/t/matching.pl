@@ -93,7 +93,7 @@ is(run('restored', <<'SQL'), '0', 'an update can drop the bound functions');
 BEGIN;
 CREATE TABLE public.member AS
 SELECT o.type, o.identity FROM pg_depend, pg_identify_object(classid, objid, 0) o
- WHERE deptype = 'e' AND o.schema = 'ai_gateway_internal' AND o.identity ~ 'unaccent';
+ WHERE deptype = 'e' AND o.schema = 'ai_gateway_internal' AND o.identity ~ 'unaccent|has_stem|stem_patterns';
 CREATE SCHEMA ai_gateway_old;
 SELECT format('ALTER EXTENSION ai_gateway DROP %1$s %2$s; ALTER %1$s %2$s SET SCHEMA ai_gateway_old', type, identity)
   FROM public.member \gexec

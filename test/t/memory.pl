@@ -43,7 +43,8 @@ my @codes = map {
 is("@codes[0, -1]", 'none 53200', 'calls cannot pile up memory without end');
 $hoarder->quit;
 
-# Each round has a kept plan, a new one, and a failure at each stage.
+# Each round has a kept plan, a new one, and a failure at each stage.  The hint for a wrong
+# name searches the dictionary, which takes too long to ask for it every time.
 my $round = <<'SQL';
 SELECT count(ai_secure_query(sql, params)) FROM generate_series(1, 1000) n, LATERAL (VALUES
 	('SELECT * FROM C_Order WHERE C_Order_ID = ?', jsonb_build_array(10000 + n)),
@@ -51,7 +52,7 @@ SELECT count(ai_secure_query(sql, params)) FROM generate_series(1, 1000) n, LATE
 	('SELECT ' || random() || ', Name FROM M_Product', NULL),
 	('SELECT invoiceOpen(10001, 0)', NULL),
 	('SELECT FROM FROM', NULL),
-	('SELECT Category FROM M_Product', NULL),
+	(CASE n % 50 WHEN 0 THEN 'SELECT Category FROM M_Product' ELSE 'SELECT Name + 1 FROM M_Product' END, NULL),
 	('SELECT 1 FROM AD_ChangeLog', NULL),
 	('SELECT pg_sleep(1)', NULL),
 	('SELECT $1::int', '["x"]'),
