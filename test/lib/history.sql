@@ -18,6 +18,14 @@ SELECT add_person('seller', 'General Manager') ->> 'key' AS person_key \gset
 SELECT add_mask('C_BPartner', 'Name'), close_table('C_Payment'), refuse_function('invoiceOpen');
 SELECT add_term('regulars', 'C_BPartner', filter => $$IsCustomer = 'Y'$$);
 SELECT publish_query('orders', 'How many orders there are.', 'SELECT count(*) FROM C_Order');
+-- Release 1.0, on which this runs too, has no measures.
+SELECT to_regproc('add_measure') IS NOT NULL AS has_measures \gset
+\if :has_measures
+SELECT add_measure('orders_taken', 'How many orders there are.',
+				   'SELECT DateOrdered AS day, C_BPartner_ID, 1 AS amount FROM C_Order', kind => 'flow', unit => 'quantity');
+SELECT add_dimension('customer_key', 'The partner''s search key.', 'c_bpartner_id',
+					 'SELECT C_BPartner_ID, Value AS label FROM C_BPartner');
+\endif
 CREATE ROLE alpine_auditor LOGIN IN ROLE ai_gateway_auditor;
 SELECT confine_auditor('alpine_auditor', 'Alpine Cycles');
 

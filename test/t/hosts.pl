@@ -167,8 +167,11 @@ sub start_pooler
 
 my $direct = hosts(map { $_->port } $primary, @standbys);
 
+# A standby that has just started refuses calls until it knows its lag.
+$_->await('SELECT standby_lag() < 30') for @standbys;
 serve($direct);
-ok(tool('north', 'ai_health')->{standby}, 'a read goes to a standby');
+my $health = tool('north', 'ai_health');
+ok($health->{standby}, 'a read goes to a standby') or diag explain $health;
 is(serving(), 'one', 'the first that is named, and to no other server');
 works('directly', $direct);
 
