@@ -51,8 +51,6 @@ my @reading = (
 	q{ai_list_functions()},
 	q{ai_list_measures()},
 	q{ai_measure('{sales}', '{year}')},
-	q{ai_trial_balance('2024-01-01', '2024-12-31')},
-	q{ai_financial_report()},
 	q{ai_list_reports()},
 	q{ai_run_report('Open Items')},
 	q{ai_list_tools()},
@@ -62,12 +60,18 @@ my @reading = (
 	"ai_validate_session('$session')",
 	"ai_window_context(1, session => '$session')"
 );
+my @of_accounting = (
+	q{ai_trial_balance('2024-01-01', '2024-12-31')},
+	q{ai_financial_report()}
+);
 my @writing = (
 	$draft, $set_context, 'ai_open_session()', "ai_close_session('$session')"
 );
 
 is(
-	join(',', sort map { /^(\w+)/ } @reading, @writing, 'ai_health'),
+	join(',',
+		sort map { /^(\w+)/ } @reading, @of_accounting,
+		@writing, 'ai_health'),
 	$primary->sql(
 		q{SELECT string_agg(proname, ',' ORDER BY proname) FROM pg_proc WHERE proname LIKE 'ai\_%'}
 	),
@@ -85,6 +89,9 @@ for my $call (@reading)
 		"$tool answers as on the primary"
 	);
 }
+like($standby->call('bot', $_)->{error}{message},
+	qr/IsShowAcct/, "$_ is refused to a role without accounting")
+  for @of_accounting;
 for my $call (@writing)
 {
 	my ($tool) = $call =~ /^(\w+)/;
