@@ -39,7 +39,7 @@
 			".incbin \"" path "\"\n"                                          \
 			".byte 0\n"                                                       \
 			".popsection");                                                   \
-	extern const char name[] __attribute__((visibility("hidden")))
+	extern const char(name)[] __attribute__((visibility("hidden")))
 
 #define EXIT_USAGE 2
 

@@ -200,7 +200,7 @@ subtest 'names are vetted before analysis, everywhere in SQL/JSON' => sub {
 			qr/^42501 type "regrole"/
 		);
 	}
-	gives(@$_, qr/^42501 type "regrole" is not allowed, or/)
+	gives(@$_, qr/^42501 type "regrole" is not allowed/)
 	  for [ 16, q{SELECT JSON_OBJECT('a': 1 RETURNING regrole)} ],
 	  [ 16, q{SELECT JSON_ARRAY(SELECT 1 RETURNING regrole)} ],
 	  [ 16, q{SELECT JSON_ARRAYAGG(1 RETURNING regrole)} ],

@@ -49,6 +49,8 @@ typedef struct Reply
 
 #define MAX_PARTS 3
 
+/* The fields are in the order in which the table of routes reads best. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 typedef struct Route
 {
 	const char *method;

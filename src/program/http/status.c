@@ -5,6 +5,7 @@
 #include "program/http/server.h"
 
 /* The first row that fits gives the status; if none does, it is 400. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a few rows */
 static const struct Status
 {
 	const char *code; /* an SQLSTATE, or its class */
