@@ -54,7 +54,8 @@ build/$(EXTENSION)--%--$(EXTVERSION).sql: $(STEPS) $(call sql_files,script/roles
 		$(call sql_files,script/set_aside $(CODE) script/drop_old) >$@
 
 # The program is a client, so none of the server's flags are for it.
-PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags libpq)
+PROGRAM_LIBRARIES = libpq libcjson libmicrohttpd
+PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags $(PROGRAM_LIBRARIES))
 PROGRAM_CFLAGS ?= -O2 -g -Wall -fstack-protector-strong -D_FORTIFY_SOURCE=2
 
 # The program describes the tools in openapi.json even to a client that cannot log in to ask for them.
@@ -62,10 +63,12 @@ build/declared_tools.json: src/program/http/declared_tools.pl build/$(EXTENSION)
 	perl $^ >$@.new
 	mv $@.new $@
 
-build/ai-gateway: $(PROGRAM_FILES) $(PROGRAM_PAGES) build/declared_tools.json $(EXTENSION).control
+build/program/%.o: src/program/%.c $(filter %.h,$(PROGRAM_FILES)) $(PROGRAM_PAGES) build/declared_tools.json $(EXTENSION).control
 	mkdir -p $(@D)
-	$(CC) $(PROGRAM_CPPFLAGS) $(PROGRAM_CFLAGS) $(COPT) -pthread -o $@ $(PROGRAM_SOURCES) \
-		$(shell pkg-config --libs libpq libcjson libmicrohttpd) -lm
+	$(CC) $(PROGRAM_CPPFLAGS) $(PROGRAM_CFLAGS) $(COPT) -pthread -c -o $@ $<
+
+build/ai-gateway: $(PROGRAM_SOURCES:src/%.c=build/%.o)
+	$(CC) $(PROGRAM_CFLAGS) $(COPT) -pthread -o $@ $^ $(shell pkg-config --libs $(PROGRAM_LIBRARIES)) -lm
 
 # BENCH passes options, as in BENCH='--rounds 3 queries'.
 .PHONY: bench
