@@ -68,6 +68,7 @@ typedef struct TablePolicy
 	TableAccess access;
 	bool partial;	  /* narrowed by more than the tenant */
 	bool has_rules;	  /* narrowed by more than the tenant and the orgs */
+	bool is_setup;	  /* the ERP keeps it for the tenant, not for each org */
 	List *id_filters; /* IdFilter */
 	List *conditions; /* validation rules, as SQL */
 	Oid base_relid;	  /* for a translation, the table translated */

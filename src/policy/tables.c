@@ -19,6 +19,7 @@
 #include "policy/snapshot.h"
 
 #define TRANSLATION_SUFFIX "_trl"
+#define ACCESS_LEVEL_ORG 1 /* the levels are sums of these bits */
 #define ACCESS_LEVEL_SYSTEM 4
 
 typedef struct TableEntry
@@ -216,6 +217,9 @@ identify_table(Policy *policy, Relation rel, Evidence *evidence)
 	table->id = entry ? aig_row_id(entry, "ad_table_id") : NO_ID;
 	table->is_systems = entry != NULL && aig_row_id(entry, "accesslevel") ==
 											 ACCESS_LEVEL_SYSTEM;
+	table->policy.is_setup =
+		entry != NULL &&
+		(aig_row_id(entry, "accesslevel") & ACCESS_LEVEL_ORG) == 0;
 
 	foreach(cell, policy->grants->tables)
 		if (strcmp(((TableGrant *) lfirst(cell))->table, table->relname) == 0)

@@ -63,6 +63,11 @@ class Reference:
         self._run(f"SELECT to_json(q) FROM ({sql}\n) q({aliases})")
         return names, [list(row.values()) for row, in self.db.cursor]
 
+    def delete_hidden(self, name):
+        """Takes the hidden rows out of the ERP's own table."""
+        where = " AND ".join(self._conditions(name, self.db.columns(name)))
+        self.db.run(f"DELETE FROM {quote(name)} WHERE ({where}) IS NOT TRUE")
+
     def _run(self, sql):
         self.db.run(f"SET LOCAL search_path = {SCHEMA}, {self.db.erp}; {sql}")
 

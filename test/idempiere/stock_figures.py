@@ -417,12 +417,15 @@ def uninvoiced_receipts(agent):
     require(rows == [[AWL, 12 - 5], [BOLT, 4], [FILE, 9]], f"the rows are {rows}")
 
 
+MAKERS = make_products, make_orders, make_stock, make_sales
+
+
 def test_stock_figures(tap, copy, _questions):
     copy.run("CREATE EXTENSION ai_gateway")
     for table in EMPTIED:
         copy.run(f"DELETE FROM {table}")
     books = Books(copy)
-    for make in make_products, make_orders, make_stock, make_sales:
+    for make in MAKERS:
         make(books)
     admin = copy.create_agent("GardenWorld Admin", tables=None)
     user = copy.create_agent("GardenWorld User", tables=None)

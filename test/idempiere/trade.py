@@ -154,6 +154,38 @@ def allocations(books):
     books.expect_open(key, f"{DAY} 40")
 
 
+def hidden_rates(books):
+    """An allocation converts at its own org's rate, and only it may use that rate."""
+    rate = {"C_Currency_ID": JPY, "C_Currency_ID_To": USD, "C_ConversionType_ID": 114}
+    rate |= {"ValidFrom": "2031-05-01", "ValidTo": "2031-05-31"}
+    books.add("C_Conversion_Rate", AD_Org_ID=12, MultiplyRate=2, **rate)
+    books.add("C_Conversion_Rate", AD_Client_ID=0, AD_Org_ID=0, MultiplyRate=3, **rate)
+    books.add("C_Conversion_Rate", AD_Client_ID=99, AD_Org_ID=0, MultiplyRate=5, **rate)
+    for org, left in (12, "80"), (11, "70"):
+        key, payment = books.invoice(100), books.payment(100)
+        books.allocate(10, key, payment, "2031-05-05", C_Currency_ID=JPY, AD_Org_ID=org)
+        books.expect_open(key, f"{DAY} {left}")
+        books.expect("open_amount", f"open_payments('{LATER}')", payment, left)
+    require("rows" not in books.agent.ask("SELECT * FROM every_rate"), "it was named")
+
+
+def partial(books):
+    """A setup table is listed only if it has a rule of its own, or is read itself."""
+
+    def expect(sql, *tables):
+        found = books.agent.ask(sql + " LIMIT 0").get("partial", [])
+        require(sorted(found) == sorted(tables), f"{sql}: {found}")
+
+    sales = "SELECT net FROM sales_invoices"
+    expect(sales, "C_Invoice", "C_InvoiceTax")
+    expect(f"{sales}, C_DocType", "C_Invoice", "C_InvoiceTax", "C_DocType")
+    rule = {"AD_Role_ID": scenarios.role_id(books.copy), "Record_ID": CREDIT_MEMO}
+    rule |= {"IsExclude": "Y", "IsReadOnly": "N", "IsDependentEntities": "N"}
+    scenarios.add_rule(books.copy, "AD_Record_Access", "C_DocType", **rule)
+    expect(sales, "C_Invoice", "C_InvoiceTax", "C_DocType")
+    scenarios.stock_role(books.copy)
+
+
 def fixed_due_days(books):
     fixed = {"IsDueFixed": "Y", "FixMonthOffset": 1, "FixMonthCutoff": 20}
     term = books.add("C_PaymentTerm", AD_Org_ID=0, FixMonthDay=31, **fixed)
@@ -202,6 +234,8 @@ def test_trade(tap, copy, _):
         summary_tax,
         schedules,
         allocations,
+        hidden_rates,
+        partial,
         fixed_due_days,
         payments,
         missing_rate,

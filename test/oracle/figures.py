@@ -1,6 +1,6 @@
 """Figure relations and measures give what their definitions give on the oracle's copy.
 
-The one exception to the promise is every_allocation, which here too reads the real
+The exceptions to the promise, every_allocation and every_rate, here too read the real
 tables.  So hidden allocations stay as they are, but for those of hidden documents.
 """
 
@@ -34,6 +34,15 @@ BASICS = """
       JOIN adempiere.C_AllocationHdr h USING (C_AllocationHdr_ID)
       JOIN oracle.caller c ON c.client = h.AD_Client_ID AND c.client = l.AD_Client_ID
      WHERE l.IsActive = 'Y' AND h.IsActive = 'Y' $$;
+    CREATE FUNCTION figures.rates() RETURNS SETOF record LANGUAGE sql STABLE AS $$
+    SELECT C_Currency_ID, C_Currency_ID_To, C_ConversionType_ID, ValidFrom, ValidTo,
+           MultiplyRate, r.IsActive::text, AD_Client_ID, AD_Org_ID
+      FROM adempiere.C_Conversion_Rate r
+      JOIN oracle.caller c ON r.AD_Client_ID IN (0, c.client) $$;
+    CREATE VIEW figures.every_rate AS SELECT * FROM figures.rates() r (
+        C_Currency_ID numeric, C_Currency_ID_To numeric, C_ConversionType_ID numeric,
+        ValidFrom timestamp, ValidTo timestamp, MultiplyRate numeric, IsActive text,
+        AD_Client_ID numeric, AD_Org_ID numeric);
     CREATE VIEW figures.every_allocation AS SELECT * FROM figures.allocations() a (
         C_Invoice_ID numeric, C_Payment_ID numeric, Amount numeric, DiscountAmt numeric,
         WriteOffAmt numeric, C_Currency_ID numeric, DateTrx timestamp,

@@ -157,6 +157,27 @@ check_relation(NameCheck *check, Node *item, int location)
 }
 
 /*
+ * No figure is made of accounting facts for a role without IsShowAcct.  As in
+ * the ERP, the flag does not close the tables themselves.
+ */
+static void
+check_accounting(const NameCheck *check, const TablePolicy *table)
+{
+	const char *flag;
+
+	if (pg_strncasecmp(table->name, "Fact_", strlen("Fact_")) != 0)
+		return;
+	flag = aig_login_variable(check->pipeline->policy, "#ShowAcct");
+	if (flag == NULL || strcmp(flag, "Y") != 0)
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg(
+				"permission denied for table \"%s\", which relation \"%s\" reads: the role lacks IsShowAcct",
+				table->name, check->relation),
+			errhint("Use a role that has Show Accounting."));
+}
+
+/*
  * A table's name is completed with the ERP's schema, so that the analyser
  * finds the very relation that was vetted.  "C_Order" in quotes is c_order.
  * False if the name was a figure relation's, which is dealt with.
@@ -191,6 +212,8 @@ check_table(NameCheck *check, RangeVar *range)
 
 	table = aig_table_policy(pipeline->policy, relid);
 	aig_add_name(&pipeline->trace->tables, table->name);
+	if (check->relation != NULL)
+		check_accounting(check, table);
 	if (check->relation != NULL && table->access != TABLE_READABLE)
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),

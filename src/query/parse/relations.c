@@ -10,11 +10,12 @@
  * and is from there on checked and secured as the caller's own SQL.  The mark
  * lets later stages know a definition.  names.c lets no text imitate it.
  *
- * One relation, every_allocation, is defined here and is exempt from the rules.
- * What is open of an invoice depends on all of its allocations, also on those
- * that the caller may not see.  Only a declared definition can name it, and
- * must give out nothing but sums for visible documents.  That definition is
- * fenced (fence.c), so that no condition which can fail is moved into it.
+ * Two relations, every_allocation and every_rate, are defined here and are
+ * exempt from the rules.  What is open of an invoice depends on all of its
+ * allocations, also on those that the caller may not see, and on the exchange
+ * rates of their orgs.  Only a declared definition can name the two, and must
+ * give out nothing but sums for visible documents.  That definition is fenced
+ * (fence.c), so that no condition which can fail is moved into it.
  */
 #include "postgres.h"
 
@@ -49,6 +50,11 @@ static const char every_allocation[] =
 	"  JOIN C_AllocationHdr \"" EXEMPT "header\" USING (C_AllocationHdr_ID)"
 	" WHERE \"" EXEMPT "line\".IsActive = 'Y'"
 	"   AND \"" EXEMPT "header\".IsActive = 'Y'";
+
+static const char every_rate[] =
+	"SELECT C_Currency_ID, C_Currency_ID_To, C_ConversionType_ID, ValidFrom,"
+	"       ValidTo, MultiplyRate, IsActive, AD_Client_ID, AD_Org_ID"
+	"  FROM C_Conversion_Rate \"" EXEMPT "rate\"";
 
 /* The raw tree has no mutator, so a node is overwritten with a smaller one. */
 StaticAssertDecl(sizeof(RangeSubselect) <= sizeof(RangeVar) &&
@@ -187,6 +193,14 @@ overwrite_with_subquery(Node *item, const Expansion *expansion, Alias *alias)
 	memcpy(item, &outer, sizeof(outer));
 }
 
+static const char *
+exempt_definition(const char *name)
+{
+	if (strcmp(name, "every_allocation") == 0)
+		return every_allocation;
+	return strcmp(name, "every_rate") == 0 ? every_rate : NULL;
+}
+
 /*
  * If "item", a RangeVar or a RangeFunction, names a relation, expand it in
  * place; else return NULL.  "within" is the definition in which it stands, if
@@ -198,7 +212,8 @@ aig_expand_relation(Expansions *all, Node *item, Expansion *within,
 {
 	bool is_call = IsA(item, RangeFunction);
 	FuncCall *call = is_call ? plain_call((RangeFunction *) item) : NULL;
-	const char *sql = every_allocation;
+	bool is_exempt;
+	const char *sql;
 	const char *parameter = NULL;
 	Expansion *expansion;
 	char *name;
@@ -210,7 +225,9 @@ aig_expand_relation(Expansions *all, Node *item, Expansion *within,
 				   : ((RangeVar *) item)->relname;
 	name = downcase_identifier(name, (int) strlen(name), false, false);
 
-	if (within != NULL && strcmp(name, "every_allocation") == 0)
+	sql = within != NULL ? exempt_definition(name) : NULL;
+	is_exempt = sql != NULL;
+	if (is_exempt)
 		within->mark->aliasname = psprintf(FENCED_MARK "%s", within->name);
 	else
 	{
@@ -238,7 +255,7 @@ aig_expand_relation(Expansions *all, Node *item, Expansion *within,
 		.argument = argument_of(call, name, parameter, position),
 		.definition = parse_definition(all, sql),
 		.mark = makeAlias(psprintf(MARK "%s", name), NIL),
-		.is_exempt = sql == every_allocation,
+		.is_exempt = is_exempt,
 	};
 	all->arguments = lappend(all->arguments, as_date(expansion->argument));
 	number = list_length(all->arguments);
@@ -293,34 +310,39 @@ aig_is_exempt_alias(const Alias *alias)
 	return has_mark(alias, EXEMPT);
 }
 
-/* What follows the mark, if the entry is an expansion with this one. */
+/* What follows the mark, if there is a query and it is an expansion with it. */
 static const char *
-marked_name(const RangeTblEntry *rte, const char *mark)
+marked_name(const Query *query, const char *mark)
 {
 	const RangeTblEntry *inner;
 
-	if (rte->rtekind != RTE_SUBQUERY ||
-		list_length(rte->subquery->rtable) != 1)
+	if (query == NULL || list_length(query->rtable) != 1)
 		return NULL;
-	inner = linitial(rte->subquery->rtable);
+	inner = linitial(query->rtable);
 	return inner->rtekind == RTE_SUBQUERY && has_mark(inner->alias, mark)
 			   ? inner->alias->aliasname + strlen(mark)
 			   : NULL;
+}
+
+bool
+aig_is_expansion(const Query *query)
+{
+	return marked_name(query, MARK) || marked_name(query, FENCED_MARK);
 }
 
 /* The relation that the entry is the expansion of, or NULL. */
 const char *
 aig_relation_name(const RangeTblEntry *rte)
 {
-	const char *name = marked_name(rte, MARK);
+	const char *name = marked_name(rte->subquery, MARK);
 
-	return name ? name : marked_name(rte, FENCED_MARK);
+	return name ? name : marked_name(rte->subquery, FENCED_MARK);
 }
 
 bool
 aig_relation_needs_fence(const RangeTblEntry *rte)
 {
-	return marked_name(rte, FENCED_MARK) != NULL;
+	return marked_name(rte->subquery, FENCED_MARK) != NULL;
 }
 
 /* "depth" counts the query levels entered. */

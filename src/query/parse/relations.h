@@ -22,7 +22,7 @@ typedef struct Expansion
 	Node *argument;	  /* as the referrer wrote it, or NULL */
 	Node *definition; /* SelectStmt */
 	Alias *mark;
-	bool is_exempt; /* it is every_allocation */
+	bool is_exempt; /* it is every_allocation or every_rate */
 } Expansion;
 
 /* relations.c: in the raw tree */
@@ -35,6 +35,7 @@ extern bool aig_is_reserved_alias(const Alias *alias);
 extern bool aig_is_exempt_alias(const Alias *alias);
 
 /* relations.c: in the analysed tree */
+extern bool aig_is_expansion(const Query *query);
 extern const char *aig_relation_name(const RangeTblEntry *rte);
 extern bool aig_relation_needs_fence(const RangeTblEntry *rte);
 extern void aig_require_closed_relation(const RangeTblEntry *rte);

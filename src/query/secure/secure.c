@@ -49,6 +49,7 @@ typedef struct Securing
 {
 	Pipeline *pipeline;
 	Reference *view; /* NULL while in the caller's own text */
+	bool in_figure;	 /* inside a figure relation */
 } Securing;
 
 static bool secure_node(Node *node, Securing *securing);
@@ -189,18 +190,20 @@ admit_base_table(Reference *view, const TablePolicy *table)
 		view->needs_fence = true;
 }
 
-/* The policy of a table of every_allocation; see parse/relations.c. */
+/* The policy of an exempt table; see parse/relations.c. */
 static const TablePolicy *
 tenant_only(const Policy *policy, const TablePolicy *table)
 {
-	Datum client =
-		NumericGetDatum(int64_to_numeric(aig_policy_client(policy)));
+	Datum clients[] = {
+		NumericGetDatum(int64_to_numeric(0)),
+		NumericGetDatum(int64_to_numeric(aig_policy_client(policy))),
+	};
 	IdFilter *filter = palloc0(sizeof(IdFilter));
 	TablePolicy *result = palloc0(sizeof(TablePolicy));
 
 	filter->attnum = get_attnum(table->relid, "ad_client_id");
-	filter->ids = PointerGetDatum(
-		construct_array(&client, 1, NUMERICOID, -1, false, TYPALIGN_INT));
+	filter->ids = PointerGetDatum(construct_array(
+		clients, lengthof(clients), NUMERICOID, -1, false, TYPALIGN_INT));
 	result->relid = table->relid;
 	result->name = table->name;
 	result->id_filters = list_make1(filter);
@@ -260,7 +263,10 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 	if (named.needs_fence)
 		aig_fence(query, rtindex, wrapper);
 	aig_add_name(&pipeline->secured.tables, table->name);
-	if (named.partial)
+
+	/* That an org is hidden is said of a figure's documents, not its setup. */
+	if (named.partial &&
+		!(securing->in_figure && table->is_setup && !table->has_rules))
 		aig_add_name(&pipeline->secured.partial, table->name);
 }
 
@@ -296,6 +302,7 @@ forget_unread_aliases(Query *query, RangeTblEntry *join)
 static bool
 secure_node(Node *node, Securing *securing)
 {
+	Securing figure;
 	ListCell *cell;
 
 	if (node == NULL)
@@ -304,6 +311,13 @@ secure_node(Node *node, Securing *securing)
 
 	if (!IsA(node, Query))
 		return expression_tree_walker(node, secure_node, securing);
+
+	if (aig_is_expansion((Query *) node))
+	{
+		figure = *securing;
+		figure.in_figure = true;
+		securing = &figure;
+	}
 
 	/* Inner levels first, so that no wrapper is ever walked into. */
 	query_tree_walker((Query *) node, secure_node, securing,

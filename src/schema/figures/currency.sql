@@ -8,17 +8,18 @@ CALL declare_relation('accounting', 'The primary accounting schema and its curre
 $$);
 
 -- An expression for the rate between two currencies, as the ERP's currencyRate() finds it.  Each argument is itself an
--- expression.  Equal currencies cost no look-up, and a rate that is not there is an error.
+-- expression.  Equal currencies cost no look-up, and a rate that is not there is an error.  "rates" is where to look.
 --
 -- A currency that the euro has replaced is a fixed number of units to the euro, and takes the euro's rates.
-CREATE FUNCTION rate_sql(from_currency text, to_currency text, day text, conversion_type text, client text, org text)
+CREATE FUNCTION rate_sql(from_currency text, to_currency text, day text, conversion_type text, client text, org text,
+						 rates text DEFAULT 'C_Conversion_Rate')
 RETURNS text LANGUAGE sql IMMUTABLE
 RETURN format($$
 	CASE WHEN %1$s = %2$s THEN 1 ELSE (
 		SELECT coalesce(
 				   CASE WHEN rate_from.quoted_as = rate_to.quoted_as THEN 1 ELSE (
 					   SELECT rate_row.MultiplyRate
-						 FROM C_Conversion_Rate rate_row
+						 FROM %8$s rate_row
 						WHERE rate_row.C_Currency_ID = rate_from.quoted_as
 						  AND rate_row.C_Currency_ID_To = rate_to.quoted_as
 						  AND rate_row.IsActive = 'Y'
@@ -41,7 +42,7 @@ RETURN format($$
 					THEN (SELECT max(rate_euro.C_Currency_ID) FROM C_Currency rate_euro WHERE rate_euro.IsEuro = 'Y')
 					ELSE rate_currency.C_Currency_ID END AS quoted_as
 		  FROM C_Currency rate_currency WHERE rate_currency.C_Currency_ID$$,
-	format($$rate_currency.IsEMUMember = 'Y' AND rate_currency.EMUEntryDate <= %s$$, day)));
+	format($$rate_currency.IsEMUMember = 'Y' AND rate_currency.EMUEntryDate <= %s$$, day)), rates);
 
 -- The rate of a document into the accounting currency, given the aliases of its table and of "accounting".  Invoices
 -- and payments can have a rate of their own; orders cannot.

@@ -43,17 +43,26 @@ CALL declare_measure('ledger_movement', 'Debit minus credit of actual postings, 
 	SELECT day, account_id, ad_org_id, c_bpartner_id, m_product_id, c_project_id, amount FROM ledger_postings
 $$]);
 
--- Is a measure's source one of the ledger's, and so only for a role that may see accounting?
-CREATE FUNCTION reads_ledger(source text) RETURNS boolean
-LANGUAGE sql IMMUTABLE
-RETURN source ~* '\m(ledger_postings|ledger_balances|(rv_)?fact_acct\w*)\M';
-
+-- No figure is made of accounting facts for a role without IsShowAcct.  The query path sees to that within a figure
+-- relation (check/names.c); a tool whose own SQL reads them calls this.
 CREATE FUNCTION require_show_acct() RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
 	IF login_variable('#ShowAcct') IS DISTINCT FROM 'Y' THEN
 		PERFORM fail('insufficient_privilege', 'the role may not see accounting: it lacks IsShowAcct',
 			'Use a role that has Show Accounting.');
+	END IF;
+END
+$$;
+
+-- The same for SQL that an administrator wrote.  The query path tells which tables and views it reads.
+CREATE FUNCTION require_show_acct_for(sql text) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	IF login_variable('#ShowAcct') IS DISTINCT FROM 'Y' THEN
+		PERFORM require_show_acct()
+		   FROM json_array_elements_text(run_query(format(E'SELECT FROM (%s\n) s LIMIT 0', sql)) -> 'tables') name
+		  WHERE to_regclass(sql_name(name)) IN (SELECT accounting_facts());
 	END IF;
 END
 $$;

@@ -220,10 +220,10 @@ BEGIN
 		PERFORM fail('invalid_parameter_value', 'no measure is named',
 			format('Choose from: %s.', array_to_string(choices, ', ')));
 	END IF;
-	IF EXISTS (SELECT FROM unnest(asked) m, unnest(m.sources) source WHERE reads_ledger(source)) THEN
-		PERFORM require_show_acct();
+	IF top < 1 THEN
+		PERFORM fail('invalid_parameter_value', format('top must be 1 or more, not %s', top),
+			'Leave it out for all rows. For the smallest, give order_by with asc.');
 	END IF;
-	top := CASE WHEN top > 0 THEN top END;
 	periods := ARRAY[asked_period(asked, measure_date(date_from, 'date_from'), measure_date(date_to, 'date_to'),
 								  measure_date(as_of, 'as_of'))];
 	used := used_dimensions(asked, by, filter, periods[1].as_of);
@@ -242,6 +242,10 @@ BEGIN
 	END IF;
 
 	sql := measure_sql(asked, used, periods, (currency ->> 1)::integer, order_by, top);
+	IF EXISTS (SELECT FROM ai_gateway.added_measure WHERE name = ANY (names))
+	   OR EXISTS (SELECT FROM ai_gateway.added_dimension d, unnest(used) u WHERE d.name = (u.dimension).name) THEN
+		PERFORM require_show_acct_for(sql);
+	END IF;
 	fields := jsonb_strip_nulls(jsonb_build_object(
 		'currency', currency ->> 0,
 		'period', period_json(periods[1]),

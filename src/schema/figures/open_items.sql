@@ -1,7 +1,8 @@
 -- Receivables and payables: what was still owed at the end of a day.
 --
 -- An allocation settles an invoice whichever organization made it, so these read every_allocation.  Were they to read
--- only the allocations that the role sees, a paid invoice would look open.
+-- only the allocations that the role sees, a paid invoice would look open.  One in another currency converts at its own
+-- organization's rate, and so by every_rate.
 
 -- An expression for an amount of the allocation line "al" in the currency of a document.
 CREATE FUNCTION allocated_sql(amount text, document text) RETURNS text LANGUAGE sql IMMUTABLE
@@ -11,7 +12,7 @@ RETURN format($$
 					(SELECT c.StdPrecision::integer FROM C_Currency c WHERE c.C_Currency_ID = %2$s.C_Currency_ID))
 	END$$, amount, document,
 	rate_sql('al.C_Currency_ID', document || '.C_Currency_ID', 'al.DateTrx', 'NULL::numeric', 'al.AD_Client_ID',
-			 'al.AD_Org_ID'));
+			 'al.AD_Org_ID', rates => 'every_rate'));
 
 -- "settled" is grouped and joined by side and partner too, so that a condition on either narrows it as well.
 --
