@@ -105,8 +105,6 @@ class Statements:
         line("credits", account("11"), PAAmountType="C", PAPeriodType="T")
         line("planned", account("4"), PostingType="B", Multiplier=2)
         line("units", account("4"), PAAmountType="Q")
-        line("unknown", dict(ElementType="AC"))
-        line("spread", LineType="C", **of("sales", "A", "unknown"))
 
         column("month", IsAllowOppositeSign="Y")
         column("before", RelativePeriod=-1)
@@ -180,6 +178,11 @@ class Statements:
         self.fails(self.balance(posting_type="X"), "posting type")
         self.fails(self.report(report="nothing"), "no PA_Report")
         self.fails(self.report(period="soon"), "standard period")
+        for top in -1, 0:
+            self.fails(self.measure("ledger_movement", top=top), "top must be")
+        for top, filler, rows in (1, {}, 1), (0, {"compare": ""}, 3):
+            result = self.measure("ledger_movement", top=top, **filler)
+            require(result.get("row_count") == rows, result)
 
     def worked_report(self):
         result = self.report()
@@ -197,15 +200,22 @@ class Statements:
                 "credits": "30 0 30 30 0 0 0 3",
                 "planned": "1014 0 1014 -1014 1014 1014 0 101.4",
                 "units": "4 0 4 4 4 0 4 0.4",
-                "unknown": "- - - - - - - -",
-                "spread": "- - - - - - - -",
             },
         )
-        require('line "unknown"' in result["note"], result["note"])
         require(self.agent.ask(result["sql"])["status"] == "Success", "its sql")
         for period in "feb-25", "2025-02", "February 2025":
             require(self.report(period=period)["rows"] == result["rows"], period)
         require(self.report(org=str(STORE))["rows"][1][2] == 200, "one org")
+
+    def empty_sources(self):
+        """GardenWorld's income statement has four, and runs once they are inactive."""
+        result = self.report("Income Statement Current Month")
+        for line in "5_", "79_", "79__", "82_":
+            self.fails(result, f'line "{line}"')
+        self.copy.run(
+            """UPDATE PA_ReportSource SET IsActive = 'N'
+               WHERE ElementType = 'AC' AND C_ElementValue_ID IS NULL"""
+        )
 
     def stock_reports(self):
         for report, line, column, amount in (
@@ -297,11 +307,36 @@ class Statements:
         self.fails(narrow.report(), "PA_ReportSource")
 
     def show_acct(self):
+        """It is what a figure reads that counts, not how its SQL is spelt."""
+        for name, source in (
+            ("escaped", r'U&"f\0061ct_acct"'),
+            ("fact_free", "C_Invoice fact_acct"),
+        ):
+            sql = f"SELECT 1 AS amount FROM {source}"
+            self.copy.run(
+                "SELECT ai_gateway.add_measure(%s, 'Rows.', %s, 'current')", name, sql
+            )
+
+        def measures(*names):
+            return [self.call("ai_measure", measures=[name]) for name in names]
+
+        def of_the_ledger():
+            relations = "ledger_postings", "ledger_balances()", "cost_of_sales_lines"
+            return [
+                self.balance(),
+                self.report(),
+                *measures("ledger_balance", "ledger_movement", "margin", "escaped"),
+                *(self.agent.ask(f"SELECT count(*) FROM {r}") for r in relations),
+            ]
+
+        for result in of_the_ledger():
+            require("rows" in result, result)
         self.copy.run("UPDATE AD_Role SET IsShowAcct = 'N'")
-        self.fails(self.balance(), "IsShowAcct")
-        self.fails(self.report(), "IsShowAcct")
-        self.fails(self.measure("ledger_balance"), "IsShowAcct")
-        self.fails(self.measure("ledger_movement"), "IsShowAcct")
+        for result in of_the_ledger():
+            self.fails(result, "IsShowAcct")
+        table = self.agent.ask("SELECT count(*) FROM Fact_Acct")
+        for result in table, *measures("sales", "fact_free"):
+            require("rows" in result, result)
 
 
 def test_statements(tap, copy, _questions):
@@ -314,6 +349,7 @@ def test_statements(tap, copy, _questions):
     tap.check("the ledger's measures", books.measures)
     tap.check("bad arguments", books.bad_arguments)
     tap.check("a report worked by hand", books.worked_report)
+    tap.check("a source without an element", books.empty_sources)
     tap.check("GardenWorld's reports", books.stock_reports)
     tap.check("adjustment periods", books.adjustments)
     tap.check("what is not supported", books.unsupported)
