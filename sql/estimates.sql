@@ -48,6 +48,16 @@ SELECT since::text, scan(since) FROM unnest('{2033-12-01, 2030-06-01, 2033-12-01
 -- A pattern is not tried on the codes, of which this one is the other tenant's.
 SELECT q('SELECT 1 FROM c_order WHERE docstatus LIKE ''%Z\''');
 
+-- Where the outline takes thousands of rows for one, a join still does not try every pair.
+-- A pair that does not match would divide by zero; the sums put the equality last in a loop.
+SELECT condition, q(format('WITH o AS (SELECT c_order_id AS id FROM c_order WHERE %s AND c_order_id > 100000)
+	SELECT count(*) FROM o a %s JOIN o b ON 1 / (a.id = b.id)::int > 0 AND a.id + 0 + 0 + 0 = b.id + 0 + 0 + 0', condition, kind))
+  FROM (VALUES ('documentno LIKE ''E%'' AND docstatus LIKE ''C%''', 'INNER'),
+			   ('c_order_id < 200000 AND documentno BETWEEN ''E'' AND ''F''', 'LEFT')) v(condition, kind);
+
+-- A join without an equality has no other way.
+SELECT q('SELECT count(*) FROM c_order a JOIN c_order b ON a.c_order_id + 0 < b.c_order_id + 0 WHERE b.documentno = ''E5'' AND a.c_order_id > 100000');
+
 -- The day at which the plan turns does not move with the latest hidden date, which the index holds.
 SELECT turning_point() AS before \gset
 RESET SESSION AUTHORIZATION;

@@ -79,6 +79,7 @@ typedef struct Pipeline
 
 	/* plan.c */
 	bool weighs_ranges; /* other bounds might have led to another plan */
+	bool reads_large_table;
 
 	/* secure.c */
 	List *wrappers; /* Wrapper */
@@ -180,6 +181,12 @@ extern List *aig_marked_policy(FuncExpr *mark);
 /* plan.c */
 extern void aig_plan_init(void);
 extern PlannedStmt *aig_plan(Pipeline *pipeline, Query *query, int options);
+
+/* A smaller table is quick under any plan. */
+#define LARGE_TABLE_ROWS 1000
+
+/* loops.c */
+extern void aig_loops_init(void);
 
 /* statistics.c */
 struct VariableStatData;

@@ -1,5 +1,7 @@
 """Analytic queries, whose time is decided by the plan.  They run on invoices.sql."""
 
+import re
+
 from queries import Query
 
 INVOICES = 200000
@@ -110,4 +112,25 @@ SHAPES = {
         WHERE a.yr = 2024 AND b.yr = 2023 AND a.n > b.n""",
 }
 
-QUERIES = [Query(name, " ".join(sql.split()), 3) for name, sql in SHAPES.items()]
+# Conditions that the outline of the statistics cannot place, each added to a shape.
+GUESSES = [
+    ("year over year", "GrandTotal BETWEEN 2000 AND 2100"),
+    ("year over year", "C_BPartner_ID BETWEEN 1000000 AND 1015000"),
+    ("year over year", "DocumentNo LIKE 'INV-1%'"),
+    ("cohorts", "DocumentNo LIKE 'INV-1%'"),
+    ("lost partners", "DocumentNo LIKE 'INV-1%'"),
+]
+
+
+def query(name: str, sql: str) -> Query:
+    return Query(name, " ".join(sql.split()), 3)
+
+
+QUERIES = [query(name, sql) for name, sql in SHAPES.items()]
+GUESSED_QUERIES = [
+    query(
+        f"{name}, `{condition}`",
+        re.sub(r"\{([ij])\}", rf" AND \1.{condition}\g<0>", SHAPES[name]),
+    )
+    for name, condition in GUESSES
+]

@@ -161,21 +161,22 @@ def measure_analytic(_: Database, rounds: int) -> None:
     db = Database("bench_analytic", 10000)
     db.build()
     db.load("invoices.sql", invoices=analytic.INVOICES)
-    table(f"ms, {analytic.INVOICES:,} invoices", "hand-filtered", "gateway", "ratio")
-    ratios = []
-    for query in analytic.QUERIES:
+
+    def compare(query: Query) -> float:
         require_same_answer(db, query)
         a, d = side_by_side(
             rounds, partial(floor, db, query), partial(gateway, db, query)
         )
-        ratios.append(d.ratio)
-        row(
-            query.name,
-            ms(a.value),
-            ms(d.value),
-            f"{d.ratio:.2f}" + verdict(d.ratio <= 1.5),
-        )
-    row("median", "", "", f"{median(ratios):.2f}" + verdict(median(ratios) <= 1.1))
+        ratio = f"{d.ratio:.2f}" + verdict(d.ratio <= 1.5)
+        row(query.name, ms(a.value), ms(d.value), ratio)
+        return d.ratio
+
+    table(f"ms, {analytic.INVOICES:,} invoices", "hand-filtered", "gateway", "ratio")
+    middle = median([compare(query) for query in analytic.QUERIES])
+    row("median", "", "", f"{middle:.2f}" + verdict(middle <= 1.1))
+    table("ms, with a guessed condition", "hand-filtered", "gateway", "ratio")
+    for query in analytic.GUESSED_QUERIES:
+        compare(query)
     if db.run(f"{AUDIT_ROWS} WHERE AIG_QueryStatus <> 'Success'") != [(0,)]:
         raise SystemExit("some of the gateway's calls failed; the figures are void")
 

@@ -107,6 +107,8 @@ relation_info(PlannerInfo *root, Oid relid, bool inherited, RelOptInfo *rel)
 		next_relation_info(root, relid, inherited, rel);
 	if (aig_running_pipeline() == NULL)
 		return;
+	if (rel->tuples >= LARGE_TABLE_ROWS)
+		aig_running_pipeline()->reads_large_table = true;
 	rel->statlist = NIL;
 	foreach(cell, rel->indexlist)
 		if (lfirst_node(IndexOptInfo, cell)->relam == BTREE_AM_OID)
@@ -122,6 +124,7 @@ aig_plan_init(void)
 	get_index_stats_hook = index_statistics;
 	next_relation_info = get_relation_info_hook;
 	get_relation_info_hook = relation_info;
+	aig_loops_init();
 }
 
 PlannedStmt *

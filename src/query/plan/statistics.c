@@ -31,9 +31,6 @@
 
 #include "query/pipeline.h"
 
-/* A smaller table gets no outline: it is quick under any plan. */
-#define MIN_TABLE_ROWS 1000
-
 /* The fewest rows that a code, or a step of a histogram, stands for. */
 #define MIN_GROUP_ROWS 100
 #define MAX_STEPS 100
@@ -272,7 +269,7 @@ aig_outline_column(VariableStatData *data, Oid relid, AttrNumber attnum,
 
 	data->statsTuple = heap_copytuple(real);
 	forget_values(data->statsTuple);
-	if (rows < MIN_TABLE_ROWS)
+	if (rows < LARGE_TABLE_ROWS)
 		return false;
 
 	get_atttypetypmodcoll(relid, attnum, &type, &typmod, &collation);
