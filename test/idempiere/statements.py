@@ -172,6 +172,8 @@ class Statements:
     def bad_arguments(self):
         self.fails(self.balance(date_to="2025-01-31"), "before it begins")
         self.fails(self.balance(date_from="01/02/2025"), "01/02/2025")
+        for name, days in ("date_from", "NULL, 'today'"), ("date_to", "'today', NULL"):
+            self.fails(self.agent.value(f"SELECT ai_trial_balance({days})"), name)
         self.fails(self.balance(date_to="infinity"), "out of range")
         self.fails(self.balance(date_from="2999-01-01", date_to="2999-01-02"), "fiscal")
         self.fails(self.balance(account="o'clock"), "no C_ElementValue")

@@ -50,6 +50,7 @@ DECLARE
 	sql			text;
 BEGIN
 	PERFORM require_show_acct();
+	PERFORM require_given(first_day, 'date_from'), require_given(last_day, 'date_to');
 	IF last_day < first_day THEN
 		PERFORM fail('invalid_parameter_value', format('the range ends (%s) before it begins (%s)', date_to, date_from),
 			'Give the earlier day as date_from.');
