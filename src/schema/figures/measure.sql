@@ -84,7 +84,8 @@ BEGIN
 
 	grouping := ARRAY(SELECT generate_series(1, cardinality(outputs))::text);
 	IF digits IS NOT NULL AND 'document_id' = ANY (output_names(source)) THEN
-		grouping := grouping || 's.document_id'::text;
+		-- First, because it settles nearly every comparison of the sort.
+		grouping := 's.document_id'::text || grouping;
 	END IF;
 	outputs := outputs || ARRAY(SELECT format('%s AS m%s', CASE n WHEN place THEN total ELSE '0' END, n)
 								  FROM generate_series(1, figures) n);
