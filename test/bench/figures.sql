@@ -63,7 +63,9 @@ SELECT 3 * id + n, 11, org, 100, 100, 101, account, day, day, 318, id, 'A', 100,
   FROM made, LATERAL (VALUES (0, 518, gross, 0), (1, 758, 0, net), (2, 596, 0, tax)) p(n, account, debit, credit)
  WHERE NOT is_draft;
 
--- The rival that works as the ERP does: PL/pgSQL, which looks things up anew for each row.
+-- The rival in the ERP's manner: PL/pgSQL, which looks things up anew for each row.  It is leaner than the ERP's own
+-- functions: currencyBase() also looks up the tenant's currency on every call, and invoiceOpenToDate() reads a view
+-- inside an exception block and converts each allocation.  For a line of an invoice, sign_of() is the one look-up.
 CREATE FUNCTION public.in_dollars(amount numeric, currency numeric, day timestamp) RETURNS numeric
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
