@@ -105,6 +105,8 @@ class Statements:
         line("credits", account("11"), PAAmountType="C", PAPeriodType="T")
         line("planned", account("4"), PostingType="B", Multiplier=2)
         line("units", account("4"), PAAmountType="Q")
+        line("unknown", dict(ElementType="AC"))
+        line("spread", LineType="C", **of("sales", "A", "unknown"))
 
         column("month", IsAllowOppositeSign="Y")
         column("before", RelativePeriod=-1)
@@ -202,22 +204,15 @@ class Statements:
                 "credits": "30 0 30 30 0 0 0 3",
                 "planned": "1014 0 1014 -1014 1014 1014 0 101.4",
                 "units": "4 0 4 4 4 0 4 0.4",
+                "unknown": "- - - - - - - -",
+                "spread": "- - - - - - - -",
             },
         )
+        require('line "unknown"' in result["note"], result["note"])
         require(self.agent.ask(result["sql"])["status"] == "Success", "its sql")
         for period in "feb-25", "2025-02", "February 2025":
             require(self.report(period=period)["rows"] == result["rows"], period)
         require(self.report(org=str(STORE))["rows"][1][2] == 200, "one org")
-
-    def empty_sources(self):
-        """GardenWorld's income statement has four, and runs once they are inactive."""
-        result = self.report("Income Statement Current Month")
-        for line in "5_", "79_", "79__", "82_":
-            self.fails(result, f'line "{line}"')
-        self.copy.run(
-            """UPDATE PA_ReportSource SET IsActive = 'N'
-               WHERE ElementType = 'AC' AND C_ElementValue_ID IS NULL"""
-        )
 
     def stock_reports(self):
         for report, line, column, amount in (
@@ -351,7 +346,6 @@ def test_statements(tap, copy, _questions):
     tap.check("the ledger's measures", books.measures)
     tap.check("bad arguments", books.bad_arguments)
     tap.check("a report worked by hand", books.worked_report)
-    tap.check("a source without an element", books.empty_sources)
     tap.check("GardenWorld's reports", books.stock_reports)
     tap.check("adjustment periods", books.adjustments)
     tap.check("what is not supported", books.unsupported)

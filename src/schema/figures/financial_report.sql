@@ -141,21 +141,12 @@ END
 $$;
 
 -- A source that names no element stands, in the ERP, for the whole tree: GardenWorld's "Gross Margin" adds up every
--- account.  That is no figure.  The error names all such lines, so that they can be mended at once.
-CREATE FUNCTION require_elements(lines jsonb[]) RETURNS void
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	faulty text := (SELECT string_agg(l ->> 'label', ', ') FROM unnest(lines) l
-					 WHERE EXISTS (SELECT FROM jsonb_array_elements(l -> 'sources') s
-									WHERE element_sql(s, 'a source of ' || (l ->> 'label')) IS NULL));
-BEGIN
-	IF faulty IS NOT NULL THEN
-		PERFORM fail('feature_not_supported',
-			format('the report cannot be computed: a source names no element in %s', faulty),
-			'Tell the user, who can give each such source an element, or deactivate it, in the ERP''s window Report '
-			'Line Set. Until then, use ai_trial_balance.');
-	END IF;
-END
+-- account.  That is no figure, so such a line is marked "is_unknown" and loses its sources.
+CREATE FUNCTION with_known_sources(line jsonb) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+	SELECT CASE WHEN bool_or(element_sql(s, 'a source of ' || (line ->> 'label')) IS NULL)
+				THEN line - 'sources' || '{"is_unknown": true}' ELSE line END
+	  FROM jsonb_array_elements(line -> 'sources') s
 $$;
 
 -- The condition for a line's or a column's posting type and budget; NULL if it has none.
@@ -355,7 +346,8 @@ LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- The printed rows, from the rows of statement_sql().  The order is the ERP's: lines are calculated from the top, then
--- columns from the left, then signs are turned, then columns are scaled, then lines.
+-- columns from the left, then signs are turned, then columns are scaled, then lines.  An unknown cell is NaN, which
+-- spreads to whatever is calculated from it.
 CREATE FUNCTION statement_rows(lines jsonb[], columns jsonb[], sums jsonb, zero numeric) RETURNS jsonb[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -369,7 +361,8 @@ BEGIN
 	FOR c IN 1 .. cardinality(columns) LOOP
 		CONTINUE WHEN columns[c] ->> 'type' = 'C';
 		cells := ARRAY(
-			SELECT CASE WHEN line ? 'sources' THEN coalesce((by_line -> n::text ->> c::text)::numeric, 0) + zero END
+			SELECT CASE WHEN line ? 'is_unknown' THEN 'NaN'
+						WHEN line ? 'sources' THEN coalesce((by_line -> n::text ->> c::text)::numeric, 0) + zero END
 			  FROM unnest(lines) WITH ORDINALITY p(line, n) ORDER BY n);
 		FOR l IN 1 .. cardinality(lines) LOOP
 			IF lines[l] ->> 'type' = 'C' THEN
@@ -396,7 +389,7 @@ BEGIN
 			CONTINUE WHEN columns[c] ->> 'isprinted' = 'N';
 			amount := CASE WHEN lines[l] ->> 'isshowoppositesign' = 'Y' AND columns[c] ->> 'isallowoppositesign' = 'Y'
 						   THEN -cells[c] ELSE cells[c] END;
-			amount := scaled(scaled(amount, columns[c]), lines[l]);
+			amount := nullif(scaled(scaled(amount, columns[c]), lines[l]), 'NaN');
 			printed := printed || jsonb_build_array(CASE WHEN scale(amount) > 8 THEN trim_scale(round(amount, 8))
 														 ELSE amount END);
 		END LOOP;
@@ -456,8 +449,7 @@ BEGIN
 	PERFORM require_report_definitions();
 	books := ledger_schema(head.schema_id);
 	chosen := find_period(head.calendar_id, period);
-	lines := statement_lines(head.line_set);
-	PERFORM require_elements(lines);
+	lines := ARRAY(SELECT with_known_sources(l) FROM unnest(statement_lines(head.line_set)) l);
 	columns := statement_columns(head.column_set);
 	PERFORM check_statement_part(l, lines, '{S, C, B}', columns, books.currency_id) FROM unnest(lines) l;
 	PERFORM check_statement_part(c, columns, '{R, S, C}', columns, books.currency_id) FROM unnest(columns) c;
@@ -482,6 +474,9 @@ BEGIN
 		'rows', statement_rows(lines, columns, sums -> 'rows', books.zero),
 		'tables', sums -> 'tables',
 		'partial', coalesce(sums -> 'partial', '[]'),
+		'note', (SELECT 'A source names no element in ' || string_agg(l ->> 'label', ', ')
+						|| '. These, and what is calculated from them, have no figure; null is not zero.'
+				   FROM unnest(lines) l WHERE l ? 'is_unknown'),
 		'sql', sql);
 END
 $$;
