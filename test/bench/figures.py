@@ -7,9 +7,12 @@ no included tax.  They must give the gateway's answer, to the cent.
 import json
 import os
 import subprocess
+import time
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
+
+from psycopg2.extensions import cursor as Cursor
 
 from harness import Database
 
@@ -111,21 +114,29 @@ def build(invoices: int) -> Database:
     return db
 
 
-def answer(db: Database, question: Question, agent: str) -> dict:
-    text = db.run(f"SELECT {question.call}::text", agent)[0][0]
-    return json.loads(text, parse_float=Decimal)
+def milliseconds(cursor: Cursor, sql: str) -> float:
+    """One call, as it can take a minute.  require_same_answers fills the caches."""
+    start = time.perf_counter()
+    cursor.execute(sql)
+    return (time.perf_counter() - start) * 1000
 
 
-def require_same_answers(db: Database, question: Question) -> None:
+def answer(agent: Cursor, question: Question) -> dict:
+    agent.execute(f"SELECT {question.call}::text")
+    return json.loads(agent.fetchone()[0], parse_float=Decimal)
+
+
+def require_same_answers(plain: Cursor, agent: Cursor, question: Question) -> None:
     """The trial balance may have more rows, such as earlier years' result."""
-    result = answer(db, question, db.agent)
+    result = answer(agent, question)
     rows = set(map(tuple, result.get("rows", [])))
     for sql in question.set_based, question.row_by_row:
-        expected = set(db.run(sql, db.plain))
+        plain.execute(sql)
+        expected = set(plain.fetchall())
         if not expected or not expected <= rows:
             missing = list(expected - rows)[:3]
             raise SystemExit(f"{question.name}: no {missing} in {str(result)[:600]}")
 
 
 def within_default_limits(db: Database, question: Question) -> bool:
-    return answer(db, question, f"{db.agent}_default")["status"] == "Success"
+    return answer(db.connect(f"{db.agent}_default"), question)["status"] == "Success"

@@ -398,13 +398,14 @@ def measure_figures(invoices: int, rounds: int) -> None:
     smaller: dict[str, float] = {}
     for size in (invoices, 10 * invoices):
         db = books.build(size)
+        plain, agent = db.connect(db.plain), db.connect(db.agent)
         for question in books.QUESTIONS:
-            books.require_same_answers(db, question)
+            books.require_same_answers(plain, agent, question)
             a, b, c = side_by_side(
                 rounds,
-                partial(db.latency, db.plain, question.set_based, 1),
-                partial(db.latency, db.plain, question.row_by_row, 1),
-                partial(db.latency, db.agent, f"SELECT {question.call}", 1),
+                partial(books.milliseconds, plain, question.set_based),
+                partial(books.milliseconds, plain, question.row_by_row),
+                partial(books.milliseconds, agent, f"SELECT {question.call}"),
             )
             gain = b.value / c.value
             growth = c.value / smaller.setdefault(question.name, c.value)
