@@ -3,7 +3,7 @@
 # What users store is in tables/, and changes from release to release by the
 # hand-written steps in updates/.  All else is code, which an update replaces whole.
 
-TABLES = installation agents rules audit sessions catalogue figures draft_kinds drafts types
+TABLES = installation agents rules audit sessions people catalogue figures draft_kinds drafts types
 
 CODE = \
 	script/begin_code \

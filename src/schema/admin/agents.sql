@@ -6,7 +6,7 @@
 -- An agent as administrators are shown it, and as the audit records it.
 CREATE FUNCTION agent_summary(a agent) RETURNS jsonb
 LANGUAGE sql STABLE
-RETURN to_jsonb(a) - '{own_user,tables_from_role}'::text[] || jsonb_build_object('ad_role_id', a.role_ids[1]);
+RETURN to_jsonb(a) - '{admitted,own_user,tables_from_role}'::text[] || jsonb_build_object('ad_role_id', a.role_ids[1]);
 
 -- The settings that differ between two states of an agent, with their later values.
 CREATE FUNCTION changed_settings(earlier agent, later agent) RETURNS jsonb
@@ -96,6 +96,7 @@ BEGIN
 
 	-- How much it may ask for
 	a.name := name;
+	a.admitted := false;
 	a.expires := expiry(expires);
 	a.require_signature := require_signature;
 	a.calls_per_minute := calls_per_minute;

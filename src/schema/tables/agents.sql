@@ -3,7 +3,7 @@ CREATE TABLE agent (
 	agent_id			serial PRIMARY KEY,
 	name				text NOT NULL UNIQUE,
 	ad_client_id		integer NOT NULL,
-	ad_user_id			integer NOT NULL CHECK (ad_user_id NOT IN (0, 10, 100)),	-- System and SuperUser
+	ad_user_id			integer CHECK (ad_user_id NOT IN (0, 10, 100)),	-- System and SuperUser
 	own_user			boolean NOT NULL,	-- the ERP user was made for the agent
 	role_ids			integer[] NOT NULL CHECK (cardinality(role_ids) > 0),	-- the default first
 	tables				text[] NOT NULL CHECK (array_position(tables, NULL) IS NULL),
@@ -29,7 +29,11 @@ CREATE TABLE agent (
 	timeout_ms			integer NOT NULL CONSTRAINT "timeout must be at least 1 ms" CHECK (timeout_ms > 0),
 	memory_mb			integer NOT NULL CONSTRAINT "memory_mb must be at least 16" CHECK (memory_mb >= 16),
 	temp_file_mb		integer NOT NULL CONSTRAINT "temp_file_mb must be 0 to 2000000"
-						CHECK (temp_file_mb BETWEEN 0 AND 2000000)
+						CHECK (temp_file_mb BETWEEN 0 AND 2000000),
+
+	-- An admitted role has no login and no user: each person who holds the role is its user.
+	admitted			boolean NOT NULL DEFAULT false,
+	CONSTRAINT "only an admitted role has no user" CHECK (admitted = (ad_user_id IS NULL))
 );
 SELECT pg_extension_config_dump('agent', '');
 SELECT pg_extension_config_dump('agent_agent_id_seq', '');
