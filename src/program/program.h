@@ -2,8 +2,9 @@
  * program.h
  *		ai-gateway: MCP, HTTP and reports in front of the extension.
  *
- * The program holds no rule and no credential.  It turns a request into
- * ai_call_tool(), on a connection that is the caller's own.
+ * The program holds no rule.  It turns a request into ai_call_tool(), on a
+ * connection that is the calling agent's own, or else on the portal's, which
+ * reads nothing without a person's token.
  *
  *	cli/		the command line, and the commands "model" and "drafts"
  *	db/			an agent's connection, a call on it, and the call's result
@@ -73,6 +74,15 @@ typedef struct Options
 	Names origins;
 	int pool_size;
 	int client_timeout;
+	Names proxies;
+
+	/* Once "serve" runs it is an origin: lower case, and no final slash. */
+	const char *public_url;
+	const char *oidc_issuer;
+	const char *oidc_client_id;
+	const char *oidc_client_secret_file;
+	const char *oidc_client_secret; /* from that file or the environment */
+	Names client_domains;
 
 	const char *format;
 	const char *include;
@@ -110,6 +120,7 @@ extern bool is_equal(const char *a, const char *b);
 extern bool starts_with(const char *text, const char *prefix);
 extern uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);
 extern double monotonic_seconds(void);
+extern char *read_file(const char *path);
 extern FILE *open_output(const char *path);
 extern void close_output(FILE *file, const char *path);
 

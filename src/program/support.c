@@ -96,6 +96,23 @@ monotonic_seconds(void)
 	return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
 }
 
+/* The whole of a text file; NULL if there is no path. */
+char *
+read_file(const char *path)
+{
+	FILE *file = path ? fopen(path, "r") : NULL;
+	char *text = NULL;
+	size_t size = 0;
+
+	if (path != NULL &&
+		(file == NULL || getdelim(&text, &size, '\0', file) < 0))
+		die("could not read \"%s\": %s", path,
+			file && feof(file) ? "it is empty" : strerror(errno));
+	if (file != NULL)
+		fclose(file);
+	return text;
+}
+
 /* NULL and "-" mean stdout. */
 FILE *
 open_output(const char *path)

@@ -1,11 +1,15 @@
 /*
  * main.c
  *		The command line.
+ *
+ * A command is a row of "commands", and an option a row of "flags".  Each also
+ * has its line in "help".
  */
 #include <getopt.h>
 #include <limits.h>
 #include <locale.h>
 #include <signal.h>
+#include <sys/param.h>
 
 #include "program/program.h"
 
@@ -35,6 +39,11 @@ static const char help[] =
 	"  --pool-size N        connections to the database (20)\n"
 	"  --client-timeout N   seconds for a client to send a request (30)\n"
 	"  --max-bytes N, --all-tools   as for mcp\n"
+	"  --public-url URL     let people sign in at this address; connect as a portal\n"
+	"  --oidc-issuer URL    the company's provider, with --oidc-client-id ID\n"
+	"  --oidc-client-secret-file FILE   or set AI_GATEWAY_OIDC_CLIENT_SECRET\n"
+	"  --allow-client-domain NAME       where clients' documents may be; may be repeated\n"
+	"  --trust-proxy ADDRESS            whose X-Forwarded-For to read; may be repeated\n"
 	"\n"
 	"model: the model of the tables that the agent may read\n"
 	"  --format FORMAT      json, edmx, openapi or etags (json)\n"
@@ -57,45 +66,77 @@ static const char help[] =
 	"Exit status: 0 on success, 1 on failure, 2 for wrong usage, 3 if the audit's\n"
 	"chain is broken.\n";
 
-/* An option's letter is known only here. */
-static const struct option long_options[] = {
-	{"max-bytes", required_argument, NULL, 'b'},
-	{"all-tools", no_argument, NULL, 'a'},
-	{"listen", required_argument, NULL, 'l'},
-	{"port", required_argument, NULL, 'p'},
-	{"tls-cert", required_argument, NULL, 'C'},
-	{"tls-key", required_argument, NULL, 'K'},
-	{"allow-host", required_argument, NULL, 'H'},
-	{"allow-origin", required_argument, NULL, 'O'},
-	{"pool-size", required_argument, NULL, 's'},
-	{"client-timeout", required_argument, NULL, 't'},
-	{"format", required_argument, NULL, 'f'},
-	{"include", required_argument, NULL, 'i'},
-	{"exclude", required_argument, NULL, 'x'},
-	{"output", required_argument, NULL, 'o'},
-	{"html", required_argument, NULL, 'm'},
-	{"csv", required_argument, NULL, 'c'},
-	{"all", no_argument, NULL, 'A'},
-	{"show", required_argument, NULL, 'S'},
-	{"approve", required_argument, NULL, 'Y'},
-	{"digest", required_argument, NULL, 'd'},
-	{"reject", required_argument, NULL, 'N'},
-	{"reason", required_argument, NULL, 'r'},
-	{"help", no_argument, NULL, 'h'},
-	{"version", no_argument, NULL, 'V'},
-	{0},
-};
-
 static const struct Command
 {
 	const char *name;
 	int (*run)(void);
-	const char *letters; /* of its options */
 } commands[] = {
-	{"mcp", run_mcp, "ba"},			  {"serve", run_serve, "balpCKHOst"},
-	{"model", run_model, "fixo"},	  {"report", run_report, "mc"},
-	{"drafts", run_drafts, "ASYdNr"},
+	{"mcp", run_mcp},		{"serve", run_serve},	{"model", run_model},
+	{"report", run_report}, {"drafts", run_drafts},
 };
+
+/* An option sets whichever of is_on, text, number and names it has. */
+typedef struct Flag
+{
+	const char *name;
+	const char *commands; /* that take it, with blanks between */
+	bool *is_on;
+	const char **text;
+	int *number;
+	Names *names;
+	int least; /* if "most" is not 0, the value is a number in this range */
+	int most;
+	const char *needs; /* an option that must be given too */
+} Flag;
+
+static const Flag flags[] = {
+	{"max-bytes", "mcp serve", .number = &options.max_bytes, .least = 1024,
+	 .most = 256 * 1024 * 1024},
+	{"all-tools", "mcp serve", .is_on = &options.all_tools},
+
+	{"listen", "serve", .text = &options.listen},
+	{"port", "serve", .number = &options.port, .most = 65535},
+	{"tls-cert", "serve", .text = &options.tls_cert, .needs = "tls-key"},
+	{"tls-key", "serve", .text = &options.tls_key, .needs = "tls-cert"},
+	{"allow-host", "serve", .names = &options.hosts},
+	{"allow-origin", "serve", .names = &options.origins},
+	{"pool-size", "serve", .number = &options.pool_size, .least = 1,
+	 .most = MAX_POOL_SIZE},
+	{"client-timeout", "serve", .number = &options.client_timeout, .least = 1,
+	 .most = 3600},
+	{"trust-proxy", "serve", .names = &options.proxies},
+	{"public-url", "serve", .text = &options.public_url},
+	{"oidc-issuer", "serve", .text = &options.oidc_issuer,
+	 .needs = "oidc-client-id"},
+	{"oidc-client-id", "serve", .text = &options.oidc_client_id,
+	 .needs = "oidc-issuer"},
+	{"oidc-client-secret-file", "serve",
+	 .text = &options.oidc_client_secret_file, .needs = "oidc-issuer"},
+	{"allow-client-domain", "serve", .names = &options.client_domains,
+	 .needs = "public-url"},
+
+	{"format", "model", .text = &options.format},
+	{"include", "model", .text = &options.include},
+	{"exclude", "model", .text = &options.exclude},
+	{"output", "model", .text = &options.output},
+
+	{"html", "report", .text = &options.html},
+	{"csv", "report", .text = &options.csv},
+
+	{"all", "drafts", .is_on = &options.all_drafts},
+	{"show", "drafts", .text = &options.show, .least = 1, .most = INT_MAX},
+	{"approve", "drafts", .text = &options.approve, .least = 1,
+	 .most = INT_MAX, .needs = "digest"},
+	{"digest", "drafts", .text = &options.digest, .needs = "approve"},
+	{"reject", "drafts", .text = &options.reject, .least = 1, .most = INT_MAX,
+	 .needs = "reason"},
+	{"reason", "drafts", .text = &options.reason, .needs = "reject"},
+};
+
+/* For a row of "flags", getopt_long() returns its index plus this. */
+#define FIRST_FLAG 256
+
+static bool is_given[lengthof(flags)];
 
 /* getopt_long() has named the problem if "problem" is NULL. */
 static void __attribute__((noreturn))
@@ -129,70 +170,94 @@ add_name(Names *list)
 	list->names[list->count++] = optarg;
 }
 
-static void
-set_option(int letter)
+static bool
+has_word(const char *words, const char *word)
 {
-	const struct
+	while (*words != '\0')
 	{
-		int letter;
-		const char **value;
-	} texts[] = {{'l', &options.listen},  {'C', &options.tls_cert},
-				 {'K', &options.tls_key}, {'f', &options.format},
-				 {'i', &options.include}, {'x', &options.exclude},
-				 {'o', &options.output},  {'m', &options.html},
-				 {'c', &options.csv},	  {'S', &options.show},
-				 {'Y', &options.approve}, {'d', &options.digest},
-				 {'N', &options.reject},  {'r', &options.reason}};
+		size_t length = strcspn(words, " ");
 
-	for (size_t i = 0; i < lengthof(texts); i++)
-		if (texts[i].letter == letter)
-			*texts[i].value = optarg;
+		if (length == strlen(word) && starts_with(words, word))
+			return true;
+		words += length + strspn(words + length, " ");
+	}
+	return false;
+}
 
-	if (letter == 'a')
-		options.all_tools = true;
-	else if (letter == 'A')
-		options.all_drafts = true;
-	else if (strchr("SYN", letter))
-		number_between(1, INT_MAX);
-	else if (letter == 'b')
-		options.max_bytes = number_between(1024, 256 * 1024 * 1024);
-	else if (letter == 'p')
-		options.port = number_between(0, 65535);
-	else if (letter == 's')
-		options.pool_size = number_between(1, MAX_POOL_SIZE);
-	else if (letter == 't')
-		options.client_timeout = number_between(1, 3600);
-	else if (letter == 'H' || letter == 'O')
-		add_name(letter == 'H' ? &options.hosts : &options.origins);
+static void
+set_option(const Flag *flag)
+{
+	int number = flag->most ? number_between(flag->least, flag->most) : 0;
+
+	is_given[flag - flags] = true;
+	if (flag->is_on != NULL)
+		*flag->is_on = true;
+	else if (flag->text != NULL)
+		*flag->text = optarg;
+	else if (flag->number != NULL)
+		*flag->number = number;
+	else
+		add_name(flag->names);
+}
+
+static void
+read_options(int argc, char **argv, const struct Command *command)
+{
+	struct option known[lengthof(flags) + 3] = {
+		[lengthof(flags)] = {"help", no_argument, NULL, 'h'},
+		{"version", no_argument, NULL, 'V'}};
+	int found;
+
+	for (int i = 0; i < (int) lengthof(flags); i++)
+		known[i] = (struct option){
+			flags[i].name, flags[i].is_on ? no_argument : required_argument,
+			NULL, FIRST_FLAG + i};
+
+	while ((found = getopt_long(argc, argv, "hV", known, NULL)) != -1)
+	{
+		const Flag *flag;
+
+		if (found == 'h' || found == 'V')
+		{
+			fputs(found == 'h' ? help : PROGRAM " " VERSION "\n", stdout);
+			close_output(stdout, NULL);
+			exit(EXIT_SUCCESS);
+		}
+		if (found < FIRST_FLAG)
+			wrong_usage(NULL, NULL);
+		flag = &flags[found - FIRST_FLAG];
+		if (command != NULL && !has_word(flag->commands, command->name))
+			wrong_usage("this command does not take --", flag->name);
+		set_option(flag);
+	}
+}
+
+static void
+check_needs(void)
+{
+	for (size_t i = 0; i < lengthof(flags); i++)
+		for (size_t j = 0; j < lengthof(flags); j++)
+			if (is_given[i] && !is_given[j] &&
+				is_equal(flags[i].needs, flags[j].name))
+			{
+				if (is_equal(flags[j].needs, flags[i].name))
+					say("--%s and --%s go together", flags[MIN(i, j)].name,
+						flags[MAX(i, j)].name);
+				else
+					say("--%s needs --%s", flags[i].name, flags[j].name);
+				wrong_usage(NULL, NULL);
+			}
 }
 
 static const struct Command *
 read_command_line(int argc, char **argv)
 {
 	const struct Command *command = NULL;
-	int letter;
-	int index;
 
 	for (size_t i = 0; i < lengthof(commands); i++)
 		if (argc > 1 && is_equal(argv[1], commands[i].name))
 			command = &commands[i];
-
-	while ((letter = getopt_long(argc, argv, "hV", long_options, &index)) !=
-		   -1)
-	{
-		if (letter == 'h' || letter == 'V')
-		{
-			fputs(letter == 'h' ? help : PROGRAM " " VERSION "\n", stdout);
-			close_output(stdout, NULL);
-			exit(EXIT_SUCCESS);
-		}
-		if (letter == '?')
-			wrong_usage(NULL, NULL);
-		if (command != NULL && strchr(command->letters, letter) == NULL)
-			wrong_usage("this command does not take --",
-						long_options[index].name);
-		set_option(letter);
-	}
+	read_options(argc, argv, command);
 
 	if (command == NULL)
 		wrong_usage(argc > 1 ? "the first word must be a command, not "
@@ -200,12 +265,9 @@ read_command_line(int argc, char **argv)
 					argc > 1 ? argv[1] : "");
 	if (optind + 2 < argc)
 		wrong_usage("one argument too many: ", argv[optind + 2]);
-	if ((options.tls_cert == NULL) != (options.tls_key == NULL))
-		wrong_usage("--tls-cert and --tls-key go together", "");
-	if ((options.approve == NULL) != (options.digest == NULL))
-		wrong_usage("--approve and --digest go together", "");
-	if ((options.reject == NULL) != (options.reason == NULL))
-		wrong_usage("--reject and --reason go together", "");
+	check_needs();
+	if (options.oidc_issuer != NULL && options.public_url == NULL)
+		wrong_usage("--oidc-issuer needs --public-url", "");
 	if (options.all_drafts + !!options.show + !!options.approve +
 			!!options.reject >
 		1)

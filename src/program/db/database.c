@@ -113,6 +113,18 @@ explain_error(const Link *link, Server server, const PGresult *result)
 	return failure(code, message, hint);
 }
 
+/* A function's own refusal is passed on as it is. */
+static char *
+explain_function_error(const Link *link, Server server, const PGresult *result)
+{
+	const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+	if (!is_equal(code, "55000") && !starts_with(code, "22"))
+		return explain_error(link, server, result);
+	return failure(code, PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
+				   PQresultErrorField(result, PG_DIAG_MESSAGE_HINT));
+}
+
 static char *
 copy_value(const PGresult *result, int column)
 {
@@ -225,4 +237,59 @@ call_tool(const Caller *caller, ToolCall *call)
 	}
 	free(more);
 	return envelope;
+}
+
+/*
+ * Calls a function of the extension that returns json, on the primary, and
+ * returns its result or a failure's envelope.  The names of the function and of
+ * its arguments must be the program's own.  A value that is no string is sent
+ * as its JSON.
+ */
+char *
+call_function(const Caller *caller, const char *function,
+			  const cJSON *arguments)
+{
+	Server server = has_choice_of_hosts() ? PRIMARY : STANDBY;
+	char *text = link_open(caller->link, server);
+	PGconn *connection = caller->link->connections[server];
+	const cJSON *argument;
+	char **values;
+	int count = 0;
+	char *sql;
+	size_t length;
+	FILE *statement;
+	PGresult *result;
+
+	if (text != NULL)
+		return text;
+	values = allocate((cJSON_GetArraySize(arguments) + 1) * sizeof(char *));
+	statement = open_memstream(&sql, &length);
+	if (statement == NULL)
+		die("out of memory");
+	fprintf(statement, "SELECT ai_gateway.%s(", function);
+	cJSON_ArrayForEach(argument, arguments)
+	{
+		if (cJSON_IsString(argument))
+			values[count] = format("%s", argument->valuestring);
+		else if (!cJSON_IsNull(argument))
+			values[count] = cJSON_PrintUnformatted(argument);
+		count++;
+		fprintf(statement, "%s\"%s\" => $%d", count > 1 ? ", " : "",
+				argument->string, count);
+	}
+	fputc(')', statement);
+	fclose(statement);
+
+	PQsendQueryParams(connection, sql, count, NULL,
+					  (const char *const *) values, NULL, NULL, 0);
+	result = await_result(caller, connection);
+	text = PQresultStatus(result) == PGRES_TUPLES_OK
+			   ? copy_value(result, 0)
+			   : explain_function_error(caller->link, server, result);
+	PQclear(result);
+	while (count > 0)
+		free(values[--count]);
+	free(values);
+	free(sql);
+	return text ? text : format("{}");
 }

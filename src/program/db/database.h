@@ -43,7 +43,8 @@ typedef struct Link
 	/* A remote client's; NULL to use the program's own environment. */
 	char *user;
 	char *password;
-	bool is_agent; /* they have been seen to be an agent's */
+	bool is_agent;	/* they have been seen to be an agent's */
+	bool is_portal; /* our own login, used for remote clients */
 	PGconn *connections[SERVERS];
 	Preparation preparations[SERVERS];
 } Link;
@@ -76,6 +77,8 @@ typedef struct ToolCall
 
 /* database.c */
 extern char *call_tool(const Caller *caller, ToolCall *call);
+extern char *call_function(const Caller *caller, const char *function,
+						   const cJSON *arguments);
 
 /* link.c */
 extern char *link_open(Link *link, Server server);

@@ -42,7 +42,7 @@ connection_failure(const Link *link, const PGconn *connection,
 {
 	const char *reason = PQerrorMessage(connection);
 	char *message =
-		is_remote(link)
+		is_remote(link) || link->is_portal
 			? format("%s", what)
 			: format("%s: %.*s", what, first_line_length(reason), reason);
 	char *result = failure(code, message, hint);
@@ -118,6 +118,15 @@ explain_connection(const Link *link, Server server, PGconn *connection)
 {
 	const char *reason = PQerrorMessage(connection);
 	char code[SQLSTATE_SIZE];
+
+	/* The fault is not the client's, whose token must not seem to be dead. */
+	if (link->is_portal)
+	{
+		say("the portal could not connect: %.*s", first_line_length(reason),
+			reason);
+		return link_unavailable(link, connection,
+								"the database is not available");
+	}
 
 	read_connection_sqlstate(connection, code);
 	if (is_login_refused(code))

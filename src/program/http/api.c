@@ -175,22 +175,24 @@ reply_with_etag(const HttpRequest *request, Reply reply, ToolCall *call)
 {
 	char *tag = call->etag ? call->etag : hash_of(reply.body);
 	const char *known = header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
+	char *weak = format("W/\"%s\"", tag);
 
-	reply.header = MHD_HTTP_HEADER_ETAG;
-	reply.header_value = format("W/\"%s\"", tag);
+	reply_add_header(&reply, MHD_HTTP_HEADER_ETAG, weak);
+	reply_add_header(&reply, MHD_HTTP_HEADER_CACHE_CONTROL,
+					 "private, no-cache");
 	if (call->document != NULL)
 	{
 		free(reply.body);
 		reply.body = call->document;
 		reply.type = *reply.body == '<' ? "application/xml" : NULL;
 	}
-	if (known != NULL &&
-		(is_equal(known, "*") || strstr(known, reply.header_value + 2)))
+	if (known != NULL && (is_equal(known, "*") || strstr(known, weak + 2)))
 	{
 		free(reply.body);
 		reply.body = NULL;
 		reply.status = MHD_HTTP_NOT_MODIFIED;
 	}
+	free(weak);
 	free(tag);
 	return reply;
 }
@@ -275,9 +277,7 @@ refuse_method(const char *allowed)
 	Reply reply = refuse(MHD_HTTP_METHOD_NOT_ALLOWED,
 						 "the route does not take this method", SEE_OPENAPI);
 
-	reply.header = MHD_HTTP_HEADER_ALLOW;
-	reply.header_value = format("%s", allowed);
-	return reply;
+	return reply_with_header(reply, MHD_HTTP_HEADER_ALLOW, allowed);
 }
 
 Reply

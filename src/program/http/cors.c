@@ -5,6 +5,10 @@
  * A request from any other origin is refused by server.c, and its reply has
  * none of these headers.  A page must send the token itself: we never allow
  * "credentials", which are the cookies and logins that a browser adds unasked.
+ *
+ * With --public-url there are two more kinds of path.  OAuth's endpoints are
+ * open to any page, as they act only on what the request itself proves.  The
+ * console's pages are read by no other page, and guard their own forms.
  */
 #include <strings.h>
 
@@ -23,11 +27,22 @@ is_origin(const char *origin, const char *named)
 		   (named[length] == '\0' || is_equal(named + length, "/"));
 }
 
-/* "origin" is NULL for a client that is no browser. */
-bool
-is_allowed_origin(const char *origin)
+static bool
+is_open_to_all(const char *path)
 {
-	if (origin == NULL)
+	return options.public_url != NULL &&
+		   (starts_with(path, "/.well-known/") || is_equal(path, "/token") ||
+			is_equal(path, "/register") || is_equal(path, "/revoke"));
+}
+
+/* A client that is no browser sends no Origin. */
+bool
+is_allowed_origin(const HttpRequest *request)
+{
+	const char *origin = header(request, "Origin");
+
+	if (origin == NULL || !is_api_path(request->path) ||
+		(options.public_url != NULL && is_origin(origin, options.public_url)))
 		return true;
 	for (int i = 0; i < options.origins.count; i++)
 		if (is_origin(origin, options.origins.names[i]))
@@ -52,7 +67,8 @@ add_cors_headers(const HttpRequest *request, struct MHD_Response *response)
 	const char *wanted = header(request, REQUEST_HEADERS);
 
 	MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, "Origin");
-	if (origin == NULL || !is_allowed_origin(origin))
+	if (origin == NULL || !is_allowed_origin(request) ||
+		!(is_api_path(request->path) || is_open_to_all(request->path)))
 		return;
 	MHD_add_response_header(response, "Access-Control-Allow-Origin", origin);
 	if (!is_preflight(request))

@@ -77,10 +77,6 @@ Reply
 begin_as_agent(const HttpRequest *request, Caller *caller)
 {
 	const char *token = bearer_token(request);
-	const struct sockaddr *address =
-		MHD_get_connection_info(request->connection,
-								MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-			->client_addr;
 	double start = monotonic_seconds();
 	Attempt attempt;
 	int retry_after;
@@ -90,7 +86,8 @@ begin_as_agent(const HttpRequest *request, Caller *caller)
 		return refuse(
 			MHD_HTTP_UNAUTHORIZED, "the request has no bearer token",
 			"Send the header Authorization: Bearer <agent>:<password>.");
-	retry_after = throttle_begin(&attempt, address, token);
+	retry_after =
+		throttle_begin(&attempt, hash_client_address(request), token);
 	if (retry_after > 0)
 	{
 		sleep(THROTTLED_SECONDS);

@@ -139,8 +139,10 @@ answer(const HttpRequest *request, Caller *caller, const cJSON *message)
 	reply.status = reply.body ? exchange.http_status : MHD_HTTP_ACCEPTED;
 	if (opens && !exchange.is_modern)
 	{
-		reply.header = MCP_SESSION_HEADER;
-		reply.header_value = new_session_id();
+		char *id = new_session_id();
+
+		reply_add_header(&reply, MCP_SESSION_HEADER, id);
+		free(id);
 	}
 	return reply;
 }
@@ -175,8 +177,8 @@ serve_mcp(const HttpRequest *request)
 	Reply reply;
 
 	if (!is_equal(request->method, "POST"))
-		return (Reply){MHD_HTTP_METHOD_NOT_ALLOWED, NULL, NULL,
-					   MHD_HTTP_HEADER_ALLOW, format("POST")};
+		return reply_with_header((Reply){MHD_HTTP_METHOD_NOT_ALLOWED},
+								 MHD_HTTP_HEADER_ALLOW, "POST");
 	note_cancellation(request);
 	reply = begin_as_agent(request, &caller);
 	if (reply.status != 0)

@@ -209,8 +209,7 @@ agents_tools(const HttpRequest *request)
 	if (header(request, MHD_HTTP_HEADER_AUTHORIZATION) == NULL)
 		return NULL;
 	refusal = begin_as_agent(request, &caller);
-	free(refusal.body);
-	free(refusal.header_value);
+	reply_free(refusal);
 	if (refusal.status != 0)
 		return NULL;
 

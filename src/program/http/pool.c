@@ -67,8 +67,12 @@ choose(const char *token)
 
 	empty(best);
 	best->token = format("%s", token);
-	best->link.user = format("%.*s", (int) strcspn(token, ":"), token);
-	best->link.password = strchr(best->token, ':') + 1;
+	best->link.is_portal = is_equal(token, AS_PORTAL);
+	if (!best->link.is_portal)
+	{
+		best->link.user = format("%.*s", (int) strcspn(token, ":"), token);
+		best->link.password = strchr(best->token, ':') + 1;
+	}
 	best->opened = time(NULL);
 	return best;
 }

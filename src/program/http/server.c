@@ -5,7 +5,6 @@
  * Each connection has a thread, which waits for the database.  The main thread
  * waits for a signal, and meanwhile sweeps up.
  */
-#include <errno.h>
 #include <netdb.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -69,6 +68,8 @@ is_allowed_host(const char *host)
 	for (int i = 0; i < options.hosts.count; i++)
 		if (is_host(host, options.hosts.names[i]))
 			return true;
+	if (options.public_url != NULL && is_host(host, portal_host()))
+		return true;
 	return is_loopback_host(host) || is_host(host, options.listen) ||
 		   (*host == '[' && starts_with(host + 1, options.listen) &&
 			host[1 + strlen(options.listen)] == ']');
@@ -83,7 +84,7 @@ check_headers(const HttpRequest *request)
 	if (!is_allowed_host(header(request, MHD_HTTP_HEADER_HOST)))
 		return refuse(MHD_HTTP_FORBIDDEN, "this Host is not allowed",
 					  "The administrator can name it with --allow-host.");
-	if (!is_allowed_origin(header(request, "Origin")))
+	if (!is_allowed_origin(request))
 		return refuse(MHD_HTTP_FORBIDDEN, "this Origin is not allowed",
 					  "The administrator can name it with --allow-origin.");
 	if (request->has_nul)
@@ -102,6 +103,13 @@ check_headers(const HttpRequest *request)
 	return (Reply){0};
 }
 
+static void
+add_default(struct MHD_Response *response, const char *name, const char *value)
+{
+	if (MHD_get_response_header(response, name) == NULL)
+		MHD_add_response_header(response, name, value);
+}
+
 static enum MHD_Result
 send_reply(const HttpRequest *request, Reply reply)
 {
@@ -113,21 +121,19 @@ send_reply(const HttpRequest *request, Reply reply)
 	if (reply.body != NULL)
 		MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
 								reply.type ? reply.type : "application/json");
-	if (reply.header != NULL)
-		MHD_add_response_header(response, reply.header, reply.header_value);
+	for (const Header *each = reply.headers; each; each = each->next)
+		MHD_add_response_header(response, each->name, each->value);
 	if (reply.status == MHD_HTTP_UNAUTHORIZED)
-		MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
-								"Bearer realm=\"ai_gateway\"");
-	MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL,
-							is_equal(reply.header, MHD_HTTP_HEADER_ETAG)
-								? "private, no-cache"
-								: "no-store");
-	MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+		add_default(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+					"Bearer realm=\"ai_gateway\"");
+	add_default(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+	add_default(response, "X-Content-Type-Options", "nosniff");
 	add_cors_headers(request, response);
 
 	result = MHD_queue_response(request->connection, reply.status, response);
 	MHD_destroy_response(response);
-	free(reply.header_value);
+	reply.body = NULL; /* the response has freed it */
+	reply_free(reply);
 	return result;
 }
 
@@ -151,10 +157,26 @@ take_body(HttpRequest *request, const char *data, size_t size)
 static Reply
 reply_while_stopping(void)
 {
-	return (Reply){MHD_HTTP_SERVICE_UNAVAILABLE,
-				   failure(SQLSTATE_UNAVAILABLE, "the server is stopping",
+	Reply reply =
+		reply_with(failure(SQLSTATE_UNAVAILABLE, "the server is stopping",
 						   "Try again in a moment."),
-				   NULL, MHD_HTTP_HEADER_CONNECTION, format("close")};
+				   false);
+
+	return reply_with_header(reply, MHD_HTTP_HEADER_CONNECTION, "close");
+}
+
+static bool
+is_mcp_path(const char *path)
+{
+	return is_equal(path, "/mcp") || is_equal(path, "/mcp/");
+}
+
+/* With --public-url, the other paths are the console's. */
+bool
+is_api_path(const char *path)
+{
+	return options.public_url == NULL || is_mcp_path(path) ||
+		   is_equal(path, "/api/ai") || starts_with(path, "/api/ai/");
 }
 
 static Reply
@@ -162,7 +184,7 @@ dispatch(const HttpRequest *request)
 {
 	if (is_preflight(request))
 		return (Reply){MHD_HTTP_NO_CONTENT};
-	if (is_equal(request->path, "/mcp") || is_equal(request->path, "/mcp/"))
+	if (is_mcp_path(request->path))
 		return serve_mcp(request);
 	return serve_api(request);
 }
@@ -178,13 +200,13 @@ admit(HttpRequest *request)
 	if (is_stopping)
 		return reply_while_stopping();
 
+	find_client_address(request);
 	client_set_busy(request->client, true);
 	reply = dispatch(request);
 	if (is_stopping && client_has_cancelled(request->client) &&
 		reply.status != MHD_HTTP_OK)
 	{
-		free(reply.body);
-		free(reply.header_value);
+		reply_free(reply);
 		reply = reply_while_stopping();
 	}
 	client_set_busy(request->client, false);
@@ -267,23 +289,6 @@ end_request(void *unused, struct MHD_Connection *connection, void **context,
 	free(request->body);
 	free(request);
 	*context = NULL;
-}
-
-/* The whole of a text file; NULL if there is no path. */
-static char *
-read_file(const char *path)
-{
-	FILE *file = path ? fopen(path, "r") : NULL;
-	char *text = NULL;
-	size_t size = 0;
-
-	if (path != NULL &&
-		(file == NULL || getdelim(&text, &size, '\0', file) < 0))
-		die("could not read \"%s\": %s", path,
-			file && feof(file) ? "it is empty" : strerror(errno));
-	if (file != NULL)
-		fclose(file);
-	return text;
 }
 
 static void
@@ -390,6 +395,9 @@ run_serve(void)
 	sigaddset(&signals, SIGINT);
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
 
+	check_proxies();
+	if (options.public_url != NULL)
+		portal_start();
 	daemon = start(certificate, key);
 	while (sigtimedwait(&signals, NULL, &second) < 0)
 	{

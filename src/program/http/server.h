@@ -5,6 +5,9 @@
  *	server.c	listens, and refuses what is wrong with a request as HTTP
  *	clients.c	the open connections; linger.c closes them gently
  *	login.c		checks the bearer token, with throttle.c and pool.c
+ *	portal.c	--public-url: the portal's login, and calls of its functions
+ *	address.c	the client's address, behind a proxy too
+ *	fetch.c		our own requests to other servers
  *	api.c		/api/ai, which openapi.c describes
  *	mcp_route.c	/mcp
  *	cors.c		which web pages may call us, and what their browsers are told
@@ -14,6 +17,7 @@
 #define AIG_SERVER_H
 
 #include <microhttpd.h>
+#include <netinet/in.h>
 
 #include "program/db/database.h"
 
@@ -30,6 +34,7 @@ typedef struct HttpRequest
 	Client *client;
 	const char *method;
 	const char *path;
+	char address[INET6_ADDRSTRLEN]; /* see client_address() */
 	char *body;
 	size_t length;
 	bool has_nul; /* in its URL, where it would cut a name or value short */
@@ -37,15 +42,43 @@ typedef struct HttpRequest
 	bool is_admitted; /* so its reply is waited for when we stop */
 } HttpRequest;
 
-/* Its body and header_value are freed when it has been sent. */
+typedef struct Header
+{
+	struct Header *next;
+	const char *name;
+	char *value;
+} Header;
+
+/* Its body and headers are freed when it has been sent. */
 typedef struct Reply
 {
 	int status;
 	char *body;		  /* may be NULL */
 	const char *type; /* NULL for JSON */
-	const char *header;
-	char *header_value;
+	Header *headers;
 } Reply;
+
+/* A request of our own. */
+typedef struct Fetch
+{
+	const char *url;
+	const char *form; /* an encoded form to POST; NULL for a GET */
+	const char *user; /* for Basic authentication; may be NULL */
+	const char *password;
+	size_t max_bytes; /* 0 for 256 KiB */
+} Fetch;
+
+/* The caller frees the body.  It is NULL just if there is a problem. */
+typedef struct Fetched
+{
+	long status;
+	char *body; /* ends in a NUL, which "length" does not count */
+	size_t length;
+	const char *problem;
+} Fetched;
+
+/* In place of an agent's token, which always has a colon. */
+#define AS_PORTAL "portal"
 
 #define MAX_PARTS 3
 
@@ -93,10 +126,11 @@ typedef enum LoginOutcome
 
 /* server.c */
 extern const char *header(const HttpRequest *request, const char *name);
+extern bool is_api_path(const char *path);
 extern bool is_loopback_host(const char *host);
 
 /* cors.c */
-extern bool is_allowed_origin(const char *origin);
+extern bool is_allowed_origin(const HttpRequest *request);
 extern bool is_preflight(const HttpRequest *request);
 extern void add_cors_headers(const HttpRequest *request,
 							 struct MHD_Response *response);
@@ -104,12 +138,34 @@ extern void add_cors_headers(const HttpRequest *request,
 /* status.c */
 extern Reply reply_with(char *envelope, bool path_names_a_thing);
 extern Reply refuse(int status, const char *message, const char *hint);
+extern void reply_add_header(Reply *reply, const char *name,
+							 const char *value);
+extern Reply reply_with_header(Reply reply, const char *name,
+							   const char *value);
+extern void reply_free(Reply reply);
+
+/* portal.c */
+extern void portal_start(void);
+extern const char *portal_resource(void);
+extern const char *portal_host(void);
+extern bool portal_is_loopback(void);
+extern cJSON *portal_call(const HttpRequest *request, const char *function,
+						  cJSON *arguments);
+
+/* address.c */
+extern void check_proxies(void);
+extern void find_client_address(HttpRequest *request);
+extern const char *client_address(const HttpRequest *request);
+extern uint64_t hash_client_address(const HttpRequest *request);
+
+/* fetch.c */
+extern Fetched fetch(const Fetch *request);
 
 /* login.c */
 extern Reply begin_as_agent(const HttpRequest *request, Caller *caller);
 
 /* throttle.c */
-extern int throttle_begin(Attempt *attempt, const struct sockaddr *address,
+extern int throttle_begin(Attempt *attempt, uint64_t origin,
 						  const char *token);
 extern void throttle_end(const Attempt *attempt, LoginOutcome outcome);
 

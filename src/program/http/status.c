@@ -61,9 +61,11 @@ reply_with(char *envelope, bool path_names_a_thing)
 	wait = json_get(json_get(parsed, "error"), "retry_after");
 	if (wait != NULL)
 	{
+		char seconds[16];
+
+		snprintf(seconds, sizeof(seconds), "%d", wait->valueint);
 		reply.status = MHD_HTTP_TOO_MANY_REQUESTS;
-		reply.header = MHD_HTTP_HEADER_RETRY_AFTER;
-		reply.header_value = format("%d", wait->valueint);
+		reply_add_header(&reply, MHD_HTTP_HEADER_RETRY_AFTER, seconds);
 	}
 	else
 		reply.status =
@@ -80,4 +82,37 @@ refuse(int status, const char *message, const char *hint)
 		status == MHD_HTTP_UNAUTHORIZED ? SQLSTATE_LOGIN_REFUSED : "08P01";
 
 	return (Reply){status, failure(code, message, hint)};
+}
+
+/* The value is copied.  A name may be added more than once. */
+void
+reply_add_header(Reply *reply, const char *name, const char *value)
+{
+	Header **end = &reply->headers;
+
+	while (*end != NULL)
+		end = &(*end)->next;
+	*end = allocate(sizeof(Header));
+	**end = (Header){NULL, name, format("%s", value)};
+}
+
+Reply
+reply_with_header(Reply reply, const char *name, const char *value)
+{
+	reply_add_header(&reply, name, value);
+	return reply;
+}
+
+void
+reply_free(Reply reply)
+{
+	free(reply.body);
+	while (reply.headers != NULL)
+	{
+		Header *first = reply.headers;
+
+		reply.headers = first->next;
+		free(first->value);
+		free(first);
+	}
 }

@@ -16,7 +16,6 @@
  * would share a limit; PostgreSQL still checks every password.
  */
 #include <math.h>
-#include <netinet/in.h>
 #include <pthread.h>
 #include <sys/param.h>
 
@@ -57,19 +56,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t attempt_ended = PTHREAD_COND_INITIALIZER;
 static Bucket buckets[BUCKETS];
 static Familiar familiar[FAMILIAR_TOKENS];
-
-/* One IPv6 client commonly has a whole /64 network to choose from. */
-static uint64_t
-hash_address(const struct sockaddr *address)
-{
-	if (address->sa_family == AF_INET6)
-		return hash_bytes(HASH_START,
-						  &((const struct sockaddr_in6 *) address)->sin6_addr,
-						  64 / 8);
-	return hash_bytes(HASH_START,
-					  &((const struct sockaddr_in *) address)->sin_addr,
-					  sizeof(struct in_addr));
-}
 
 /* The key's bucket; else the emptiest that is not in use, given to the key. */
 static Bucket *
@@ -150,10 +136,8 @@ take_places(Attempt *attempt, const uint64_t *keys, int *retry_after)
  * Otherwise returns the seconds after which to come back.
  */
 int
-throttle_begin(Attempt *attempt, const struct sockaddr *address,
-			   const char *token)
+throttle_begin(Attempt *attempt, uint64_t origin, const char *token)
 {
-	uint64_t origin = hash_address(address);
 	size_t name_length = MIN(strcspn(token, ":"), NAME_BYTES);
 	uint64_t keys[LOGIN_LIMITS] = {[BY_ADDRESS] = origin,
 								   [BY_ADDRESS_AND_NAME] =

@@ -1,0 +1,131 @@
+/*
+ * portal.c
+ *		--public-url: the portal's address and login, and calls of its functions.
+ *
+ * The portal is the login of the program's own environment.  By itself it reads
+ * nothing of the ERP: each call carries a person's token, which the database
+ * checks.
+ */
+#include <ctype.h>
+#include <curl/curl.h>
+
+#include "program/http/server.h"
+
+static char *host;
+static char *resource;
+
+/* NULL if the URL does not have it. */
+static char *
+part_of(CURLU *url, CURLUPart which)
+{
+	char *part = NULL;
+	char *copy;
+
+	if (curl_url_get(url, which, &part, CURLU_NO_DEFAULT_PORT) != CURLUE_OK)
+		return NULL;
+	copy = format("%s", part);
+	curl_free(part);
+	for (char *c = copy; *c != '\0'; c++)
+		*c = (char) tolower((unsigned char) *c);
+	return copy;
+}
+
+/* Clients compare it as text, so it is put as a browser would write it. */
+static void
+read_public_url(void)
+{
+	CURLU *url = curl_url();
+	char *scheme;
+	char *port;
+	char *path;
+
+	if (curl_url_set(url, CURLUPART_URL, options.public_url,
+					 CURLU_DISALLOW_USER) != CURLUE_OK)
+		die("--public-url \"%s\" is not a URL. Write it as https://ai.example.com",
+			options.public_url);
+	scheme = part_of(url, CURLUPART_SCHEME);
+	host = part_of(url, CURLUPART_HOST);
+	port = part_of(url, CURLUPART_PORT);
+	path = part_of(url, CURLUPART_PATH);
+	if (host == NULL ||
+		!(is_equal(scheme, "https") ||
+		  (is_equal(scheme, "http") && is_loopback_host(host))))
+		die("--public-url must start with https://, unless its host is localhost: people's passwords and tokens go there");
+	if (!is_equal(path, "/") || strpbrk(options.public_url, "?#") != NULL)
+		die("--public-url must have nothing after the host and the port. Give the gateway a host name of its own.");
+
+	options.public_url =
+		format("%s://%s%s%s", scheme, host, port ? ":" : "", port ? port : "");
+	resource = format("%s/mcp", options.public_url);
+	free(scheme);
+	free(port);
+	free(path);
+	curl_url_cleanup(url);
+}
+
+static void
+read_client_secret(void)
+{
+	char *secret = read_file(options.oidc_client_secret_file);
+	const char *variable = getenv("AI_GATEWAY_OIDC_CLIENT_SECRET");
+
+	if (secret != NULL)
+		secret[strcspn(secret, "\r\n")] = '\0';
+	options.oidc_client_secret =
+		secret ? secret : (variable && *variable ? variable : NULL);
+}
+
+/* Dies unless people can be served. */
+void
+portal_start(void)
+{
+	curl_global_init(CURL_GLOBAL_DEFAULT);
+	read_public_url();
+	read_client_secret();
+}
+
+/* What access tokens are issued for. */
+const char *
+portal_resource(void)
+{
+	return resource;
+}
+
+/* Without the port. */
+const char *
+portal_host(void)
+{
+	return host;
+}
+
+bool
+portal_is_loopback(void)
+{
+	return is_loopback_host(host);
+}
+
+/*
+ * Calls a portal_ function with an object of named arguments, which it frees.
+ * Returns the function's result, or an object with "error".
+ */
+cJSON *
+portal_call(const HttpRequest *request, const char *function, cJSON *arguments)
+{
+	Caller caller = {pool_take(AS_PORTAL)};
+	char *text;
+	cJSON *result;
+
+	if (caller.link == NULL)
+		text = failure(SQLSTATE_UNAVAILABLE,
+					   "every connection to the database is busy",
+					   "Try again in a moment.");
+	else
+	{
+		text = call_function(&caller, function, arguments);
+		pool_return(caller.link);
+	}
+	result = cJSON_Parse(text);
+	free(text);
+	cJSON_Delete(arguments);
+	return result;
+}
