@@ -30,8 +30,10 @@
 /* Of quotes within quotes.  It keeps the work linear in the text's length. */
 #define MAX_NESTING 4
 
+/* The last stands for all of a portal's functions. */
 static const char *const password_functions[] = {
-	"create_agent", "alter_agent", "rotate_password", "create_portal"};
+	"create_agent", "alter_agent", "rotate_password", "create_portal",
+	"portal_"};
 
 typedef struct Span
 {

@@ -4,10 +4,12 @@
  *
  * Each function of schema ai_gateway that is not a tool is aig_act().  It calls
  * its body, the internal function of the same name and arguments, as the keeper.
- * See declare_act() in schema/base/declare.sql.
+ * See declare_act() in schema/base/declare.sql.  A portal's functions are
+ * aig_portal_act(), which first makes sure that a portal is calling.
  */
 #include "postgres.h"
 
+#include "executor/spi.h"
 #include "fmgr.h"
 #include "nodes/value.h"
 #include "parser/parse_func.h"
@@ -18,6 +20,7 @@
 #include "version.h"
 
 PG_FUNCTION_INFO_V1(aig_act);
+PG_FUNCTION_INFO_V1(aig_portal_act);
 
 /* It is kept from row to row, for a body that returns a set. */
 static FmgrInfo *
@@ -36,8 +39,9 @@ find_body(const FmgrInfo *act)
 	return body;
 }
 
-Datum
-aig_act(PG_FUNCTION_ARGS)
+/* "prelude" is a statement to run before the body, or NULL. */
+static Datum
+call_body(FunctionCallInfo fcinfo, const char *prelude)
 {
 	LOCAL_FCINFO(inner, FUNC_MAX_ARGS);
 	Loan loan;
@@ -47,6 +51,12 @@ aig_act(PG_FUNCTION_ARGS)
 	loan = aig_borrow(KEEPER_ROLE, OWN_SEARCH_PATH);
 	aig_set("row_security", "on"); /* the keeper reads the audit by a policy */
 	aig_set(AIG_CHECK_SNAPSHOTS, "on");
+	if (prelude != NULL)
+	{
+		SPI_connect();
+		SPI_execute(prelude, false, 0);
+		SPI_finish();
+	}
 	if (fcinfo->flinfo->fn_extra == NULL)
 		fcinfo->flinfo->fn_extra = find_body(fcinfo->flinfo);
 
@@ -57,4 +67,16 @@ aig_act(PG_FUNCTION_ARGS)
 
 	aig_give_back(loan);
 	return result;
+}
+
+Datum
+aig_act(PG_FUNCTION_ARGS)
+{
+	return call_body(fcinfo, NULL);
+}
+
+Datum
+aig_portal_act(PG_FUNCTION_ARGS)
+{
+	return call_body(fcinfo, "SELECT enter_portal()");
 }

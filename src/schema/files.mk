@@ -77,6 +77,11 @@ CODE = \
 	admin/agent_settings \
 	admin/agents \
 	admin/people \
+	people/portals \
+	people/standing \
+	people/admission \
+	people/sign_ins \
+	people/console \
 	admin/amend_rules \
 	admin/inspect \
 	admin/checkup \

@@ -53,11 +53,56 @@ BEGIN
 	ELSIF login IN ('public', 'none') OR starts_with(login, 'pg_') THEN
 		PERFORM fail('reserved_name', format('PostgreSQL reserves the name "%s"', login),
 			'Use a name such as sales_bot.');
-	ELSIF EXISTS (SELECT FROM pg_roles WHERE rolname = login)
+	ELSIF EXISTS (SELECT FROM pg_roles WHERE rolname = login) OR is_portal(login)
 		  OR EXISTS (SELECT FROM ai_gateway.agent WHERE name = login) THEN
 		PERFORM fail('duplicate_object', format('a role or an agent named "%s" already exists', login),
 			'An agent needs a login of its own; choose another name.');
 	END IF;
+END
+$$;
+
+-- The beginning of a new agent: how much it may ask for.
+CREATE FUNCTION limited_agent(
+	expires interval, require_signature boolean, calls_per_minute integer, drafts_per_hour integer, rows_per_day bigint,
+	bytes_per_day bigint, time_per_day interval, default_rows integer, max_rows integer, max_bytes integer,
+	max_value_chars integer, timeout interval, memory_mb integer, temp_file_mb integer
+) RETURNS agent
+LANGUAGE plpgsql AS $$
+DECLARE
+	a ai_gateway.agent;
+BEGIN
+	a.expires := expiry(expires);
+	a.require_signature := require_signature;
+	a.calls_per_minute := calls_per_minute;
+	a.drafts_per_hour := drafts_per_hour;
+	a.rows_per_day := rows_per_day;
+	a.bytes_per_day := bytes_per_day;
+	a.ms_per_day := time_budget_in_ms(time_per_day);
+	a.default_rows := default_rows;
+	a.max_rows := max_rows;
+	a.max_bytes := max_bytes;
+	a.max_value_chars := max_value_chars;
+	a.timeout_ms := timeout_in_ms(timeout);
+	a.memory_mb := memory_mb;
+	a.temp_file_mb := temp_file_mb;
+	PERFORM check_limits(a);
+	RETURN a;
+END
+$$;
+
+-- Its end, once it is known who it is in the ERP: what it may reach.  Returns it as stored.
+CREATE FUNCTION insert_agent(a agent, tables text[], orgs integer[], tools text[]) RETURNS agent
+LANGUAGE plpgsql AS $$
+BEGIN
+	a.tables := granted_tables(a, tables);
+	a.tables_from_role := tables IS NULL;
+	a.orgs := orgs;
+	a.tools := tool_list(tools);
+
+	a.agent_id := nextval('ai_gateway.agent_agent_id_seq');
+	a.created := now();
+	INSERT INTO ai_gateway.agent VALUES (a.*);
+	RETURN a;
 END
 $$;
 
@@ -94,24 +139,11 @@ BEGIN
 	PERFORM require_free_name(name);
 	PERFORM require_plain_list(other_roles, 'other_roles');
 
-	-- How much it may ask for
+	a := limited_agent(expires, require_signature, calls_per_minute, drafts_per_hour, rows_per_day, bytes_per_day,
+					   time_per_day, default_rows, max_rows, max_bytes, max_value_chars, timeout, memory_mb,
+					   temp_file_mb);
 	a.name := name;
 	a.admitted := false;
-	a.expires := expiry(expires);
-	a.require_signature := require_signature;
-	a.calls_per_minute := calls_per_minute;
-	a.drafts_per_hour := drafts_per_hour;
-	a.rows_per_day := rows_per_day;
-	a.bytes_per_day := bytes_per_day;
-	a.ms_per_day := time_budget_in_ms(time_per_day);
-	a.default_rows := default_rows;
-	a.max_rows := max_rows;
-	a.max_bytes := max_bytes;
-	a.max_value_chars := max_value_chars;
-	a.timeout_ms := timeout_in_ms(timeout);
-	a.memory_mb := memory_mb;
-	a.temp_file_mb := temp_file_mb;
-	PERFORM check_limits(a);
 
 	-- Who it is in the ERP
 	a.ad_client_id := role_tenant(find_id('role', role));
@@ -122,15 +154,7 @@ BEGIN
 						 ELSE find_ordinary_user(ad_user, a.ad_client_id) END;
 	PERFORM assign_roles(a);
 
-	-- What it may reach
-	a.tables := granted_tables(a, tables);
-	a.tables_from_role := tables IS NULL;
-	a.orgs := orgs;
-	a.tools := tool_list(tools);
-
-	a.agent_id := nextval('ai_gateway.agent_agent_id_seq');
-	a.created := now();
-	INSERT INTO ai_gateway.agent VALUES (a.*);
+	a := insert_agent(a, tables, orgs, tools);
 	PERFORM create_login(a, secret);
 	PERFORM warn_of_identity(a);
 	PERFORM record_act('create_agent', a, agent_summary(a));
@@ -202,6 +226,12 @@ BEGIN
 	PERFORM require_plain_list(other_roles, 'other_roles');
 	PERFORM check_orgs(orgs, a.ad_client_id);
 
+	IF role IS NOT NULL OR other_roles IS NOT NULL THEN
+		PERFORM refuse_admitted(a, 'other role', 'Admit each role by itself, with admit_role().');
+	ELSIF require_signature THEN
+		PERFORM refuse_admitted(a, 'signatures', 'Leave require_signature out: each call has a person''s token.');
+	END IF;
+
 	-- The settings that can be unset
 	a.orgs := coalesce(orgs, unless_cleared(a.orgs, 'orgs', cleared));
 	a.tools := coalesce(tool_list(tools), unless_cleared(a.tools, 'tools', cleared));
@@ -240,7 +270,9 @@ BEGIN
 	END IF;
 
 	PERFORM update_agent(a);
-	IF timeout IS NOT NULL AND own_login(a) IS NOT NULL THEN
+	IF timeout IS NOT NULL AND a.admitted THEN
+		PERFORM limit_portals();
+	ELSIF timeout IS NOT NULL AND own_login(a) IS NOT NULL THEN
 		PERFORM limit_login(a);
 	END IF;
 	PERFORM record_act('alter_agent', a, changed_settings(old, a));
@@ -249,14 +281,16 @@ END
 $$;
 CALL declare_act('alter_agent');
 
--- Connections and sessions that were opened with the old password are closed.
+-- For an agent or a portal.  Connections and sessions that were opened with the old password are closed.
 CREATE FUNCTION rotate_password(name text, password text DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
 	secret	text := choose_password(password);
-	a		ai_gateway.agent := find_agent(name, argument => 'name');
-	login	regrole := own_login(a);
+	a		ai_gateway.agent := CASE WHEN is_portal(name) THEN portal_login(name)
+									 ELSE find_agent(name, argument => 'name') END;
+	login	regrole := CASE WHEN NOT a.admitted THEN own_login(a) END;
 BEGIN
+	PERFORM refuse_admitted(a, 'password', 'To make a person sign in again, use end_sign_ins().');
 	IF is_borrowed(a) THEN
 		PERFORM fail('object_in_use',
 			format('login "%s" belongs to database "%s", of which this is a copy', name, login_made_for(name)),
@@ -282,7 +316,9 @@ DECLARE
 BEGIN
 	UPDATE ai_gateway.agent SET revoked = coalesce(revoked, clock_timestamp()) WHERE agent_id = a.agent_id;
 	PERFORM close_sessions(a.agent_id);
-	PERFORM stop_calls(oid) FROM pg_roles WHERE rolname = a.name;
+	PERFORM stop_calls(oid) FROM pg_roles WHERE rolname = a.name AND NOT a.admitted;
+	PERFORM end_sign_in(sign_in_id, 'the role''s admission was revoked')
+	   FROM ai_gateway.sign_in WHERE agent_id = a.agent_id;
 	PERFORM record_act('revoke_agent', a);
 END
 $$;
@@ -293,7 +329,7 @@ CREATE FUNCTION drop_agent(name text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
 	a		ai_gateway.agent := find_agent(name, argument => 'name');
-	login	regrole := own_login(a);
+	login	regrole := CASE WHEN NOT a.admitted THEN own_login(a) END;
 BEGIN
 	PERFORM enter_erp();
 	PERFORM disconnect(login);
@@ -302,6 +338,8 @@ BEGIN
 	IF a.own_user THEN
 		PERFORM deactivate_erp_user(a.ad_user_id);
 	END IF;
+	PERFORM end_sign_in(sign_in_id, 'the role''s admission was dropped')
+	   FROM ai_gateway.sign_in WHERE agent_id = a.agent_id;
 	DELETE FROM ai_gateway.agent WHERE agent_id = a.agent_id;
 	PERFORM drop_login(login);
 	PERFORM record_act('drop_agent', a);

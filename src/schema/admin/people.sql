@@ -20,6 +20,7 @@ DECLARE
 	user_id	integer;
 BEGIN
 	PERFORM enter_erp();
+	PERFORM refuse_admitted(a, 'registered people', 'Assign the role in the ERP, and the person can sign in.');
 	PERFORM require_given(person, 'person');
 	user_id := find_ordinary_user(person, a.ad_client_id);
 	PERFORM FROM ad_user_roles WHERE ad_user_id = user_id AND ad_role_id = ANY (a.role_ids) AND isactive = 'Y';

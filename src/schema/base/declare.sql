@@ -48,6 +48,22 @@ BEGIN
 END
 $$;
 
+-- Make the internal function "name" one for portals alone; see people/portals.sql.  A portal's login is a member of no
+-- role, so anyone may call, and all others are refused then.  Its name keeps its arguments out of the server log.
+CREATE PROCEDURE declare_portal_act(name text)
+LANGUAGE plpgsql AS $$
+DECLARE
+	body regproc := format('ai_gateway_internal.%I', name)::regproc;
+BEGIN
+	IF NOT starts_with(name, 'portal_') OR pg_get_function_result(body) <> 'json' THEN
+		RAISE EXCEPTION '"%" cannot be a portal function', name
+			USING ERRCODE = 'invalid_function_definition', HINT = 'Begin its name with portal_, and return json.';
+	END IF;
+	CALL put_public_function(name, pg_get_function_arguments(body), 'json',
+							 'AS ''MODULE_PATHNAME'', ''aig_portal_act''', '{PUBLIC}');
+END
+$$;
+
 -- The declared tools, for gate/tools.c and the catalogue.  The rows are code, so no dump has them.
 CREATE TABLE tool (
 	name		text PRIMARY KEY,

@@ -1,7 +1,8 @@
 -- The only functions that read more of the ERP than their callers may, outside the query path.
 --
 -- Each runs as ai_gateway_reader, and takes no argument that could turn it to
--- another row: what it tells is about the caller, one draft, or a record that the caller can see.
+-- another row: what it tells is about the caller, one draft, a record that the caller can see, or, for the keeper
+-- alone, a person who signs in.
 
 -- The names of the call's user, person, tenant and roles, of the orgs that it sees, and of the tenant's first
 -- accounting schema and its currency, each with its id.
@@ -179,6 +180,19 @@ BEGIN
 END
 $$;
 
+-- The newest entry of the change log about a user's IsActive or IsLocked; see people/standing.sql.
+CREATE FUNCTION last_logged_absence(user_id integer) RETURNS numeric
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+BEGIN
+	PERFORM add_erp_to_path();
+	RETURN (SELECT max(l.ad_changelog_id)
+			  FROM ad_changelog l JOIN ad_column c USING (ad_column_id)
+			 WHERE l.ad_table_id = (SELECT ad_table_id FROM ad_table WHERE tablename = 'AD_User')
+			   AND l.record_id = user_id AND c.columnname IN ('IsActive', 'IsLocked'));
+END
+$$;
+
+ALTER FUNCTION last_logged_absence OWNER TO ai_gateway_reader;
 ALTER FUNCTION caller_names OWNER TO ai_gateway_reader;
 ALTER FUNCTION logged_changes OWNER TO ai_gateway_reader;
 ALTER FUNCTION can_write_some_org OWNER TO ai_gateway_reader;
