@@ -3,7 +3,7 @@
 # What users store is in tables/, and changes from release to release by the
 # hand-written steps in updates/.  All else is code, which an update replaces whole.
 
-TABLES = installation agents rules audit sessions people catalogue figures draft_kinds drafts types
+TABLES = installation agents rules audit sessions people clients catalogue figures draft_kinds drafts types
 
 CODE = \
 	script/begin_code \
@@ -82,6 +82,8 @@ CODE = \
 	people/admission \
 	people/sign_ins \
 	people/console \
+	people/clients \
+	people/oauth \
 	admin/amend_rules \
 	admin/inspect \
 	admin/checkup \

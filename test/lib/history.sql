@@ -25,6 +25,7 @@ SELECT add_measure('orders_taken', 'How many orders there are.',
 				   'SELECT DateOrdered AS day, C_BPartner_ID, 1 AS amount FROM C_Order', kind => 'flow', unit => 'quantity');
 SELECT add_dimension('customer_key', 'The partner''s search key.', 'c_bpartner_id',
 					 'SELECT C_BPartner_ID, Value AS label FROM C_BPartner');
+SELECT register_client('Studio', '{https://studio.example/callback}', confidential => true);
 \endif
 CREATE ROLE alpine_auditor LOGIN IN ROLE ai_gateway_auditor;
 SELECT confine_auditor('alpine_auditor', 'Alpine Cycles');
