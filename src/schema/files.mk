@@ -81,6 +81,7 @@ CODE = \
 	people/standing \
 	people/admission \
 	people/sign_ins \
+	people/leavers \
 	people/console \
 	people/clients \
 	people/oauth \

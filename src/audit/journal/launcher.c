@@ -3,7 +3,8 @@
  *		The process that starts a worker for each database with a journal.
  *
  * It is connected to no database.  A backend wakes it on starting a file, and
- * it looks by itself at startup, which is what recovers from a crash.
+ * it looks by itself at startup, which is what recovers from a crash.  A
+ * database in which people are signed in gets a worker now and then (sweep.c).
  */
 #include "postgres.h"
 
@@ -24,6 +25,7 @@
 #include "utils/wait_event.h"
 
 #include "audit/internal.h"
+#include "audit/journal/sweep.h"
 #include "standby/lag.h"
 
 #define NAP_MS 1000
@@ -167,16 +169,22 @@ start_needed_workers(void)
 	foreach(cell, aig_list_directory(aig_journal_root))
 	{
 		Oid database = atooid(strVal(lfirst(cell)));
+		bool has_files;
 
 		if (!OidIsValid(database) || has_worker(database) ||
-			!aig_can_list_journal(aig_journal_path(database, NULL)) ||
-			aig_journal_files(database) == NIL)
+			!aig_can_list_journal(aig_journal_path(database, NULL)))
 			continue;
+		has_files = aig_journal_files(database) != NIL;
+		if (!has_files && !aig_sweep_is_overdue(database))
+			continue;
+
 		if (database_exists(database))
 			start_worker(database);
-		else
+		else if (has_files)
 			aig_set_aside(aig_journal_path(database, NULL),
 						  "its database has been dropped");
+		else
+			aig_stop_sweeping(database);
 	}
 }
 

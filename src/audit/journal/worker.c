@@ -29,6 +29,7 @@
 #include "utils/wait_event.h"
 
 #include "audit/internal.h"
+#include "audit/journal/sweep.h"
 #include "rights/rights.h"
 #include "version.h"
 
@@ -150,6 +151,16 @@ publish_sessions(const char *unused)
 {
 	if (aig_version_matches())
 		aig_run_as_keeper("SELECT publish_sessions()");
+	return true;
+}
+
+static bool
+sweep_sign_ins(const char *unused)
+{
+	if (!is_installed())
+		aig_stop_sweeping(MyDatabaseId);
+	else if (aig_version_matches())
+		aig_sweep();
 	return true;
 }
 
@@ -277,7 +288,12 @@ run_round(void)
 	if (RecoveryInProgress())
 		ship_files(names);
 	else
+	{
+		/* First, so that whoever has asked finds the sweep done too. */
+		if (aig_should_sweep() || requested)
+			run_step(sweep_sign_ins, NULL);
 		replay_files(names, requested);
+	}
 	return names != NIL;
 }
 
