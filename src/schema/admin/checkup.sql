@@ -51,40 +51,34 @@ RETURN array_to_string(names[:shown], ', ')
 	   || CASE WHEN cardinality(names) > shown THEN ' and ' || (cardinality(names) - shown)::text || ' more'
 			   ELSE '' END;
 
--- The columns that an agent is granted, though a customization withdraws them from its roles' windows.
-CREATE FUNCTION granted_though_hidden(a agent, behind role_table[]) RETURNS text[]
+-- The columns that a list grants, though a customization withdraws them from the role's windows.
+CREATE FUNCTION granted_though_hidden(list text[], behind role_table[]) RETURNS text[]
 LANGUAGE sql STABLE AS $$
 	WITH granted AS (
 		SELECT split_part(entry, ':', 1) AS table_name, string_to_array(substring(entry FROM ':(.*)'), ',') AS columns
-		  FROM unnest(a.tables) entry)
+		  FROM unnest(list) entry)
 	SELECT ARRAY(
 		SELECT table_name || '.' || hidden
 		  FROM unnest(behind) JOIN granted USING (table_name), unnest(hidden_columns) hidden
-		 WHERE columns IS NULL OR hidden = ANY (columns)
+		 WHERE hidden_columns <> '{}' AND (columns IS NULL OR hidden = ANY (columns))
 		 ORDER BY 1)
 $$;
 
--- How an agent's stored list of tables differs from the one that its roles' windows would give today.
-CREATE FUNCTION drift_findings(a agent) RETURNS SETOF finding
+-- How one of an agent's stored lists differs from what is "behind" the windows today.
+CREATE FUNCTION list_findings(a agent, list text[], behind role_table[]) RETURNS SETOF finding
 LANGUAGE plpgsql AS $$
 DECLARE
-	granted		text[] := ARRAY(SELECT split_part(t, ':', 1) FROM unnest(a.tables) t);
-	behind		role_table[];
-	extra		text[];
-	held_back	text[];
-	hidden		text[];
-	lacking		text[];
+	granted		text[] := ARRAY(SELECT split_part(t, ':', 1) FROM unnest(list) t);
+	extra		text[] := ARRAY(SELECT unnest(granted) EXCEPT SELECT table_name FROM unnest(behind) ORDER BY 1);
+	held_back	text[] := ARRAY(
+		SELECT table_name FROM unnest(behind) WHERE reason IS NULL INTERSECT SELECT unnest(granted) ORDER BY 1);
+	hidden		text[] := granted_though_hidden(list, behind);
+	lacking		text[] := ARRAY(
+		SELECT table_name FROM unnest(behind) WHERE reason IS NOT NULL EXCEPT SELECT unnest(granted) ORDER BY 1);
 	redraw		text := format('Draw the list again: alter_agent(%L, clear => ''{tables}'').', a.name);
 	narrow		text := CASE WHEN a.tables_from_role THEN redraw
 							 ELSE 'Take them off its list, unless that is meant.' END;
 BEGIN
-	behind := ARRAY(SELECT tables_behind_roles(a));
-	extra := ARRAY(SELECT unnest(granted) EXCEPT SELECT table_name FROM unnest(behind) ORDER BY 1);
-	held_back := ARRAY(
-		SELECT table_name FROM unnest(behind) WHERE reason IS NULL AND table_name = ANY (granted) ORDER BY 1);
-	hidden := granted_though_hidden(a, behind);
-	lacking := ARRAY(
-		SELECT table_name FROM unnest(behind) WHERE reason IS NOT NULL EXCEPT SELECT unnest(granted) ORDER BY 1);
 	RETURN QUERY
 		SELECT 'medium', 'agent ' || a.name,
 			   'it is granted tables that are not behind its role''s windows: ' || some_of(extra), narrow
@@ -101,32 +95,87 @@ BEGIN
 		UNION ALL
 		SELECT 'low', 'agent ' || a.name, 'its role''s windows have gained tables: ' || some_of(lacking), redraw
 		 WHERE lacking <> '{}' AND a.tables_from_role;
-EXCEPTION WHEN insufficient_privilege THEN
-	RETURN QUERY SELECT 'medium', 'agent ' || a.name, 'its calls are refused: ' || SQLERRM,
-						'Restore that in the ERP, or revoke the agent.';
 END
 $$;
 
--- The ERP's tables and views on which a role has any privilege; NULL if there are none.
-CREATE FUNCTION privileged_erp_tables(role oid) RETURNS text[]
-LANGUAGE sql AS $$
-	-- The privileges depend on PostgreSQL's version: 17 adds MAINTAIN, which can lock a table.
-	WITH known AS (SELECT string_agg(privilege_type, ', ') AS privileges FROM aclexplode(acldefault('r', role)))
-	SELECT array_agg(c.relname::text ORDER BY c.relname)
-	  FROM known, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-	 WHERE n.nspname = (SELECT erp_schema()) AND c.relkind IN ('r', 'p', 'v', 'm')
-	   AND (has_any_column_privilege(role, c.oid, 'SELECT, INSERT, UPDATE')
-			OR has_table_privilege(role, c.oid, known.privileges))
+CREATE TYPE drawn_list AS (tables role_table[]);
+
+-- The same for every agent.  Drawing a list takes a while, so it is done once for a role and all users who are alike.
+CREATE FUNCTION drift_findings() RETURNS SETOF finding
+LANGUAGE plpgsql AS $$
+DECLARE
+	logic		text[] := login_logic();
+	drawn_for	text[] := '{}'::text[];
+	drawn		drawn_list[];	-- in the order of drawn_for
+	a			ai_gateway.agent;
+	role_id		integer;
+	likeness	text;
+	behind		role_table[];
+	of_each		role_table[];
+BEGIN
+	FOR a IN SELECT * FROM ai_gateway.agent WHERE revoked IS NULL LOOP
+		BEGIN
+			of_each := '{}'::role_table[];
+			FOREACH role_id IN ARRAY a.role_ids LOOP
+				PERFORM look_as(erp_schema(), a.ad_user_id, role_id, '{*}', NULL);
+				likeness := concat_ws(' ', role_id, user_likeness(logic));
+				IF likeness <> ALL (drawn_for) THEN
+					drawn := drawn || ROW(ARRAY(SELECT tables_behind()))::drawn_list;
+					drawn_for := drawn_for || likeness;
+				END IF;
+				behind := drawn[array_position(drawn_for, likeness)].tables;
+				of_each := of_each || behind;
+			END LOOP;
+			IF cardinality(a.role_ids) > 1 THEN
+				behind := ARRAY(SELECT merged_tables(of_each));
+			END IF;
+			RETURN QUERY SELECT * FROM list_findings(a, a.tables, behind);
+		EXCEPTION WHEN insufficient_privilege THEN
+			RETURN QUERY SELECT 'medium', 'agent ' || a.name, 'its calls are refused: ' || SQLERRM,
+								'Restore that in the ERP, or revoke the agent.';
+		END;
+	END LOOP;
+END
 $$;
 
--- What an agent's login can do besides calling the gateway.  That matters for a revoked agent too.
+-- Who holds any privilege on which of the ERP's tables and views.  Grantee 0 is PUBLIC.
+CREATE FUNCTION erp_grantees() RETURNS TABLE (grantee oid, tables text[])
+LANGUAGE sql AS $$
+	WITH erp AS (
+		SELECT c.oid, c.relname::text, coalesce(c.relacl, acldefault('r', c.relowner)) AS acl
+		  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		 WHERE n.nspname = (SELECT erp_schema()) AND c.relkind IN ('r', 'p', 'v', 'm')),
+	held AS (
+		SELECT grantee, relname FROM erp, aclexplode(acl)
+		UNION
+		SELECT grantee, relname FROM erp JOIN pg_attribute ON attrelid = erp.oid, aclexplode(attacl)
+		 WHERE attacl IS NOT NULL AND NOT attisdropped
+		UNION
+		-- MAINTAIN, from PostgreSQL 17 on, can lock a table.
+		SELECT r.oid, relname FROM erp, pg_roles r
+		 WHERE rolname IN ('pg_read_all_data', 'pg_write_all_data', 'pg_maintain'))
+	SELECT grantee, array_agg(relname) FROM held GROUP BY grantee
+$$;
+
+-- The logins that need no gateway to reach the ERP.  That matters for a revoked agent too.
+CREATE FUNCTION bypass_findings() RETURNS SETOF finding
+LANGUAGE sql AS $$
+	WITH holder AS MATERIALIZED (SELECT * FROM erp_grantees()),
+	held AS MATERIALIZED (
+		SELECT a.name, tables
+		  FROM (SELECT name FROM ai_gateway.agent WHERE NOT admitted) a JOIN pg_roles login ON rolname = a.name, holder
+		 WHERE CASE grantee WHEN 0 THEN true ELSE pg_has_role(login.oid, grantee, 'USAGE') END)
+	SELECT 'high', 'agent ' || name,
+		   'its login can go around the gateway, to '
+		   || some_of(array_agg(DISTINCT relname COLLATE "C" ORDER BY relname COLLATE "C")),
+		   'Revoke those privileges from the login, from its roles and from PUBLIC.'
+	  FROM held, unnest(tables) relname GROUP BY name
+$$;
+
+-- What else is wrong with an agent's login.
 CREATE FUNCTION login_findings(a agent) RETURNS SETOF finding
 LANGUAGE sql AS $$
 	WITH login AS (SELECT * FROM pg_roles WHERE rolname = a.name)
-	SELECT 'high', 'agent ' || a.name, 'its login can go around the gateway, to ' || some_of(tables),
-		   'Revoke those privileges from the login, from its roles and from PUBLIC.'
-	  FROM login, privileged_erp_tables(login.oid) tables WHERE tables IS NOT NULL
-	UNION ALL
 	SELECT 'high', 'agent ' || a.name, 'its login has role attributes, or is a member of another role',
 		   'Take them away with ALTER ROLE and REVOKE.'
 	  FROM login
@@ -146,11 +195,15 @@ LANGUAGE sql AS $$
 	UNION ALL
 	SELECT 'medium', 'agent ' || a.name, 'it never expires',
 		   format('Use alter_agent(%L, expires => ''30 days'').', a.name)
-	 WHERE a.expires IS NULL
+	 WHERE a.expires IS NULL AND NOT a.admitted
+	UNION ALL
+	SELECT CASE WHEN a.expires <= clock_timestamp() THEN 'medium' ELSE 'low' END, 'agent ' || a.name,
+		   format(CASE WHEN a.expires <= clock_timestamp() THEN 'it expired at %s' ELSE 'it expires soon, at %s' END,
+				  date_trunc('second', a.expires)),
+		   format('Renew it with alter_agent(%L, expires => ''30 days''), or drop it.', a.name)
+	 WHERE a.expires < clock_timestamp() + interval '3 days'
 	UNION ALL
 	SELECT 'medium', 'agent ' || a.name, finding, remedy FROM identity_risks(a)
-	UNION ALL
-	SELECT * FROM drift_findings(a)
 $$;
 
 -- The lines of pg_hba.conf that ask for no password.
@@ -217,7 +270,11 @@ BEGIN
 			UNION ALL
 			SELECT * FROM auditor_findings()
 			UNION ALL
-			SELECT f.* FROM ai_gateway.agent a, login_findings(a) f
+			SELECT f.* FROM ai_gateway.agent a, login_findings(a) f WHERE NOT a.admitted
+			UNION ALL
+			SELECT * FROM bypass_findings()
+			UNION ALL
+			SELECT * FROM drift_findings()
 			UNION ALL
 			SELECT f.* FROM ai_gateway.agent a, agent_findings(a) f WHERE a.revoked IS NULL)
 		SELECT * FROM found f ORDER BY array_position('{high,medium,low}', f.severity), f.subject, f.finding;

@@ -46,11 +46,17 @@ $$;
 -- window shows: where there is a window, the administrator has chosen not to give it.
 CREATE FUNCTION tables_under_views(shown_in_full numeric[], candidates text[]) RETURNS SETOF role_table
 LANGUAGE sql STABLE AS $$
-	WITH base AS MATERIALIZED (
-		SELECT t.ad_table_id, t.tablename::text AS table_name, v.tablename::text AS view_name, b.columns
-		  FROM ad_table v, view_bases(v.tablename) b JOIN ad_table t ON lower(t.tablename) = b.relname
-		 WHERE v.ad_table_id = ANY (shown_in_full) AND v.isview = 'Y' AND t.tablename = ANY (candidates)
+	WITH shown AS MATERIALIZED (
+		SELECT v.tablename::text AS view_name, b.relname, b.columns
+		  FROM ad_table v, view_bases(v.tablename) b
+		 WHERE v.ad_table_id IN (SELECT unnest(shown_in_full)) AND v.isview = 'Y'),
+	without_window AS MATERIALIZED (
+		SELECT ad_table_id, tablename::text AS table_name, lower(tablename) AS relname
+		  FROM ad_table t
+		 WHERE tablename IN (SELECT unnest(candidates))
 		   AND NOT EXISTS (SELECT FROM ad_tab tab WHERE tab.ad_table_id = t.ad_table_id)),
+	base AS MATERIALIZED (
+		SELECT * FROM shown JOIN without_window USING (relname)),
 	opened AS (
 		SELECT ad_table_id, table_name, min(view_name) AS view_name, array_remove(array_agg(name), NULL) AS columns
 		  FROM base, unnest(columns) name

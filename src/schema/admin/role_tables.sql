@@ -225,18 +225,10 @@ BEGIN
 END
 $$;
 
--- The same for all of an agent's roles.  It has one list, so it gets what any of them gets.
-CREATE FUNCTION tables_behind_roles(a agent) RETURNS SETOF role_table
-LANGUAGE plpgsql AS $$
-DECLARE
-	role_id		integer;
-	of_each		role_table[] := '{}'::role_table[];
+-- What any of several roles gets, from what each gets.
+CREATE FUNCTION merged_tables(of_each role_table[]) RETURNS SETOF role_table
+LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-	FOREACH role_id IN ARRAY a.role_ids LOOP
-		PERFORM look_as(erp_schema(), a.ad_user_id, role_id, '{*}', NULL);
-		of_each := of_each || ARRAY(SELECT tables_behind());
-	END LOOP;
-
 	RETURN QUERY
 		WITH reach AS (
 			SELECT table_name, count(reason) AS roles,
@@ -251,6 +243,60 @@ BEGIN
 			   ARRAY(SELECT column_name FROM hiding
 					  WHERE hiding.table_name = reach.table_name AND hiding.roles = reach.roles ORDER BY 1)
 		  FROM reach;
+END
+$$;
+
+-- The same for all of an agent's roles.
+CREATE FUNCTION tables_behind_roles(a agent) RETURNS SETOF role_table
+LANGUAGE plpgsql AS $$
+DECLARE
+	role_id		integer;
+	of_each		role_table[] := '{}'::role_table[];
+BEGIN
+	FOREACH role_id IN ARRAY a.role_ids LOOP
+		PERFORM look_as(erp_schema(), a.ad_user_id, role_id, '{*}', NULL);
+		of_each := of_each || ARRAY(SELECT tables_behind());
+	END LOOP;
+	RETURN QUERY SELECT * FROM merged_tables(of_each);
+END
+$$;
+
+-- Does the ERP have rules for this user alone?  See policy/own_rules.c.
+CREATE FUNCTION has_own_rules() RETURNS boolean
+LANGUAGE c STABLE
+AS 'MODULE_PATHNAME', 'aig_has_own_rules';
+
+-- The dictionary's display and read-only logic that asks about the login.
+CREATE FUNCTION login_logic() RETURNS text[]
+LANGUAGE sql STABLE AS $$
+	SELECT ARRAY(
+		SELECT DISTINCT logic
+		  FROM (SELECT displaylogic::text FROM ad_tab
+				UNION ALL
+				SELECT displaylogic FROM ad_field
+				UNION ALL
+				SELECT unnest(ARRAY[p ->> 'displaylogic', p ->> 'readonlylogic'])
+				  FROM ad_process_para, to_jsonb(ad_process_para) p) written(logic)
+		 WHERE logic ~ '@[#+$]')
+$$;
+
+-- All that tables_behind() takes from the user, given login_logic().  Under one role, users who are alike in this get
+-- the same tables.
+CREATE FUNCTION user_likeness(dictionary_logic text[]) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	IF has_own_rules() THEN
+		RETURN 'user ' || login_variable('#AD_User_ID');
+	END IF;
+	RETURN ARRAY(
+		SELECT logic_value(logic, in_doubt => false)
+		  FROM (SELECT unnest(dictionary_logic)
+				UNION ALL
+				SELECT displaylogic FROM customized_tabs(NULL)
+				UNION ALL
+				SELECT displaylogic FROM customized_fields(NULL)
+				UNION ALL
+				SELECT unnest(ARRAY[displaylogic, readonlylogic]) FROM customized_parameters(NULL)) written(logic))::text;
 END
 $$;
 
