@@ -1,0 +1,47 @@
+// What the tests of "ai-gateway serve --public-url" share: a portal, admitted roles, and people's tokens.
+import { once } from 'node:events';
+import net from 'node:net';
+import { serve, sql } from './harness.mjs';
+
+const PORTAL = { PGUSER: 'test_portal', PGPASSWORD: 'a-password-for-the-test-portal' };
+
+// The variables with which to connect as the portal, which is made on first use.
+export function portalEnv() {
+  sql(`SELECT create_portal('${PORTAL.PGUSER}', '${PORTAL.PGPASSWORD}') WHERE NOT is_portal('${PORTAL.PGUSER}')`);
+  return PORTAL;
+}
+
+// Admits an ERP role afresh, which ends its earlier sign-ins. "settings" are further arguments of admit_role, as SQL.
+export function admit(role, settings = {}) {
+  const all = { tables: "'{*}'", calls_per_minute: 1000000, timeout: "'2 min'", ...settings };
+  const rest = Object.entries(all).map(([key, value]) => `${key} => ${value}`);
+  sql(`SELECT drop_agent(name) FROM agent WHERE admitted AND name = '${role}'`);
+  return JSON.parse(sql(`SELECT admit_role('${role}', ${rest})`));
+}
+
+export async function freePort() {
+  const server = net.createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+// As serve(). Its public URL is the one that it listens on, unless "options" has another.
+export async function servePortal(options = [], env = {}, port = undefined) {
+  port ??= await freePort();
+  const address = ['--port', `${port}`, '--public-url', `http://127.0.0.1:${port}`];
+  return serve([...address, ...options], { ...portalEnv(), ...env });
+}
+
+// Signs an ERP user in, without asking for a password. The result serves as "as" in http_client.mjs.
+function signIn(user, kind, purpose, resource = null) {
+  const id = sql(`SELECT ad_user_id FROM ad_user WHERE name = '${user}'`);
+  const client = resource ? `, client_id => 'test', resource => '${resource}'` : '';
+  const signInId = `start_sign_in(${id}, '${kind}', 'test', '1 hour'${client})`;
+  return { id: Number(id), token: sql(`SELECT enter_erp(); SELECT issue_token(${signInId}, '${purpose}', '1 hour')`).trim() };
+}
+
+export const personalToken = (user) => signIn(user, 'personal', 'personal');
+export const consoleToken = (user) => signIn(user, 'console', 'console');
+export const accessToken = (user, resource) => signIn(user, 'client', 'access', resource);
