@@ -3,7 +3,7 @@
 # What users store is in tables/, and changes from release to release by the
 # hand-written steps in updates/.  All else is code, which an update replaces whole.
 
-TABLES = installation agents rules audit sessions people clients catalogue figures draft_kinds drafts types
+TABLES = installation agents rules audit sessions people identities clients catalogue figures draft_kinds drafts types
 
 CODE = \
 	script/begin_code \
@@ -83,6 +83,8 @@ CODE = \
 	people/sign_ins \
 	people/leavers \
 	people/console \
+	people/identities \
+	people/invitations \
 	people/clients \
 	people/oauth \
 	admin/amend_rules \

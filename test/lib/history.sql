@@ -34,6 +34,13 @@ INSERT INTO draft_kind VALUES ('M_Product', 'I_Product', 'Value', 'A kind of our
 INSERT INTO draft_field (kind, name, position, lands_in) VALUES ('M_Product', 'Name', 1, 'M_Product.Name');
 SELECT grant_draft('clerk', 'C_BPartner');
 
+SELECT to_regproc('bind_identity') IS NOT NULL AS has_identities \gset
+\if :has_identities
+SELECT bind_identity('North Rep', 'https://login.example.com', '248289761001');
+INSERT INTO invitation VALUES (104, repeat('0', 64), '2999-01-01');
+INSERT INTO used_nonce VALUES ('a nonce', now());
+\endif
+
 SET SESSION AUTHORIZATION clerk;
 SELECT ai_secure_query('SELECT ?, ?', E'["\u00e9\\t\\\\", 1.50]', purpose => E'two\nlines');
 SELECT ai_secure_query('TABLE C_Payment');

@@ -62,3 +62,5 @@ GRANT SELECT ON portal TO ai_gateway_admin;
 GRANT USAGE ON SEQUENCE sign_in_sign_in_id_seq TO ai_gateway_keeper;
 GRANT SELECT, INSERT, UPDATE, DELETE ON oauth_client TO ai_gateway_keeper;
 GRANT SELECT ON oauth_client TO ai_gateway_admin;
+GRANT SELECT, INSERT, UPDATE, DELETE ON identity, invitation, used_nonce TO ai_gateway_keeper;
+GRANT SELECT ON identity, invitation TO ai_gateway_admin;
