@@ -17,6 +17,9 @@ PG_CPPFLAGS = -Isrc -I$(libpq_srcdir) -DAIG_VERSION='"$(EXTVERSION)"'
 # A standby sends its journal to the primary.
 SHLIB_LINK_INTERNAL = $(libpq)
 
+# One of the ways in which the ERP hashes passwords.
+SHLIB_LINK = -largon2
+
 # The install script, and one that updates to it from each earlier release.
 include src/schema/files.mk
 RELEASES := $(filter-out $(EXTVERSION),$(shell ls releases | sort -V))

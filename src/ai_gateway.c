@@ -13,6 +13,7 @@
 #include "compat.h"
 #include "gate/adviser.h"
 #include "gate/gate.h"
+#include "limits/allowance.h"
 #include "policy/evidence.h"
 #include "query/query.h"
 #include "standby/lag.h"
@@ -33,6 +34,7 @@ request_memory(void)
 	aig_usage_request_memory();
 	aig_running_request_memory();
 	aig_lag_request_memory();
+	aig_allowance_request_memory();
 }
 
 static void
@@ -45,6 +47,7 @@ attach_memory(void)
 	aig_usage_attach_memory();
 	aig_running_attach_memory();
 	aig_lag_attach_memory();
+	aig_allowance_attach_memory();
 	LWLockRelease(AddinShmemInitLock);
 }
 

@@ -19,6 +19,7 @@ CODE = \
 	dictionary/display \
 	dictionary/conventions \
 	dictionary/links \
+	dictionary/passwords \
 	admin/installation \
 	rights/erp_privileges \
 	rights/erp_reads \
@@ -97,4 +98,6 @@ CODE = \
 	drafts/check \
 	drafts/tools \
 	drafts/approve \
+	people/guesses \
+	people/passwords \
 	rights/privileges

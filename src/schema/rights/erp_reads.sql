@@ -193,6 +193,64 @@ END
 $$;
 
 ALTER FUNCTION last_logged_absence OWNER TO ai_gateway_reader;
+-- For signing in: whom a name, as it was typed, may stand for.  "login" is the name without blanks around it or a
+-- tenant's prefix.  Case decides only between users of one tenant, and "twins" are those whom it cannot tell apart.
+-- There are ten users at most, since each costs a hash.
+--
+-- If there is nobody, "decoy" is a user on whose password the same time can be spent, the same one for the same name.
+CREATE FUNCTION find_login(typed text, tenant text, OUT login text, OUT user_ids integer[], OUT twins integer[],
+						   OUT decoy integer, OUT is_encrypted boolean)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	separator	text;
+	wanted		text;
+BEGIN
+	PERFORM add_erp_to_path();
+	separator := coalesce(system_setting('LOGIN_PREFIX_SEPARATOR'), '/');
+	IF system_setting('LOGIN_WITH_TENANT_PREFIX') IN ('A', 'F') AND strpos(typed, separator) > 0 THEN
+		tenant := split_part(typed, separator, 1);
+		typed := substr(typed, length(tenant || separator) + 1);
+	END IF;
+	wanted := btrim(typed, E' \t\r\n');
+	tenant := nullif(lower(btrim(tenant, E' \t\r\n')), '');
+
+	WITH everyone AS MATERIALIZED (SELECT * FROM password_users()),
+	named AS (
+		SELECT u.user_id, u.tenant_id, rank() OVER (PARTITION BY u.tenant_id ORDER BY u.login <> wanted) AS place,
+			   count(*) OVER (PARTITION BY u.tenant_id, u.login = wanted) AS alike
+		  FROM everyone u
+		 WHERE lower(u.login) = lower(wanted)
+		   AND (tenant IS NULL OR u.tenant_id = 0 OR EXISTS (
+				SELECT FROM ad_client c
+				 WHERE c.ad_client_id = u.tenant_id
+				   AND tenant IN (lower(c.name), lower(c.value), lower(to_jsonb(c) ->> 'loginprefix'),
+								  c.ad_client_id::text))))
+	SELECT (array_agg(user_id ORDER BY user_id))[:10], array_agg(user_id) FILTER (WHERE alike > 1),
+		   (SELECT user_id FROM everyone ORDER BY hashtextextended(lower(wanted), user_id) LIMIT 1)
+	  INTO user_ids, twins, decoy
+	  FROM named WHERE place = 1;
+
+	login := wanted;
+	is_encrypted := EXISTS (SELECT FROM ad_column c JOIN ad_table t USING (ad_table_id)
+							 WHERE t.tablename = 'AD_User' AND c.columnname IN ('Password', 'Salt')
+							   AND c.isencrypted = 'Y');
+END
+$$;
+
+-- For signing in: is this the user's password, and if so, what else stands in the way?  No stored password leaves it.
+CREATE FUNCTION judge_password(user_id integer, offered text, OUT is_right boolean, OUT obstacle text)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+BEGIN
+	PERFORM add_erp_to_path();
+	SELECT matches_stored_password(offered, u.password, u.salt, to_jsonb(u) ->> 'passwordhashalgorithm',
+								   is_system_setting_on('USER_PASSWORD_HASH'))
+	  INTO is_right FROM ad_user u WHERE ad_user_id = user_id;
+	IF is_right THEN
+		obstacle := password_obstacle(user_id, offered);
+	END IF;
+END
+$$;
+
 ALTER FUNCTION caller_names OWNER TO ai_gateway_reader;
 ALTER FUNCTION logged_changes OWNER TO ai_gateway_reader;
 ALTER FUNCTION can_write_some_org OWNER TO ai_gateway_reader;
@@ -202,3 +260,5 @@ ALTER FUNCTION uses_native_sequences OWNER TO ai_gateway_reader;
 ALTER FUNCTION application_url OWNER TO ai_gateway_reader;
 ALTER FUNCTION import_verdict OWNER TO ai_gateway_reader;
 ALTER FUNCTION taken_value OWNER TO ai_gateway_reader;
+ALTER FUNCTION find_login OWNER TO ai_gateway_reader;
+ALTER FUNCTION judge_password OWNER TO ai_gateway_reader;

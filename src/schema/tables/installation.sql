@@ -6,6 +6,7 @@ CREATE TABLE installation (
 	only_row	boolean PRIMARY KEY DEFAULT true CHECK (only_row),
 	erp_schema	text NOT NULL,
 	enabled		boolean NOT NULL DEFAULT true,
-	erp_url		text	-- see dictionary/links.sql
+	erp_url		text,	-- see dictionary/links.sql
+	password_sign_in boolean NOT NULL DEFAULT true
 );
 SELECT pg_extension_config_dump('installation', '');

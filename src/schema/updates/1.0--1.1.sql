@@ -38,6 +38,7 @@ ALTER TABLE AIG_QueryAudit
 	ADD AIG_Truncated boolean, ADD AIG_Partial text, ADD AIG_Redacted text, ADD AIG_Warnings text;
 
 ALTER TABLE installation ADD erp_url text;
+ALTER TABLE installation ADD password_sign_in boolean NOT NULL DEFAULT true;
 
 -- The measures and dimensions that an administrator adds; see figures/definitions.sql.
 
