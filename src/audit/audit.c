@@ -79,6 +79,7 @@ new_entry(const char *login, const char *tool)
 		.role_id = NO_ID,
 		.agent_id = NO_ID,
 		.session_id = NO_ID,
+		.sign_in_id = NO_ID,
 		.login = login,
 		.tool = tool,
 		.status = "Success",

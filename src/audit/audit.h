@@ -53,7 +53,25 @@ typedef struct AuditEntry
 	List *partial;
 	List *redacted;
 	List *warnings;
+
+	/* Of a call with a person's token. */
+	int32 sign_in_id; /* NO_ID unless the token and its sign-in were alive */
+	const char *client_name;
+	const char *oauth_client;
+	const char *client_address;
 } AuditEntry;
+
+/*
+ * Whose calls are counted together: a login's own, or a person's, through any
+ * portal and in any role.
+ */
+typedef struct Account
+{
+	Oid login;		 /* InvalidOid for a person */
+	int32 person_id; /* NO_ID for a login */
+} Account;
+
+#define IsPersons(account) (!OidIsValid((account).login))
 
 /* The rows, bytes and running time that a login has used since some time. */
 typedef struct Spending
@@ -78,10 +96,13 @@ extern bool aig_try_to_lock_audit(void);
 extern char *aig_join_strings(List *strings, const char *separator);
 
 /* tally.c */
-extern void aig_audit_tally(AuditEntry *entry, Oid login);
+extern void aig_audit_tally(AuditEntry *entry, Account account);
+
+/* leavers.c */
+extern void aig_end_refused_sign_in(const AuditEntry *entry);
 
 /* spending.c */
-extern Spending aig_audited_spending(const char *login, int32 agent_id,
+extern Spending aig_audited_spending(Account account, const char *login, int32 agent_id,
 									 TimestampTz since, TimestampTz until);
 
 /* journal.c */

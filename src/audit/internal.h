@@ -53,6 +53,10 @@ typedef enum AuditColumn
 	AUDIT_PARTIAL,
 	AUDIT_REDACTED,
 	AUDIT_WARNINGS,
+	AUDIT_SIGN_IN,
+	AUDIT_CLIENT_NAME,
+	AUDIT_OAUTH_CLIENT,
+	AUDIT_CLIENT_ADDRESS,
 	AUDIT_COLUMNS
 } AuditColumn;
 
@@ -215,6 +219,9 @@ extern void aig_each_audit_row(const char *condition,
 extern bool aig_replay_file(const char *path, bool raises_alerts);
 extern bool aig_file_is_pending(const char *path);
 extern void aig_seal_strays(void);
+
+/* leavers.c */
+extern void aig_replay_refusal(const AuditRow *row);
 
 /* drop_guard.c */
 extern void aig_drop_guard_init(void);

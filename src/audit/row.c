@@ -52,6 +52,10 @@ static const Oid column_types[AUDIT_COLUMNS] = {
 	[AUDIT_PARTIAL] = TEXTOID,
 	[AUDIT_REDACTED] = TEXTOID,
 	[AUDIT_WARNINGS] = TEXTOID,
+	[AUDIT_SIGN_IN] = INT4OID,
+	[AUDIT_CLIENT_NAME] = TEXTOID,
+	[AUDIT_OAUTH_CLIENT] = TEXTOID,
+	[AUDIT_CLIENT_ADDRESS] = TEXTOID,
 };
 
 /*
@@ -171,6 +175,10 @@ aig_entry_to_row(const AuditEntry *entry)
 	set_text(row, AUDIT_PARTIAL, aig_join_strings(entry->partial, ", "));
 	set_text(row, AUDIT_REDACTED, aig_join_strings(entry->redacted, ", "));
 	set_text(row, AUDIT_WARNINGS, aig_join_strings(entry->warnings, ", "));
+	set_id(row, AUDIT_SIGN_IN, entry->sign_in_id);
+	set_text(row, AUDIT_CLIENT_NAME, entry->client_name);
+	set_text(row, AUDIT_OAUTH_CLIENT, entry->oauth_client);
+	set_text(row, AUDIT_CLIENT_ADDRESS, entry->client_address);
 	return row;
 }
 

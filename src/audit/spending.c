@@ -1,6 +1,6 @@
 /*
  * spending.c
- *		What the audit says that a login has been given.
+ *		What the audit says that a login or a person has been given.
  *
  * The daily budgets are counted in shared memory, which a restart empties.
  * The counts then start from what this file adds up.
@@ -18,15 +18,26 @@
 
 #include "audit/internal.h"
 
-static void
-add_row(Spending *spending, const AuditRow *row, const char *login,
-		int32 agent_id, TimestampTz until)
+static bool
+has_id(const AuditRow *row, AuditColumn column, int32 id)
 {
-	if (row->isnull[AUDIT_PROVIDER] ||
-		DatumGetInt32(row->values[AUDIT_PROVIDER]) != agent_id ||
-		strcmp(TextDatumGetCString(row->values[AUDIT_AGENT]), login) != 0 ||
-		DatumGetTimestampTz(row->values[AUDIT_CREATED]) >= until)
-		return;
+	return !row->isnull[column] && DatumGetInt32(row->values[column]) == id;
+}
+
+static bool
+is_charged_to(const AuditRow *row, Account account, const char *login,
+			  int32 agent_id)
+{
+	if (IsPersons(account))
+		return !row->isnull[AUDIT_SIGN_IN] &&
+			   has_id(row, AUDIT_CREATED_BY, account.person_id);
+	return has_id(row, AUDIT_PROVIDER, agent_id) &&
+		   strcmp(TextDatumGetCString(row->values[AUDIT_AGENT]), login) == 0;
+}
+
+static void
+add_row(Spending *spending, const AuditRow *row)
+{
 	spending->rows += DatumGetInt64(row->values[AUDIT_ROW_COUNT]);
 	spending->bytes += DatumGetInt64(row->values[AUDIT_BYTES]);
 	spending->time_us +=
@@ -34,8 +45,9 @@ add_row(Spending *spending, const AuditRow *row, const char *login,
 							numeric_float8, row->values[AUDIT_TIME])));
 }
 
+/* "login" and "agent_id" are those of the account, unless it is a person's. */
 Spending
-aig_audited_spending(const char *login, int32 agent_id, TimestampTz since,
+aig_audited_spending(Account account, const char *login, int32 agent_id, TimestampTz since,
 					 TimestampTz until)
 {
 	MemoryContext scratch = AllocSetContextCreate(
@@ -67,7 +79,9 @@ aig_audited_spending(const char *login, int32 agent_id, TimestampTz since,
 
 		CHECK_FOR_INTERRUPTS();
 		aig_row_from_slot(&row, audit->slot);
-		add_row(&spending, &row, login, agent_id, until);
+		if (is_charged_to(&row, account, login, agent_id) &&
+			DatumGetTimestampTz(row.values[AUDIT_CREATED]) < until)
+			add_row(&spending, &row);
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(scratch);
 	}

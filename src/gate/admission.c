@@ -3,36 +3,111 @@
  *		Whether a call may run, and under which policy.
  *
  * The door comes first: an agent in good standing, within its rate and its
- * budgets.  So the rate bounds all that follows, refusals too.
+ * budgets.  So the rate bounds all that follows, refusals too.  On a portal's
+ * connection, a person and their admitted role take the agent's place.
  */
 #include "postgres.h"
 
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
+#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "gate/gate.h"
 #include "standby/lag.h"
 
+/* A token names its person even when it is refused. */
+Account
+aig_account_of(const Call *call)
+{
+	return call->entry.client_name != NULL
+			   ? (Account){InvalidOid, call->entry.user_id}
+			   : (Account){call->login, NO_ID};
+}
+
+static int32
+requested_role(const Call *call)
+{
+	char *text = aig_peek_argument(call, "role_id");
+	long id = text ? strtol(text, NULL, 10) : 0;
+
+	return id > 0 && id <= PG_INT32_MAX ? (int32) id : NO_ID;
+}
+
+/* The role decides the limits, so it must be known at the door. */
+static Agent *
+check_token(Call *call)
+{
+	AuditEntry *entry = &call->entry;
+	char *signature = aig_text_argument(call, "signature");
+	char *session = aig_peek_argument(call, "session");
+	int32 role_id = requested_role(call);
+	Agent *role = aig_check_token(signature, role_id, entry);
+
+	if (role_id == NO_ID && session != NULL)
+		role = aig_check_token(
+			signature, aig_session_role(session, entry->user_id), entry);
+	return role;
+}
+
+static Agent *
+find_person(Call *call)
+{
+	Agent *role = check_token(call);
+
+	while (!aig_run_under(role->id))
+	{
+		PopActiveSnapshot();
+		PushActiveSnapshot(GetLatestSnapshot());
+		call->entry.sign_in_id = NO_ID;
+		role = check_token(call);
+	}
+	call->caller.person_id = call->entry.user_id;
+	return role;
+}
+
+/* For an administrator, who says whose view of an admitted role is wanted. */
+static Agent *
+find_impersonated(Call *call)
+{
+	char *name = aig_text_argument(call, "agent");
+	Agent *agent = aig_find_agent(name != NULL ? name : "", false);
+
+	if (!agent->is_admitted)
+		return agent;
+	call->entry.user_id = aig_id_argument(call, "person_id");
+	if (call->entry.user_id == NO_ID)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" is an admitted role, which has no user of its own", name),
+				errhint("Give person_id, the AD_User_ID of someone who holds the role."));
+	return agent;
+}
+
 void
 aig_pass_door(Call *call)
 {
 	AuditEntry *entry = &call->entry;
-	const char *name = call->tool.impersonates
-						   ? aig_text_argument(call, "agent")
-						   : entry->login;
-	Agent *agent = aig_find_agent(name != NULL ? name : "");
+	Agent *agent;
+
+	if (call->tool.impersonates)
+		agent = find_impersonated(call);
+	else if (aig_is_portal(entry->login))
+		agent = find_person(call);
+	else
+		agent = aig_find_agent(entry->login, true);
 
 	call->agent = agent;
 	call->limits = agent->limits;
 	entry->agent_id = agent->id;
 	entry->client_id = agent->client_id;
-	entry->user_id = entry->created_by = agent->user_id;
+	if (!agent->is_admitted)
+		entry->user_id = agent->user_id;
+	entry->created_by = entry->user_id;
 
 	aig_require_good_standing(agent);
 	aig_require_current_standby();
 	if (!call->tool.impersonates)
-		aig_take_ticket(&call->ticket, agent, call->login, entry->created,
+		aig_take_ticket(&call->ticket, agent, aig_account_of(call), entry->created,
 						call->tool.is_free);
 	if (call->ticket.reserved_us > 0)
 		call->limits.timeout_ms =
@@ -72,7 +147,7 @@ identify_person(Call *call)
 
 	if (token != NULL)
 		aig_join_session(call->agent, token, &call->caller, &call->entry);
-	if (signature != NULL)
+	if (signature != NULL && !call->agent->is_admitted)
 		check_signature(call, signature);
 	if (call->agent->requires_signature && call->caller.person_id == NO_ID &&
 		!call->tool.is_free)
@@ -89,13 +164,14 @@ choose_policy(Call *call)
 {
 	Agent *agent = call->agent;
 	int32 role_id = call->entry.role_id;
-	Policy *own = aig_policy(agent->grants, agent->user_id, role_id,
-							 call->caller.language);
+	int32 person_id = call->caller.person_id;
+	const char *language = call->caller.language;
 
-	return call->caller.person_id == NO_ID
-			   ? own
-			   : aig_policy(agent->grants, call->caller.person_id, role_id,
-							call->caller.language);
+	if (person_id == NO_ID)
+		return aig_policy(agent->grants, agent->user_id, role_id, language);
+	if (!agent->is_admitted)
+		aig_policy(agent->grants, agent->user_id, role_id, language);
+	return aig_policy(agent->grants, person_id, role_id, language);
 }
 
 void
@@ -103,7 +179,10 @@ aig_admit(Call *call)
 {
 	AuditEntry *entry = &call->entry;
 
-	aig_require_harmless_login(call->agent);
+	if (!call->tool.impersonates)
+		aig_require_harmless_login(entry->login);
+	else if (!call->agent->is_admitted)
+		aig_require_harmless_login(call->agent->name);
 	aig_require_bounded_arguments(call);
 	aig_mark_fillers(call);
 	aig_unpack_call(call);

@@ -321,6 +321,36 @@ packed_arguments(const Call *call)
 	return packed;
 }
 
+/*
+ * An argument as text, for the door, which comes before the call is unpacked.
+ * NULL if it is left out.  Whatever is wrong with it is refused later.
+ */
+char *
+aig_peek_argument(const Call *call, const char *name)
+{
+	const Argument *own = aig_find_argument(call->arguments, name);
+	char *text = own && !own->excess ? aig_argument_as_text(own) : NULL;
+	Jsonb *packed = aig_json_argument(call, "arguments");
+	JsonbIterator *iterator;
+	JsonbIteratorToken token;
+	JsonbValue value;
+
+	if (text != NULL && !aig_says_nothing(text) && strcmp(text, "0") != 0)
+		return text;
+	if (packed == NULL || !JB_ROOT_IS_OBJECT(packed))
+		return NULL;
+
+	iterator = JsonbIteratorInit(&packed->root);
+	while ((token = JsonbIteratorNext(&iterator, &value, true)) != WJB_DONE)
+	{
+		if (token != WJB_KEY || !is_same_name(name, scalar_text(&value)))
+			continue;
+		JsonbIteratorNext(&iterator, &value, true);
+		return scalar_text(&value);
+	}
+	return NULL;
+}
+
 /* "given" lists the arguments that the caller's own come before. */
 static List *
 convert_all(Call *call, Jsonb *packed, List *given)

@@ -49,11 +49,13 @@ aig_write_notice(Call *call)
 
 /*
  * A word for programs, where the code alone does not say what went wrong.  A
- * query can raise these two codes too, but only once the tool runs.
+ * query can raise these codes too, but only once the tool runs.
  */
 static const char *
 cause_of(const Call *call, const ErrorData *error)
 {
+	if (call->stage == STAGE_DOOR && error->sqlerrcode == ERRCODE_INVALID_TOKEN)
+		return "invalid_token";
 	if (call->stage != STAGE_IDENTITY)
 		return NULL;
 	if (error->sqlerrcode == ERRCODE_UNDEFINED_FUNCTION)

@@ -3,7 +3,8 @@
  *		The one way in: who is it, may it call, run the tool, audit.
  *
  *	read	arguments.c, tools.c
- *	admit	admission.c: by_name.c, agent.c, usage.c, session.c, signature.c
+ *	admit	admission.c: by_name.c, agent.c, token.c, usage.c, session.c,
+ *			signature.c
  *	run		secure_query.c or sql_tools.c, under settings.c and limits.c;
  *			running.c can stop it
  *	answer	failure.c, envelope.c
@@ -202,6 +203,7 @@ pass_gate(Call *call)
 	answer_and_charge(call, error);
 	if (aig_record_call(call, cancelled))
 		aig_write_envelope(call, error);
+	aig_end_refused_sign_in(&call->entry);
 	if (cancelled)
 		ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED),
 				errmsg_internal("%s", error->message));

@@ -9,6 +9,7 @@
 
 #include "audit/audit.h"
 #include "identity/identity.h"
+#include "identity/token.h"
 #include "limits/sandbox.h"
 #include "limits/usage.h"
 #include "query/query.h"
@@ -93,6 +94,7 @@ struct Call
 extern Call *aig_current_call(void);
 
 /* admission.c */
+extern Account aig_account_of(const Call *call);
 extern void aig_pass_door(Call *call);
 extern void aig_admit(Call *call);
 extern void aig_take_policy(Call *call);
@@ -142,6 +144,7 @@ extern bool aig_find_agents_tool(const char *name, Tool *tool);
 
 /* by_name.c */
 extern void aig_name_target(Call *call);
+extern char *aig_peek_argument(const Call *call, const char *name);
 extern void aig_unpack_call(Call *call);
 extern Jsonb *aig_without_workflow_arguments(Jsonb *packed);
 

@@ -6,7 +6,8 @@
  * refusals must not fill the disk.  A login that is turned away at the door
  * can try again without end, so little of its request is kept, and past some
  * refusals a minute they are only counted.  Other requests that ran nothing
- * are cut once they add up.
+ * are cut once they add up.  All this is counted for each person, and what a
+ * portal sends that leads to nobody is counted for the portal.
  */
 #include "postgres.h"
 
@@ -141,18 +142,19 @@ bool
 aig_record_call(Call *call, bool cancelled)
 {
 	AuditEntry *entry = &call->entry;
+	Account account = aig_account_of(call);
 
 	if (call->stage == STAGE_DOOR)
 	{
 		shorten_request(entry);
-		if (aig_refusals_flood(call->login))
+		if (aig_refusals_flood(account))
 		{
-			aig_audit_tally(entry, call->login);
+			aig_audit_tally(entry, account);
 			return true;
 		}
 	}
 	else if (entry->error_code != NULL && entry->secured_sql == NULL &&
-			 aig_failures_flood(call->login,
+			 aig_failures_flood(account,
 								(entry->sql ? strlen(entry->sql) : 0) +
 									params_length(entry)))
 		shorten_request(entry);

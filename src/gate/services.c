@@ -81,6 +81,7 @@ aig_this_call(PG_FUNCTION_ARGS)
 		DatumGetCString(
 			DirectFunctionCall1(uuid_out, UUIDPGetDatum(&entry->uuid))),
 		id_text(call->limits.max_rows),
+		id_text(entry->sign_in_id),
 	};
 	TupleDesc desc;
 

@@ -5,6 +5,9 @@
  * An agent is a PostgreSQL login.  PostgreSQL has authenticated it; we look
  * its name up in ai_gateway.agent.  Nothing that a caller can set has a part
  * in it.
+ *
+ * An admitted role is a row of the same table, which a person's token leads to
+ * (token.c).  No login does, whatever its name.
  */
 #include "postgres.h"
 
@@ -20,12 +23,18 @@
 
 #include "compat.h"
 #include "identity/agent.h"
+#include "policy/memo.h"
 #include "version.h"
 
 PG_FUNCTION_INFO_V1(aig_is_agent);
 
-/* The agent of the last call, which is nearly always that of the next. */
-static Agent *cached;
+#define MAX_CACHED_AGENTS 64
+
+/* Those of recent calls: one, unless the login is a portal. */
+static List *cached;
+
+static Memo places = {"ai_gateway creatable places", sizeof(NameData)};
+static Memo admissions = {"ai_gateway admissions", sizeof(int32)};
 
 static int64
 read_budget(const Row *row, const char *column, int64 unit)
@@ -70,27 +79,32 @@ find_creatable_place(const char *name)
 	return place;
 }
 
+static void *
+load_creatable_place(Evidence *evidence, const void *login)
+{
+	char *place = find_creatable_place(login);
+
+	return place ? MemoryContextStrdup(evidence->context, place) : NULL;
+}
+
 static Agent *
-load_agent(const char *login)
+load_agent(Search search)
 {
 	Oid own = aig_own_namespace();
 	Evidence *evidence = aig_new_evidence();
 	Row *installation = aig_read_row(evidence, (Search){own, "installation"});
-	Row *row =
-		aig_read_row(evidence, (Search){own, "agent", "name", .text = login});
+	Row *row = aig_read_row(evidence, search);
 	char *erp;
 	Agent *agent;
 
 	if (row == NULL || installation == NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-			errmsg("login \"%s\" is not an agent", login),
-			errhint("Connect as a login made by ai_gateway.create_agent()."));
+		return NULL;
 
 	agent = palloc0(sizeof(Agent));
 	agent->evidence = evidence;
 	agent->id = aig_row_id(row, "agent_id");
-	agent->name = pstrdup(login);
+	agent->name = aig_row_text(row, "name");
+	agent->is_admitted = aig_row_flag(row, "admitted");
 	agent->user_id = aig_row_id(row, "ad_user_id");
 	agent->client_id = aig_row_id(row, "ad_client_id");
 	agent->role_ids = aig_array_ids(aig_row_array(row, "role_ids"));
@@ -117,7 +131,6 @@ load_agent(const char *login)
 	erp = aig_row_text(installation, "erp_schema");
 	agent->search_path =
 		psprintf("pg_catalog, %s, pg_temp", quote_identifier(erp));
-	agent->can_create_in = find_creatable_place(login);
 	agent->grants = aig_new_grants(erp, aig_row_array(row, "tables"),
 								   aig_row_array(row, "orgs"));
 	return agent;
@@ -132,34 +145,113 @@ aig_is_agent(PG_FUNCTION_ARGS)
 {
 	char *login = GetUserNameFromId(GetSessionUserId(), false);
 
+	Row *row;
+
 	aig_require_matching_version();
-	PG_RETURN_BOOL(aig_read_row(aig_new_evidence(),
-								(Search){aig_own_namespace(), "agent", "name",
-										 .text = login}) != NULL);
+	row = aig_read_row(
+		NULL, (Search){aig_own_namespace(), "agent", "name", .text = login});
+	PG_RETURN_BOOL(row != NULL && !aig_row_flag(row, "admitted"));
 }
 
-/* Refuses a login that is no agent. */
-Agent *
-aig_find_agent(const char *login)
+static void
+forget_agent(Agent *agent)
+{
+	cached = list_delete_ptr(cached, agent);
+	MemoryContextDelete(agent->grants->context);
+}
+
+/* By name, or if that is NULL by id.  It may free what was returned before. */
+static Agent *
+look_up(const char *name, int32 id)
 {
 	MemoryContext context;
 	MemoryContext caller;
+	Agent *agent;
+	ListCell *cell;
 
-	if (cached != NULL && strcmp(cached->name, login) == 0 &&
-		aig_evidence_holds(cached->evidence))
-		return cached;
-
-	if (cached != NULL)
-		MemoryContextDelete(cached->grants->context);
-	cached = NULL;
+	foreach(cell, cached)
+	{
+		agent = lfirst(cell);
+		if (name ? strcmp(agent->name, name) != 0 : agent->id != id)
+			continue;
+		if (aig_evidence_holds(agent->evidence))
+			return agent;
+		forget_agent(agent);
+		break;
+	}
+	if (list_length(cached) == MAX_CACHED_AGENTS)
+		forget_agent(linitial(cached));
 
 	context = AllocSetContextCreate(CurrentMemoryContext, "ai_gateway agent",
 									ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(context);
-	cached = load_agent(login);
-	MemoryContextSetParent(context, CacheMemoryContext);
+	agent = load_agent((Search){aig_own_namespace(), "agent",
+								name ? "name" : "agent_id", id, name});
+	if (agent != NULL)
+	{
+		MemoryContextSwitchTo(CacheMemoryContext);
+		cached = lappend(cached, agent);
+		MemoryContextSetParent(context, CacheMemoryContext);
+	}
 	MemoryContextSwitchTo(caller);
-	return cached;
+	return agent;
+}
+
+/* Refuses a name that is no agent's.  An administrator may name a role too. */
+Agent *
+aig_find_agent(const char *name, bool as_login)
+{
+	Agent *agent = look_up(name, NO_ID);
+
+	if (agent == NULL || (as_login && agent->is_admitted))
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("login \"%s\" is not an agent", name),
+			errhint("Connect as a login made by ai_gateway.create_agent()."));
+	return agent;
+}
+
+/* The one that a sign-in names. */
+Agent *
+aig_admitted_role(int32 agent_id)
+{
+	Agent *agent = look_up(NULL, agent_id);
+
+	if (agent == NULL || !agent->is_admitted)
+		elog(ERROR, "agent %d is not an admitted role", agent_id);
+	return agent;
+}
+
+/* Returns a pointer to the agent_id, or NULL. */
+static void *
+load_admission(Evidence *evidence, const void *role_id)
+{
+	ListCell *cell;
+
+	foreach(cell, aig_read_rows(evidence, (Search){aig_own_namespace(), "agent"}))
+	{
+		Row *row = lfirst(cell);
+		int32 *agent_id;
+
+		if (!aig_row_flag(row, "admitted") ||
+			aig_row_time(row, "revoked") != DT_NOEND ||
+			linitial_int(aig_array_ids(aig_row_array(row, "role_ids"))) !=
+				*(const int32 *) role_id)
+			continue;
+		agent_id = MemoryContextAlloc(evidence->context, sizeof(int32));
+		*agent_id = aig_row_id(row, "agent_id");
+		return agent_id;
+	}
+	return NULL;
+}
+
+/* NULL if this role of the ERP's is not admitted. */
+Agent *
+aig_admission_of(int32 role_id)
+{
+	int32 *agent_id = aig_recall(&admissions, &role_id, load_admission);
+
+	return agent_id ? aig_admitted_role(*agent_id) : NULL;
 }
 
 /* To the second, in the server's time zone. */
@@ -172,6 +264,8 @@ aig_time_text(TimestampTz time)
 void
 aig_require_good_standing(const Agent *agent)
 {
+	const char *kind = agent->is_admitted ? "admitted role" : "agent";
+
 	if (!agent->gateway_enabled)
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -180,12 +274,12 @@ aig_require_good_standing(const Agent *agent)
 				"Do not retry; ask the administrator, who can run ai_gateway.set_enabled(true)."));
 	if (agent->revoked)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("agent \"%s\" has been revoked", agent->name),
+				errmsg("%s \"%s\" has been revoked", kind, agent->name),
 				errhint("Do not retry; ask the administrator."));
 	if (agent->expires <= GetCurrentTimestamp())
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-			errmsg("agent \"%s\" has expired", agent->name),
+			errmsg("%s \"%s\" has expired", kind, agent->name),
 			errhint(
 				"Ask the administrator to renew it with ai_gateway.alter_agent()."));
 }
@@ -223,8 +317,10 @@ aig_require_tool(const Agent *agent, const char *name)
  * compiled while the domain stood in for a built-in type.
  */
 void
-aig_require_harmless_login(const Agent *agent)
+aig_require_harmless_login(const char *login)
 {
+	NameData name;
+	char *can_create_in;
 	Oid temporary;
 	Oid temporary_toast;
 
@@ -234,14 +330,16 @@ aig_require_harmless_login(const Agent *agent)
 				errmsg("this connection has created temporary objects"),
 				errhint("Open a new connection, and create none on it."));
 
-	if (agent->can_create_in != NULL)
+	namestrcpy(&name, login);
+	can_create_in = aig_recall(&places, &name, load_creatable_place);
+	if (can_create_in != NULL)
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("login \"%s\" can create objects, which an agent must not",
-				   agent->name),
+				   login),
 			errhint(
 				"Ask the administrator to run: REVOKE CREATE ON %s FROM PUBLIC, %s.",
-				agent->can_create_in, quote_identifier(agent->name)));
+				can_create_in, quote_identifier(login)));
 }
 
 int32

@@ -26,6 +26,7 @@ typedef struct Agent
 {
 	int32 id;
 	char *name;
+	bool is_admitted; /* an admitted role, which has no login and no user */
 	int32 user_id;
 	int32 client_id;
 	List *role_ids; /* the first is the default */
@@ -43,16 +44,17 @@ typedef struct Agent
 	TimestampTz expires;
 
 	char *search_path;
-	char *can_create_in; /* a place where the login can create objects */
 	Evidence *evidence;
 } Agent;
 
-extern Agent *aig_find_agent(const char *login);
+extern Agent *aig_find_agent(const char *name, bool as_login);
+extern Agent *aig_admitted_role(int32 agent_id);
+extern Agent *aig_admission_of(int32 role_id);
 extern char *aig_time_text(TimestampTz time);
 extern void aig_require_good_standing(const Agent *agent);
 extern bool aig_has_tool(const Agent *agent, const char *name);
 extern void aig_require_tool(const Agent *agent, const char *name);
-extern void aig_require_harmless_login(const Agent *agent);
+extern void aig_require_harmless_login(const char *login);
 extern int32 aig_choose_role(const Agent *agent, int32 requested);
 
 #endif /* AIG_AGENT_H */

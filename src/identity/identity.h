@@ -5,6 +5,8 @@
 #ifndef AIG_IDENTITY_H
 #define AIG_IDENTITY_H
 
+#include "common/sha2.h"
+
 #include "identity/agent.h"
 
 typedef struct Caller
@@ -22,7 +24,15 @@ typedef struct SignedRequest
 	bool only_checks; /* so the signature is not used up */
 } SignedRequest;
 
+/* SHA-256 in hex, as tokens are stored. */
+typedef struct TokenHash
+{
+	char hex[PG_SHA256_DIGEST_STRING_LENGTH];
+} TokenHash;
+
 /* session.c */
+extern TokenHash aig_token_hash(const char *token);
+extern int32 aig_session_role(const char *token, int32 person_id);
 extern void aig_join_session(const Agent *agent, const char *token,
 							 Caller *caller, AuditEntry *entry);
 

@@ -12,7 +12,6 @@
 
 #include "access/xact.h"
 #include "utils/builtins.h"
-#include "utils/fmgroids.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
@@ -23,16 +22,35 @@ PG_FUNCTION_INFO_V1(aig_publish_at_commit);
 
 static bool publishing_due;
 
+TokenHash
+aig_token_hash(const char *token)
+{
+	bytea *digest = DatumGetByteaPP(
+		DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(token)));
+	TokenHash hash = {0};
+
+	hex_encode(VARDATA_ANY(digest), PG_SHA256_DIGEST_LENGTH, hash.hex);
+	return hash;
+}
+
 static Row *
 find_session(const char *token)
 {
-	bytea *hash = DatumGetByteaPP(
-		OidFunctionCall1(F_SHA256, CStringGetTextDatum(token)));
-	char *hex = palloc0(2 * VARSIZE_ANY_EXHDR(hash) + 1);
+	TokenHash hash = aig_token_hash(token);
 
-	hex_encode(VARDATA_ANY(hash), VARSIZE_ANY_EXHDR(hash), hex);
 	return aig_read_row(NULL, (Search){aig_own_namespace(), "session",
-									   "token_hash", .text = hex});
+									   "token_hash", .text = hash.hex});
+}
+
+/* NO_ID unless it is a session of this person's. */
+int32
+aig_session_role(const char *token, int32 person_id)
+{
+	Row *session = find_session(token);
+
+	return session != NULL && aig_row_id(session, "person_id") == person_id
+			   ? aig_row_id(session, "ad_role_id")
+			   : NO_ID;
 }
 
 static void
@@ -73,7 +91,8 @@ aig_join_session(const Agent *agent, const char *token, Caller *caller,
 	Row *session = find_session(token);
 	int32 person_id;
 
-	require(session != NULL && aig_row_id(session, "agent_id") == agent->id,
+	require(session != NULL && aig_row_id(session, "agent_id") == agent->id &&
+ (!agent->is_admitted || aig_row_id(session, "person_id") == caller->person_id),
 			"is unknown");
 	entry->session_id = aig_row_id(session, "session_id");
 	require(aig_row_time(session, "closed") == DT_NOEND, "has been closed");
@@ -85,7 +104,7 @@ aig_join_session(const Agent *agent, const char *token, Caller *caller,
 			"has another role");
 
 	person_id = aig_row_id(session, "person_id");
-	if (person_id != NO_ID)
+	if (person_id != NO_ID && !agent->is_admitted)
 	{
 		caller->key_source = aig_key_source(agent, person_id);
 		require(caller->key_source != NULL &&

@@ -18,6 +18,7 @@ extern bool aig_lift_limits(void);
 extern void aig_running_request_memory(void);
 extern void aig_running_attach_memory(void);
 extern void aig_begin_running(Oid login);
+extern bool aig_run_under(int32 agent_id);
 extern bool aig_end_running(void);
 
 #endif /* AIG_SANDBOX_H */

@@ -6,6 +6,10 @@
  * no rollback refunds them.  A day is UTC's.  After a restart the day's
  * spending is read back from the audit.
  *
+ * A person's calls are counted together, whatever their portal, client or role,
+ * against the limits of the role of the call.  People have room of their own,
+ * so that they cannot crowd out the agents.
+ *
  * Rows and bytes are known when a call ends, so a result that is more than
  * what is left is refused then, whole.  Run time cannot be taken back, so a
  * call reserves its time limit as it starts, and returns what it did not use.
@@ -38,9 +42,15 @@ typedef struct Second
 	int calls;
 } Second;
 
+typedef struct UsageKey
+{
+	Oid database;
+	Account account;
+} UsageKey;
+
 typedef struct Usage
 {
-	Oid key[2]; /* the database and the login */
+	UsageKey key;
 	TimestampTz busy_until;
 	Second seconds[SECONDS];
 
@@ -54,9 +64,18 @@ typedef struct Usage
 	int64 reserved_us;
 } Usage;
 
-static int max_logins;
+typedef struct Room
+{
+	int size;
+	HTAB *usages;
+} Room;
+
+static Room logins;
+static Room people;
 static LWLock *lock;
-static HTAB *usages;
+
+/* A person who has no Usage has spent nothing since this time. */
+static TimestampTz *people_known_since;
 
 void
 aig_usage_init(void)
@@ -64,58 +83,91 @@ aig_usage_init(void)
 	DefineCustomIntVariable(
 		"ai_gateway.max_logins",
 		"Most logins that can call the gateway within a minute.", NULL,
-		&max_logins, 1000, 1, 1000000, PGC_POSTMASTER, 0, NULL, NULL, NULL);
+		&logins.size, 1000, 1, 1000000, PGC_POSTMASTER, 0, NULL, NULL, NULL);
+	DefineCustomIntVariable(
+		"ai_gateway.max_people",
+		"Most signed-in people who can call the gateway within a minute.", NULL,
+		&people.size, 5000, 1, 1000000, PGC_POSTMASTER, 0, NULL, NULL, NULL);
 }
 
 void
 aig_usage_request_memory(void)
 {
-	RequestAddinShmemSpace(hash_estimate_size(max_logins, sizeof(Usage)));
+	RequestAddinShmemSpace(hash_estimate_size(logins.size, sizeof(Usage)));
+	RequestAddinShmemSpace(hash_estimate_size(people.size, sizeof(Usage)));
+	RequestAddinShmemSpace(sizeof(TimestampTz));
 	RequestNamedLWLockTranche(TRANCHE, 1);
+}
+
+static void
+attach_room(Room *room, const char *name)
+{
+	HASHCTL options = {.keysize = sizeof(UsageKey), .entrysize = sizeof(Usage)};
+
+	room->usages = ShmemInitHash(name, room->size, room->size, &options,
+								 HASH_ELEM | HASH_BLOBS);
 }
 
 void
 aig_usage_attach_memory(void)
 {
-	HASHCTL options = {.keysize = offsetof(Usage, busy_until),
-					   .entrysize = sizeof(Usage)};
+	bool found;
 
-	usages = ShmemInitHash(TRANCHE, max_logins, max_logins, &options,
-						   HASH_ELEM | HASH_BLOBS);
+	attach_room(&logins, TRANCHE);
+	attach_room(&people, TRANCHE " of people");
+	people_known_since =
+		ShmemInitStruct(TRANCHE " known since", sizeof(TimestampTz), &found);
+	if (!found)
+		*people_known_since = GetCurrentTimestamp();
 	lock = &GetNamedLWLockTranche(TRANCHE)->lock;
 }
 
+static bool
+is_full(const Room *room)
+{
+	return hash_get_num_entries(room->usages) >= room->size;
+}
+
 static void
-forget_idle_logins(TimestampTz now)
+forget_the_idle(Room *room, TimestampTz now)
 {
 	HASH_SEQ_STATUS scan;
 	Usage *usage;
 
-	hash_seq_init(&scan, usages);
+	hash_seq_init(&scan, room->usages);
 	while ((usage = hash_seq_search(&scan)) != NULL)
-		if (usage->busy_until + USECS_PER_MINUTE < now)
-			hash_search(usages, usage->key, HASH_REMOVE, NULL);
+	{
+		if (usage->busy_until + USECS_PER_MINUTE >= now)
+			continue;
+		if (room == &people)
+			*people_known_since = now;
+		hash_search(room->usages, &usage->key, HASH_REMOVE, NULL);
+	}
 }
 
-/* Takes the lock.  NULL if there is no room for another login. */
+/* Takes the lock.  NULL if there is no room for another account. */
 static Usage *
-lock_usage(Oid login, TimestampTz now)
+lock_usage(Account account, TimestampTz now)
 {
-	Oid key[] = {MyDatabaseId, login};
+	Room *room = IsPersons(account) ? &people : &logins;
+	UsageKey key = {MyDatabaseId, account};
 	TimestampTz day = now - now % USECS_PER_DAY;
 	Usage *usage;
 
 	LWLockAcquire(lock, LW_EXCLUSIVE);
-	usage = hash_search(usages, key, HASH_FIND, NULL);
+	usage = hash_search(room->usages, &key, HASH_FIND, NULL);
 	if (usage == NULL)
 	{
-		if (hash_get_num_entries(usages) >= max_logins)
-			forget_idle_logins(now);
-		if (hash_get_num_entries(usages) >= max_logins)
+		if (is_full(room))
+			forget_the_idle(room, now);
+		if (is_full(room))
 			return NULL;
-		usage = hash_search(usages, key, HASH_ENTER, NULL);
-		*usage =
-			(Usage){{MyDatabaseId, login}, .day = day, .counted_since = now};
+		usage = hash_search(room->usages, &key, HASH_ENTER, NULL);
+		*usage = (Usage){key, .day = day, .counted_since = now};
+
+		/* Spare a thousand people each reading the day's audit. */
+		if (room == &people && *people_known_since <= day)
+			usage->counted_since = day;
 	}
 	if (usage->day < day)
 	{
@@ -243,15 +295,15 @@ count_call(Usage *usage, TimestampTz now)
  * it takes a while, so the lock is let go meanwhile.
  */
 static Usage *
-count_whole_day(Usage *usage, const Agent *agent, Oid login, TimestampTz now)
+count_whole_day(Usage *usage, const Agent *agent, Account account, TimestampTz now)
 {
 	TimestampTz day = usage->day;
 	TimestampTz until = usage->counted_since;
 	Spending earlier;
 
 	LWLockRelease(lock);
-	earlier = aig_audited_spending(agent->name, agent->id, day, until);
-	usage = lock_usage(login, now);
+	earlier = aig_audited_spending(account, agent->name, agent->id, day, until);
+	usage = lock_usage(account, now);
 	if (usage != NULL && usage->counted_since == until)
 	{
 		add_spending(&usage->spent, earlier);
@@ -287,22 +339,27 @@ claim(Ticket *ticket, Usage *usage, const Agent *agent, bool is_free)
 
 /* Count a call, or refuse it.  aig_settle() must follow. */
 void
-aig_take_ticket(Ticket *ticket, const Agent *agent, Oid login,
+aig_take_ticket(Ticket *ticket, const Agent *agent, Account account,
 				TimestampTz start, bool is_free)
 {
 	bool has_budget = agent->budget.rows != NO_BUDGET ||
 					  agent->budget.bytes != NO_BUDGET ||
 					  agent->budget.time_us != NO_BUDGET;
-	Usage *usage = lock_usage(login, start);
+	Usage *usage = lock_usage(account, start);
 	ErrorData *refusal;
 
-	ticket->login = login;
+	ticket->account = account;
 	ticket->budget = agent->budget;
 	if (usage != NULL && has_budget && usage->counted_since > usage->day)
-		usage = count_whole_day(usage, agent, login, start);
+		usage = count_whole_day(usage, agent, account, start);
 
 	if (usage != NULL)
 		refusal = claim(ticket, usage, agent, is_free);
+	else if (IsPersons(account))
+		refusal = aig_refuse_until(
+			ticket, start + USECS_PER_MINUTE,
+			"too many people are using the gateway",
+			", or ask the administrator to raise ai_gateway.max_people");
 	else
 		refusal = aig_refuse_until(
 			ticket, start + USECS_PER_MINUTE,
@@ -339,7 +396,7 @@ aig_settle(Ticket *ticket, Spending cost, bool may_refuse)
 	ticket->is_open = false;
 
 	/* A call belongs to the day on which it began. */
-	usage = lock_usage(ticket->login, GetCurrentTimestamp());
+	usage = lock_usage(ticket->account, GetCurrentTimestamp());
 	if (usage != NULL && usage->day == ticket->day)
 	{
 		Spending left = what_is_left(ticket, usage);
@@ -357,10 +414,10 @@ aig_settle(Ticket *ticket, Spending cost, bool may_refuse)
 }
 
 static Usage *
-lock_refusals(Oid login)
+lock_refusals(Account account)
 {
 	TimestampTz now = GetCurrentTimestamp();
-	Usage *usage = lock_usage(login, now);
+	Usage *usage = lock_usage(account, now);
 
 	if (usage != NULL && usage->refusals_since + USECS_PER_MINUTE <= now)
 	{
@@ -373,9 +430,9 @@ lock_refusals(Oid login)
 
 /* Count a refusal at the door.  Are there too many to give each a row? */
 bool
-aig_refusals_flood(Oid login)
+aig_refusals_flood(Account account)
 {
-	Usage *usage = lock_refusals(login);
+	Usage *usage = lock_refusals(account);
 	bool flood = usage == NULL || usage->refusals == REFUSALS_IN_FULL;
 
 	if (!flood)
@@ -388,9 +445,9 @@ aig_refusals_flood(Oid login)
  * Count a request that failed past the door.  Are they too long to keep whole?
  */
 bool
-aig_failures_flood(Oid login, size_t bytes)
+aig_failures_flood(Account account, size_t bytes)
 {
-	Usage *usage = lock_refusals(login);
+	Usage *usage = lock_refusals(account);
 	bool flood = usage == NULL || usage->failed_bytes >= FAILED_BYTES_IN_FULL;
 
 	if (!flood)

@@ -11,7 +11,7 @@
 typedef struct Ticket
 {
 	bool is_open;
-	Oid login;
+	Account account;
 	TimestampTz day;
 	Spending budget;
 	int64 reserved_us; /* 0 if run time has no budget */
@@ -27,14 +27,14 @@ extern void aig_usage_init(void);
 extern void aig_usage_request_memory(void);
 extern void aig_usage_attach_memory(void);
 
-extern void aig_take_ticket(Ticket *ticket, const Agent *agent, Oid login,
+extern void aig_take_ticket(Ticket *ticket, const Agent *agent, Account account,
 							TimestampTz start, bool is_free);
 extern ErrorData *aig_settle(Ticket *ticket, Spending cost, bool may_refuse);
 extern ErrorData *aig_refuse_until(Ticket *ticket, TimestampTz when,
 								   char *message, const char *advice);
 extern ErrorData *aig_out_of_time(Ticket *ticket);
-extern bool aig_refusals_flood(Oid login);
-extern bool aig_failures_flood(Oid login, size_t bytes);
+extern bool aig_refusals_flood(Account account);
+extern bool aig_failures_flood(Account account, size_t bytes);
 extern ErrorData *aig_refusal(int code, char *message, char *hint);
 
 #endif /* AIG_USAGE_H */

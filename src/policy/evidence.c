@@ -98,12 +98,13 @@ aig_own_namespace(void)
 	return get_namespace_oid(AIG_SCHEMA, false);
 }
 
-/* Findings are allocated in the memory context current at each read. */
+/* The rows that are read go into the context that is current at each read. */
 Evidence *
 aig_new_evidence(void)
 {
 	Evidence *evidence = palloc0(sizeof(Evidence));
 
+	evidence->context = CurrentMemoryContext;
 	evidence->catalog_version = catalog_version;
 	evidence->expires = DT_NOEND;
 	return evidence;
@@ -250,6 +251,7 @@ read_rows(Evidence *evidence, const Search *search, bool unique,
 		  const char *column, const char *value)
 {
 	Relation rel = open_rule_table(search);
+	MemoryContext caller = CurrentMemoryContext;
 	Finding *finding;
 	ScanKeyData scratch;
 	SysScanDesc scan;
@@ -260,11 +262,13 @@ read_rows(Evidence *evidence, const Search *search, bool unique,
 	if (rel == NULL)
 		return NIL;
 
+	MemoryContextSwitchTo(evidence ? evidence->context : caller);
 	finding = palloc0(sizeof(Finding));
 	finding->relid = RelationGetRelid(rel);
 	finding->rows = palloc(capacity * sizeof(RowVersion));
 	if (search->key != NULL)
 		set_key(finding, rel, search);
+	MemoryContextSwitchTo(caller);
 
 	row.table = search->table;
 	row.desc = CreateTupleDescCopyConstr(RelationGetDescr(rel));
@@ -295,7 +299,11 @@ read_rows(Evidence *evidence, const Search *search, bool unique,
 	table_close(rel, AccessShareLock);
 
 	if (evidence != NULL)
+	{
+		MemoryContextSwitchTo(evidence->context);
 		evidence->findings = lappend(evidence->findings, finding);
+		MemoryContextSwitchTo(caller);
+	}
 	return rows;
 }
 

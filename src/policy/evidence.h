@@ -20,6 +20,7 @@
 /* What was read to reach a conclusion. */
 typedef struct Evidence
 {
+	MemoryContext context; /* holds it, and its findings */
 	uint64 catalog_version;
 	TimestampTz expires; /* when the clock alone outdates the conclusion */
 	List *findings;

@@ -52,16 +52,25 @@ struct Policy
 {
 	MemoryContext context;
 	Evidence *evidence;
+	uint32 number;
 	uint64 version;
 	uint64 call; /* counts the calls that have used this policy */
 
 	Grants *grants;
-	int32 user_id;
 	int32 client_id;
 	char *language;
-	Row *user;
 	Row *client;
 	Role *role;
+
+	/* What it was built from of its user's.  All with the same can share it. */
+	int32 user_client_id;
+	List *substitute_roles;
+	bool uses_user_orgs;
+	List *user_org_grants;
+
+	/* Of the call under way. */
+	int32 user_id;
+	bool gave_personal_table;
 
 	Datum clients;	 /* numeric[] */
 	Datum orgs;		 /* numeric[]; 0 if every org is visible */
@@ -72,7 +81,8 @@ struct Policy
 	List *table_overrides; /* rows of ai_gateway.table_override */
 	List *mask_overrides;  /* rows of ai_gateway.mask_override */
 	HTAB *meanings;		   /* relation OID -> meaning.c's Meaning */
-	HTAB *tables;		   /* relation OID -> Table */
+	HTAB *tables;		   /* relation OID and user -> Table */
+	int personal_tables;
 
 	MemoryContext call_context;
 	HTAB *dictionary; /* relation name -> row of AD_Table, in call_context */
@@ -96,6 +106,9 @@ typedef struct Table
 	uint64 checked_in_call;
 	bool discard; /* build anew in the next call */
 
+	bool is_personal;  /* it holds only for the user it was built for */
+	List *named_users; /* those for whom it would be personal */
+
 	char *relname;
 	int32 id;		   /* NO_ID if not in the dictionary */
 	bool is_systems;   /* only System has rows in it */
@@ -113,6 +126,10 @@ extern Datum aig_id_array(List *ids);
 extern char *aig_sysconfig(Policy *policy, Evidence *evidence,
 						   const char *name, int32 org_id);
 
+/* user.c */
+extern List *aig_substitute_roles(Oid erp, int32 user_id);
+extern List *aig_user_org_grants(Oid erp, int32 user_id);
+
 /* roles.c */
 extern Role *aig_load_role(Policy *policy, Row *row);
 extern Row *aig_granting_row(const Role *role, List *rows);
@@ -127,6 +144,7 @@ extern void aig_add_row_rules(Table *table);
 /* tables.c */
 extern Table *aig_identify_table(Policy *policy, Oid relid,
 								 Evidence *evidence);
+extern void aig_trim_personal_tables(Policy *policy);
 extern Oid aig_translated_table(Policy *policy, Oid relid);
 
 /* columns.c */

@@ -94,20 +94,32 @@ grant_descendants(Policy *policy, Role *role, HTAB *tree, const Row *org,
 	}
 }
 
+/* For a user's rows the evidence is user.c's, which policy.c asks in each call. */
+static List *
+read_org_grants(Policy *policy, const Role *role)
+{
+	if (!aig_row_flag(role->row, "isuseuserorgaccess"))
+		return aig_read_active_rows(
+			policy->evidence,
+			ErpSearch(policy, "ad_role_orgaccess", "ad_role_id", role->id));
+
+	policy->uses_user_orgs = true;
+	policy->user_org_grants =
+		list_copy(aig_user_org_grants(policy->grants->erp, policy->user_id));
+	return aig_read_active_rows(
+		NULL,
+		ErpSearch(policy, "ad_user_orgaccess", "ad_user_id", policy->user_id));
+}
+
 void
 aig_load_orgs(Policy *policy, Role *role)
 {
 	int32 client_id = aig_row_id(role->row, "ad_client_id");
 	int32 tree_id = aig_row_id(role->row, "ad_tree_org_id");
 	HTAB *tree = tree_id > 0 ? read_tree(policy, tree_id) : NULL;
-	Search search =
-		aig_row_flag(role->row, "isuseuserorgaccess")
-			? ErpSearch(policy, "ad_user_orgaccess", "ad_user_id",
-						policy->user_id)
-			: ErpSearch(policy, "ad_role_orgaccess", "ad_role_id", role->id);
 	ListCell *cell;
 
-	foreach(cell, aig_read_active_rows(policy->evidence, search))
+	foreach(cell, read_org_grants(policy, role))
 	{
 		Row *row = lfirst(cell);
 		int32 org_id = aig_row_id(row, "ad_org_id");

@@ -5,6 +5,9 @@
  * A Policy has three levels, each with its own Evidence and each built when
  * first needed: the role (here), a table (tables.c) and a column (columns.c).
  * A call therefore checks only the rules that bear on what it reads.
+ *
+ * Users share a policy, and so its plans, if they stand in for the same roles
+ * and are granted the same orgs (user.c).  It serves one of them in each call.
  */
 #include "postgres.h"
 
@@ -17,7 +20,7 @@
 #include "policy/internal.h"
 
 /* One connection may serve several roles and people in turn. */
-#define MAX_CACHED_POLICIES 16
+#define MAX_CACHED_POLICIES 64
 
 /*
  * No two policies share a version, and a policy takes a new one when it finds
@@ -35,6 +38,31 @@ aig_policy_changed(Policy *policy)
 	static uint64 last_version;
 
 	policy->version = ++last_version;
+}
+
+/* Unlike the version, it stays the same.  Policies are numbered in turn. */
+uint32
+aig_policy_number(const Policy *policy)
+{
+	return policy->number;
+}
+
+/* The user, if an answer in this call was for them alone; else NO_ID. */
+int32
+aig_policy_sole_user(const Policy *policy)
+{
+	return policy->gave_personal_table ? policy->user_id : NO_ID;
+}
+
+/*
+ * Is what an earlier call built, with this sole user, right for the present
+ * one?  Ask about its tables again first.
+ */
+bool
+aig_policy_suits(const Policy *policy, int32 sole_user)
+{
+	return sole_user == NO_ID ? !policy->gave_personal_table
+							  : sole_user == policy->user_id;
 }
 
 Oid
@@ -135,19 +163,14 @@ require_login(bool condition, const char *message)
 }
 
 /*
- * What the ERP asks before it lets a user take a role, less the password:
- * PostgreSQL has authenticated the caller.  Returns the role's row.
+ * What the ERP asks of a role before it lets a user take it.  aig_policy()
+ * asks the rest.  Returns the role's row.
  */
 static Row *
 take_role(Policy *policy, int32 role_id)
 {
 	Row *role = read_by_id(policy, "ad_role", role_id);
-	Row *holding;
 
-	policy->user = read_by_id(policy, "ad_user", policy->user_id);
-	require_login(is_active(policy->user), "the ERP user is not active");
-	require_login(!aig_row_flag(policy->user, "islocked"),
-				  "the ERP user is locked");
 	require_login(is_active(role), "the ERP role is not active");
 	require_login(!aig_row_flag(role, "ismasterrole"),
 				  "the ERP role is a master role, which nobody can take");
@@ -156,19 +179,10 @@ take_role(Policy *policy, int32 role_id)
 	policy->client = read_by_id(policy, "ad_client", policy->client_id);
 	require_login(is_active(policy->client),
 				  "the role's tenant is not active");
-	if (aig_row_id(policy->user, "ad_client_id") != policy->client_id)
+	if (policy->user_client_id != policy->client_id)
 		require_login(
-			is_active(read_by_id(policy, "ad_client",
-								 aig_row_id(policy->user, "ad_client_id"))),
+			is_active(read_by_id(policy, "ad_client", policy->user_client_id)),
 			"the user's tenant is not active");
-
-	holding = aig_read_row_where(
-		policy->evidence,
-		ErpSearch(policy, "ad_user_roles", "ad_user_id", policy->user_id),
-		"ad_role_id", psprintf("%d", role_id));
-	require_login(is_active(holding) &&
-					  aig_row_id(holding, "ad_client_id") == policy->client_id,
-				  "the ERP user does not hold the role");
 	return role;
 }
 
@@ -227,10 +241,20 @@ role_max_rows(const Role *role)
 	return limit > 0 && limit < INT_MAX ? (int) limit : INT_MAX;
 }
 
-static Policy *
-build_policy(Grants *grants, int32 user_id, int32 role_id,
-			 const char *language)
+/* What a policy must have been built from to serve a call. */
+typedef struct Wanted
 {
+	int32 user_id;
+	int32 user_client_id;
+	List *substitute_roles;
+	int32 role_id;
+	const char *language;
+} Wanted;
+
+static Policy *
+build_policy(Grants *grants, const Wanted *wanted)
+{
+	static uint32 last_number;
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "ai_gateway policy", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
@@ -241,10 +265,13 @@ build_policy(Grants *grants, int32 user_id, int32 role_id,
 	policy->context = context;
 	policy->evidence = aig_new_evidence();
 	policy->grants = grants;
-	policy->user_id = user_id;
-	policy->language = pstrdup(language);
+	policy->number = ++last_number;
+	policy->user_id = wanted->user_id;
+	policy->user_client_id = wanted->user_client_id;
+	policy->substitute_roles = list_copy(wanted->substitute_roles);
+	policy->language = pstrdup(wanted->language);
 
-	policy->role = aig_load_role(policy, take_role(policy, role_id));
+	policy->role = aig_load_role(policy, take_role(policy, wanted->role_id));
 	choose_clients_and_orgs(policy);
 	policy->records = aig_group_record_rules(policy);
 	policy->max_rows = role_max_rows(policy->role);
@@ -270,6 +297,33 @@ forget_policy(Policy *policy)
 	MemoryContextDelete(policy->context);
 }
 
+static Policy *
+find_policy(const Grants *grants, const Wanted *wanted)
+{
+	List *org_grants = NIL;
+	bool knows_orgs = false;
+	ListCell *cell;
+
+	foreach(cell, grants->policies)
+	{
+		Policy *policy = lfirst(cell);
+
+		if (policy->role->id != wanted->role_id ||
+			policy->user_client_id != wanted->user_client_id ||
+			strcmp(policy->language, wanted->language) != 0 ||
+			!equal(policy->substitute_roles, wanted->substitute_roles))
+			continue;
+		if (!policy->uses_user_orgs)
+			return policy;
+		if (!knows_orgs)
+			org_grants = aig_user_org_grants(grants->erp, wanted->user_id);
+		knows_orgs = true;
+		if (equal(policy->user_org_grants, org_grants))
+			return policy;
+	}
+	return NULL;
+}
+
 /*
  * The policy as the rules stand now; call once per gateway call.  Refuses a
  * user who may not take the role.  An empty "language" means the tenant's.
@@ -277,27 +331,29 @@ forget_policy(Policy *policy)
 Policy *
 aig_policy(Grants *grants, int32 user_id, int32 role_id, const char *language)
 {
-	Policy *policy = NULL;
-	ListCell *cell;
+	const Standing *standing = aig_standing(grants->erp, user_id);
+	Wanted wanted = {user_id, standing->client_id,
+					 aig_substitute_roles(grants->erp, user_id), role_id,
+					 language};
+	Policy *policy;
 
-	foreach(cell, grants->policies)
-	{
-		Policy *cached = lfirst(cell);
-
-		if (cached->user_id == user_id && cached->role->id == role_id &&
-			strcmp(cached->language, language) == 0)
-			policy = cached;
-	}
-
+	require_login(standing->obstacle == NULL, standing->obstacle);
+	policy = find_policy(grants, &wanted);
 	if (policy == NULL || !aig_evidence_holds(policy->evidence))
 	{
 		if (policy != NULL)
 			forget_policy(policy);
 		else if (list_length(grants->policies) == MAX_CACHED_POLICIES)
 			forget_policy(llast(grants->policies));
-		policy = build_policy(grants, user_id, role_id, language);
+		policy = build_policy(grants, &wanted);
 	}
+	require_login(aig_holds_role(standing, role_id, policy->client_id),
+				  "the ERP user does not hold the role");
+
+	aig_trim_personal_tables(policy);
 	policy->call++;
 	policy->call_context = CurrentMemoryContext;
+	policy->user_id = user_id;
+	policy->gave_personal_table = false;
 	return policy;
 }

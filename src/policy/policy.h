@@ -34,6 +34,15 @@ typedef struct Grants
 
 typedef struct Policy Policy;
 
+/* Whether a user may log in, and in which roles. */
+typedef struct Standing
+{
+	const char *obstacle; /* NULL if the user is active and not locked */
+	int32 client_id;
+	List *role_ids;
+	List *role_clients; /* for each role, the tenant of its assignment */
+} Standing;
+
 typedef enum TableAccess
 {
 	TABLE_READABLE,
@@ -117,11 +126,19 @@ extern Grants *aig_new_grants(const char *erp_schema, ArrayType *tables,
 extern Policy *aig_policy(Grants *grants, int32 user_id, int32 role_id,
 						  const char *language);
 extern uint64 aig_policy_version(const Policy *policy);
+extern uint32 aig_policy_number(const Policy *policy);
+extern int32 aig_policy_sole_user(const Policy *policy);
+extern bool aig_policy_suits(const Policy *policy, int32 sole_user);
 extern Oid aig_policy_erp(const Policy *policy);
 extern int32 aig_policy_client(const Policy *policy);
 extern Datum aig_policy_orgs(const Policy *policy);
 extern const char *aig_policy_language(const Policy *policy);
 extern int aig_policy_max_rows(const Policy *policy);
+
+/* user.c */
+extern const Standing *aig_standing(Oid erp, int32 user_id);
+extern bool aig_holds_role(const Standing *standing, int32 role_id,
+						   int32 client_id);
 
 /* customization.c */
 extern List *aig_customizations(Policy *policy, CustomizedPart part,

@@ -16,8 +16,6 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/fmgrprotos.h"
-#include "utils/timestamp.h"
 
 #include "policy/internal.h"
 
@@ -214,51 +212,15 @@ included_roles(Policy *policy, const Role *role)
 	return inclusions;
 }
 
-/* Has the clock passed this local time?  The answer holds until it does. */
-static bool
-has_passed(Policy *policy, const Row *row, const char *column, bool if_null)
-{
-	bool isnull;
-	Datum local = aig_row_datum(row, column, &isnull);
-	TimestampTz when;
-
-	if (isnull)
-		return if_null;
-	when =
-		DatumGetTimestampTz(DirectFunctionCall1(timestamp_timestamptz, local));
-	if (when <= GetCurrentTimestamp())
-		return true;
-	aig_evidence_expires(policy->evidence, when);
-	return false;
-}
-
-/* The roles of the people whom the user stands in for at this moment. */
 static List *
-substitute_roles(Policy *policy)
+substitute_roles(const Policy *policy)
 {
-	Search search = ErpSearch(policy, "ad_user_substitute", "substitute_id",
-							  policy->user_id, .optional = true);
 	List *inclusions = NIL;
 	ListCell *cell;
 
-	foreach(cell, aig_read_active_rows(policy->evidence, search))
-	{
-		Row *row = lfirst(cell);
-		Search held = ErpSearch(policy, "ad_user_roles", "ad_user_id",
-								aig_row_id(row, "ad_user_id"));
-		ListCell *holding;
-
-		if (!has_passed(policy, row, "validfrom", true) ||
-			has_passed(policy, row, "validto", false))
-			continue;
-		foreach(holding, aig_read_active_rows(policy->evidence, held))
-			inclusions =
-				lappend(inclusions,
-						make_inclusion(
-							NO_SEQNO,
-							aig_row_id(lfirst(holding), "ad_role_id"), true));
-	}
-	list_sort(inclusions, compare_inclusions);
+	foreach(cell, policy->substitute_roles)
+		inclusions = lappend(inclusions,
+							 make_inclusion(NO_SEQNO, lfirst_int(cell), true));
 	return inclusions;
 }
 

@@ -193,6 +193,17 @@ add_record_access(Table *table)
 	}
 }
 
+/* Is a lock or a rule that names a user the caller's own? */
+static bool
+is_callers(Table *table, int32 user_id)
+{
+	bool is_own = user_id == table->owner->user_id;
+
+	table->named_users = list_append_unique_int(table->named_users, user_id);
+	table->is_personal |= is_own;
+	return is_own;
+}
+
 /*
  * Hide what any other user has locked.  A lock made in another tenant is
  * obeyed too, but is on none of our rows, so the table stays whole.
@@ -214,7 +225,7 @@ add_private_records(Table *table)
 		Row *lock = lfirst(cell);
 		int32 client = aig_row_id(lock, "ad_client_id");
 
-		if (aig_row_id(lock, "ad_user_id") == policy->user_id)
+		if (is_callers(table, aig_row_id(lock, "ad_user_id")))
 			continue;
 		locked = lappend_int(locked, aig_row_id(lock, "record_id"));
 		partial |= client == 0 || client == policy->client_id;
@@ -241,7 +252,7 @@ add_validation_rules(Table *table)
 
 		if ((client != 0 && client != policy->client_id) ||
 			(role != NO_ID && role != policy->role->id) ||
-			(user != NO_ID && user != policy->user_id))
+			(user != NO_ID && !is_callers(table, user)))
 			continue;
 		table->policy.conditions =
 			lappend(table->policy.conditions,

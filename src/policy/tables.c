@@ -22,9 +22,18 @@
 #define ACCESS_LEVEL_ORG 1 /* the levels are sums of these bits */
 #define ACCESS_LEVEL_SYSTEM 4
 
-typedef struct TableEntry
+/* Of one policy; see table_entry(). */
+#define MAX_PERSONAL_TABLES 256
+
+typedef struct TableKey
 {
 	Oid relid;
+	int32 user_id; /* NO_ID for the table that is shared */
+} TableKey;
+
+typedef struct TableEntry
+{
+	TableKey key;
 	Table *table;
 } TableEntry;
 
@@ -268,22 +277,86 @@ build_table(Policy *policy, Relation rel)
 	return table;
 }
 
+/*
+ * The users of a policy share a Table, except one whom its rules name or ask
+ * about.  That user has a "personal" one.
+ */
 static TableEntry *
-table_entry(Policy *policy, Oid relid)
+table_entry(Policy *policy, Oid relid, int32 user_id, HASHACTION action)
 {
-	HASHCTL options = {.keysize = sizeof(Oid),
+	HASHCTL options = {.keysize = sizeof(TableKey),
 					   .entrysize = sizeof(TableEntry),
 					   .hcxt = policy->context};
-	TableEntry *entry;
-	bool found;
 
 	if (policy->tables == NULL)
 		policy->tables = hash_create("ai_gateway tables", 32, &options,
 									 HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-	entry = hash_search(policy->tables, &relid, HASH_ENTER, &found);
-	if (!found)
-		entry->table = NULL;
-	return entry;
+	return hash_search(policy->tables, &(TableKey){relid, user_id}, action,
+					   NULL);
+}
+
+static void
+forget_table(Policy *policy, TableEntry *entry)
+{
+	aig_policy_changed(policy);
+	policy->personal_tables -= entry->table->is_personal;
+	MemoryContextDelete(entry->table->context);
+	hash_search(policy->tables, &entry->key, HASH_REMOVE, NULL);
+}
+
+/* Between calls, as a call keeps pointers to its tables. */
+void
+aig_trim_personal_tables(Policy *policy)
+{
+	HASH_SEQ_STATUS scan;
+	TableEntry *entry;
+
+	if (policy->personal_tables < MAX_PERSONAL_TABLES)
+		return;
+	hash_seq_init(&scan, policy->tables);
+	while ((entry = hash_seq_search(&scan)) != NULL)
+		if (entry->table->is_personal)
+			forget_table(policy, entry);
+}
+
+/* The entry that would serve the caller, if it is still true; or NULL. */
+static TableEntry *
+find_table(Policy *policy, Oid relid)
+{
+	TableEntry *entry = table_entry(policy, relid, policy->user_id, HASH_FIND);
+
+	if (entry != NULL)
+		return entry;
+	return table_entry(policy, relid, NO_ID, HASH_FIND);
+}
+
+static bool
+is_callers_table(const Policy *policy, const Table *table)
+{
+	return table->is_personal ||
+		   !list_member_int(table->named_users, policy->user_id);
+}
+
+static Table *
+check_or_build_table(Policy *policy, Relation rel)
+{
+	Oid relid = RelationGetRelid(rel);
+	TableEntry *entry;
+	Table *table;
+
+	while ((entry = find_table(policy, relid)) != NULL &&
+		   (entry->table->discard ||
+			!aig_evidence_holds(entry->table->evidence)))
+		forget_table(policy, entry);
+	if (entry != NULL && is_callers_table(policy, entry->table))
+		return entry->table;
+
+	table = build_table(policy, rel);
+	policy->personal_tables += table->is_personal;
+	table_entry(policy, relid, table->is_personal ? policy->user_id : NO_ID,
+				HASH_ENTER)
+		->table = table;
+	return table;
 }
 
 /*
@@ -293,27 +366,21 @@ table_entry(Policy *policy, Oid relid)
 const TablePolicy *
 aig_table_policy(Policy *policy, Oid relid)
 {
-	TableEntry *entry = table_entry(policy, relid);
+	TableEntry *entry = find_table(policy, relid);
 	Relation rel;
+	Table *table;
 
-	if (entry->table != NULL && entry->table->checked_in_call == policy->call)
+	if (entry != NULL && entry->table->checked_in_call == policy->call)
 		return &entry->table->policy;
 
 	rel = relation_open(relid, AccessShareLock);
 	aig_check_snapshot(relid, GetActiveSnapshot());
-	if (entry->table != NULL &&
-		(entry->table->discard || !aig_evidence_holds(entry->table->evidence)))
-	{
-		aig_policy_changed(policy);
-		MemoryContextDelete(entry->table->context);
-		entry->table = NULL;
-	}
-	if (entry->table == NULL)
-		entry->table = build_table(policy, rel);
+	table = check_or_build_table(policy, rel);
 	relation_close(rel, NoLock);
 
-	entry->table->checked_in_call = policy->call;
-	return &entry->table->policy;
+	table->checked_in_call = policy->call;
+	policy->gave_personal_table |= table->is_personal;
+	return &table->policy;
 }
 
 #define OPEN_IT "Tell the user, who can ask the administrator to open it."

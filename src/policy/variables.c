@@ -159,6 +159,13 @@ accounting_value(Table *table, const char *name)
 }
 
 static char *
+user_id_text(Table *table)
+{
+	table->is_personal = true;
+	return psprintf("%d", table->owner->user_id);
+}
+
+static char *
 login_value(Table *table, const char *name)
 {
 	const Policy *policy = table->owner;
@@ -172,14 +179,16 @@ login_value(Table *table, const char *name)
 		{"AD_Client_Name", policy->client, "name"},
 		{"AD_Role_ID", policy->role->row, "ad_role_id"},
 		{"AD_Role_Name", policy->role->row, "name"},
-		{"AD_User_ID", policy->user, "ad_user_id"},
-		{"AD_User_Name", policy->user, "name"},
-		{"SalesRep_ID", policy->user, "ad_user_id"},
 		{"ShowAdvanced", policy->role->row, "isaccessadvanced"},
 		{"ShowAcct", policy->role->row, "isshowacct"},
 		{"User_Level", policy->role->row, "userlevel"},
 	};
 
+	if (strcmp(name, "AD_User_ID") == 0 || strcmp(name, "SalesRep_ID") == 0)
+		return user_id_text(table);
+	if (strcmp(name, "AD_User_Name") == 0)
+		return look_up(table, "ad_user", "ad_user_id", user_id_text(table),
+					   "name");
 	if (strcmp(name, "AD_Language") == 0)
 		return unconstify(char *, aig_policy_language(policy));
 	if (strcmp(name, "AD_Org_ID") == 0)

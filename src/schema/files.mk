@@ -82,6 +82,7 @@ CODE = \
 	people/standing \
 	people/admission \
 	people/sign_ins \
+	people/calls \
 	people/leavers \
 	people/console \
 	people/identities \

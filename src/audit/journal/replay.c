@@ -78,6 +78,7 @@ replay_call(const JournalRecord *record, AuditRow *journaled, void *arg)
 	if (is_open)
 		return true;
 
+	aig_replay_refusal(journaled);
 	if (aig_find_by_uuid(replay->audit, journaled->values[AUDIT_UUID]))
 	{
 		aig_row_from_slot(&stored, replay->audit->slot);

@@ -2,7 +2,7 @@
  * tally.c
  *		Counting a flood of refusals in one row.
  *
- * A login that is refused again and again must not fill the disk with rows.
+ * A login or a person that is refused again and again must not fill the disk.
  * Its "tally" is a journal file of one record, rewritten in place with a
  * higher count for each refusal.  It takes constant room and survives a crash.
  * After a while the worker "closes" the tally, by renaming it as an ordinary
@@ -43,15 +43,24 @@ read_tally(const char *path)
 	return found ? aig_decode_row(&record.encoded) : NULL;
 }
 
+/* A person's are kept apart by what leavers.c needs to know of them. */
+static char *
+tally_name(const AuditEntry *entry, Account account)
+{
+	if (!IsPersons(account))
+		return psprintf(TALLY_PREFIX "%u", account.login);
+	return psprintf(TALLY_PREFIX "%d.%d.%s", account.person_id,
+					entry->sign_in_id, entry->error_code);
+}
+
 /*
  * Counts a refusal.  The row describes the first one of the tally, and "entry"
  * is given that row's UUID.
  */
 void
-aig_audit_tally(AuditEntry *entry, Oid login)
+aig_audit_tally(AuditEntry *entry, Account account)
 {
-	char *path =
-		aig_journal_path(MyDatabaseId, psprintf(TALLY_PREFIX "%u", login));
+	char *path = aig_journal_path(MyDatabaseId, tally_name(entry, account));
 	JournalRecord record = {InvalidFullTransactionId};
 	AuditRow *row;
 	bool is_new;

@@ -31,6 +31,7 @@ typedef struct Entry
 {
 	MemoryContext context;
 	PlanKey key;
+	int32 sole_user; /* NO_ID if it suits all who share the policy */
 	List *reads;  /* TableRead */
 	List *bounds; /* Const; NIL if the plan suits any */
 	Secured secured;
@@ -79,7 +80,7 @@ PlanKey
 aig_plan_key(const Pipeline *pipeline, Query *query)
 {
 	return (PlanKey){
-		.slot = hash_text(pipeline->sql) % SLOTS,
+		.slot = (hash_text(pipeline->sql) + aig_policy_number(pipeline->policy)) % SLOTS,
 		.query = query,
 		.catalog_version = aig_catalog_version(),
 		.settings = hash_planner_settings(),
@@ -136,7 +137,8 @@ aig_cached_plan(const Pipeline *pipeline, const PlanKey *key)
 	consult_rules(pipeline->policy, entry->reads);
 	foreach(cell, aig_advice_relations(entry->secured.advice))
 		aig_table_meaning(pipeline->policy, lfirst_oid(cell));
-	if (entry->key.policy_version != aig_policy_version(pipeline->policy))
+	if (entry->key.policy_version != aig_policy_version(pipeline->policy) ||
+		!aig_policy_suits(pipeline->policy, entry->sole_user))
 		return NULL;
 	return &entry->secured;
 }
@@ -152,6 +154,7 @@ copy_entry(const Pipeline *pipeline, const PlanKey *key,
 	entry->key = *key;
 	entry->key.query = copyObject(key->query);
 	entry->key.policy_version = aig_policy_version(pipeline->policy);
+	entry->sole_user = aig_policy_sole_user(pipeline->policy);
 	if (pipeline->weighs_ranges)
 		entry->bounds = copyObject(pipeline->bounds);
 

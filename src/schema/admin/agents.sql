@@ -317,6 +317,7 @@ BEGIN
 	UPDATE ai_gateway.agent SET revoked = coalesce(revoked, clock_timestamp()) WHERE agent_id = a.agent_id;
 	PERFORM close_sessions(a.agent_id);
 	PERFORM stop_calls(oid) FROM pg_roles WHERE rolname = a.name AND NOT a.admitted;
+	PERFORM stop_role_calls(a.agent_id);
 	PERFORM end_sign_in(sign_in_id, 'the role''s admission was revoked')
 	   FROM ai_gateway.sign_in WHERE agent_id = a.agent_id;
 	PERFORM record_act('revoke_agent', a);
@@ -333,6 +334,7 @@ DECLARE
 BEGIN
 	PERFORM enter_erp();
 	PERFORM disconnect(login);
+	PERFORM stop_role_calls(a.agent_id);
 	PERFORM close_sessions(a.agent_id);
 	PERFORM publish_sessions();
 	IF a.own_user THEN

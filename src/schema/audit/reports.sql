@@ -78,12 +78,14 @@ CALL declare_act('audited_user_name', also_for => 'ai_gateway_auditor');
 
 CREATE OR REPLACE VIEW ai_gateway.audit_calls WITH (security_invoker) AS
 SELECT AIG_QueryAudit_UU AS audit_id, Created AS created, AD_Client_ID AS ad_client_id, AIG_Agent AS agent,
-	   nullif(CreatedBy, AD_User_ID) AS person_id, AD_Role_ID AS ad_role_id, AIG_Tool AS tool,
+	   CASE WHEN CreatedBy <> AD_User_ID OR AIG_ClientName IS NOT NULL THEN CreatedBy END AS person_id,
+	   AD_Role_ID AS ad_role_id, AIG_Tool AS tool,
 	   AIG_QueryStatus AS status, AIG_ErrorMessage AS error, AIG_Calls AS calls, AIG_RowCount AS rows,
 	   AIG_Bytes AS bytes, AIG_ExecutionTimeMs AS ms, string_to_array(AIG_TablesAccessed, ', ') AS tables,
 	   AIG_QuerySQL AS sql, AIG_Params AS params, AIG_QueryPurpose AS purpose, AIG_Truncated AS truncated,
 	   string_to_array(AIG_Partial, ', ') AS partial, string_to_array(AIG_Redacted, ', ') AS redacted,
-	   string_to_array(AIG_Warnings, ', ') AS warnings
+	   string_to_array(AIG_Warnings, ', ') AS warnings, AIG_SignIn_ID AS sign_in_id, AIG_ClientName AS client,
+	   AIG_OAuthClient AS oauth_client, AIG_ClientAddress AS address
   FROM AIG_QueryAudit
  WHERE AIG_Tool LIKE 'ai\_%' OR AIG_Tool = 'run_as';
 

@@ -75,7 +75,8 @@ CREATE TYPE tool_call AS (
 	bytes_left		bigint,
 	ms_left			bigint,
 	audit_id		uuid,
-	max_rows		integer		-- the agent's, or the role's if that is lower
+	max_rows		integer,	-- the agent's, or the role's if that is lower
+	sign_in_id		integer		-- of a call with a person's token
 );
 
 CREATE FUNCTION this_call() RETURNS tool_call

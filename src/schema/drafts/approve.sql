@@ -105,14 +105,15 @@ CALL declare_tool('recheck_draft', NULL, audience => 'gateway');
 CREATE FUNCTION approval_obstacle(d draft, k draft_kind) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
-	verdict json;
+	verdict		json;
+	is_admitted	boolean;
 BEGIN
-	PERFORM FROM ai_gateway.agent WHERE agent_id = d.agent_id FOR SHARE;
+	SELECT admitted INTO is_admitted FROM ai_gateway.agent WHERE agent_id = d.agent_id FOR SHARE;
 	IF NOT FOUND THEN
 		RETURN 'its agent has been dropped';
 	END IF;
 	PERFORM FROM ai_gateway.person WHERE agent_id = d.agent_id AND ad_user_id = d.person_id;
-	IF d.person_id IS NOT NULL AND NOT FOUND THEN
+	IF d.person_id IS NOT NULL AND NOT FOUND AND NOT is_admitted THEN
 		RETURN 'the agent no longer acts for its person';
 	END IF;
 

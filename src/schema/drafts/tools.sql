@@ -66,7 +66,8 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	earlier ai_gateway.draft;
 BEGIN
-	SELECT * INTO earlier FROM ai_gateway.draft WHERE agent_id = d.agent_id AND idempotency_key = d.idempotency_key;
+	SELECT * INTO earlier FROM ai_gateway.draft
+	 WHERE agent_id = d.agent_id AND ad_user_id = d.ad_user_id AND idempotency_key = d.idempotency_key;
 	IF FOUND AND (earlier.kind, earlier.document, earlier.ad_role_id, earlier.person_id)
 				 IS DISTINCT FROM (d.kind, d.document, d.ad_role_id, d.person_id) THEN
 		PERFORM fail('unique_violation', 'this idempotency_key was used for another request',
@@ -77,16 +78,18 @@ END
 $$;
 
 -- The number for the agent's next draft, if its hourly cap leaves room.  An agent's drafts are numbered without gaps,
--- so there is room once the draft that is "cap" numbers back is an hour old.
-CREATE FUNCTION next_draft_number(for_agent integer) RETURNS integer
+-- so there is room once the draft that is "cap" numbers back is an hour old.  In an admitted role each person
+-- has numbers and keys of their own.
+CREATE FUNCTION next_draft_number(for_agent integer, for_user integer) RETURNS integer
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	cap			integer := (SELECT drafts_per_hour FROM ai_gateway.agent WHERE agent_id = for_agent);
-	upcoming	integer := (SELECT coalesce(max(number), 0) + 1 FROM ai_gateway.draft WHERE agent_id = for_agent);
+	upcoming	integer := (SELECT coalesce(max(number), 0) + 1 FROM ai_gateway.draft
+							 WHERE agent_id = for_agent AND ad_user_id = for_user);
 	free_at		timestamptz;
 BEGIN
 	SELECT created + interval '1 hour' INTO free_at
-	  FROM ai_gateway.draft WHERE agent_id = for_agent AND number = upcoming - cap;
+	  FROM ai_gateway.draft WHERE agent_id = for_agent AND ad_user_id = for_user AND number = upcoming - cap;
 	IF free_at > clock_timestamp() THEN
 		PERFORM refuse_until(free_at, format('the limit of %s drafts an hour is reached', cap));
 	END IF;
@@ -116,7 +119,7 @@ BEGIN
 	-- A document with a value that could not be read is no retry.
 	IF EXISTS (SELECT FROM unnest(entries) WHERE value IS NULL) OR (earlier_draft(d)).draft_id IS NULL THEN
 		PERFORM refuse_faults(g, entries);
-		PERFORM next_draft_number(d.agent_id);
+		PERFORM next_draft_number(d.agent_id, d.ad_user_id);
 	END IF;
 
 	d.agent := (SELECT name FROM ai_gateway.agent WHERE agent_id = d.agent_id);
@@ -145,7 +148,7 @@ BEGIN
 	LOOP
 		stored := earlier_draft(d);
 		EXIT WHEN stored.draft_id IS NOT NULL;
-		d.number := next_draft_number(d.agent_id);
+		d.number := next_draft_number(d.agent_id, d.ad_user_id);
 		d.draft_id := nextval('ai_gateway.draft_draft_id_seq');
 		d.digest := draft_digest(d);
 		INSERT INTO ai_gateway.draft VALUES (d.*) ON CONFLICT DO NOTHING RETURNING * INTO stored;

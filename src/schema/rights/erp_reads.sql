@@ -15,6 +15,9 @@ DECLARE
 	visible		numeric[] := visible_orgs();
 BEGIN
 	PERFORM add_erp_to_path();
+	IF call.sign_in_id IS NOT NULL THEN
+		role_ids := ARRAY(SELECT a.role_ids[1] FROM admitted_roles_of(call.person_id) a);
+	END IF;
 	SELECT json_build_object('id', ad_user_id, 'name', name) INTO own_user
 	  FROM ad_user WHERE ad_user_id = call.ad_user_id;
 	SELECT json_build_object('id', ad_user_id, 'name', name) INTO person
@@ -41,7 +44,7 @@ BEGIN
 END
 $$;
 
--- How many of the calling agent's sessions are open both here and in the ERP, which can end them too.
+-- How many of the calling agent's or person's sessions are open both here and in the ERP, which can end them too.
 CREATE FUNCTION count_open_sessions() RETURNS bigint
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
 DECLARE
@@ -51,6 +54,7 @@ BEGIN
 	RETURN count(*)
 	  FROM ai_gateway.session s LEFT JOIN ad_session twin USING (ad_session_id)
 	 WHERE s.agent_id = call.agent_id AND NOT s.ended_in_erp AND s.closed IS NULL AND s.expires > clock_timestamp()
+	   AND (call.sign_in_id IS NULL OR s.person_id = call.person_id)
 	   AND (s.ad_session_id IS NULL OR (twin.processed = 'N' AND twin.isactive = 'Y'));
 END
 $$;

@@ -36,8 +36,15 @@ CREATE TABLE AIG_QueryAudit (
 	AIG_Truncated		boolean,				-- NULL in the rows of 1.0
 	AIG_Partial			text,
 	AIG_Redacted		text,
-	AIG_Warnings		text					-- their codes
+	AIG_Warnings		text,					-- their codes
+
+	-- Of a call with a person's token.
+	AIG_SignIn_ID		integer,				-- NULL if the token was dead
+	AIG_ClientName		text,					-- the sign-in's label
+	AIG_OAuthClient		text,
+	AIG_ClientAddress	text					-- as the portal reports it
 );
+CREATE INDEX aig_queryaudit_by_person ON AIG_QueryAudit (CreatedBy, AIG_QueryAudit_ID) WHERE AIG_ClientName IS NOT NULL;
 SELECT pg_extension_config_dump('aig_queryaudit', '');
 SELECT pg_extension_config_dump('aig_queryaudit_id_seq', '');
 

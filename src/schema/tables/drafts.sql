@@ -4,10 +4,10 @@ CREATE TABLE draft (
 	draft_id		serial PRIMARY KEY,
 	agent_id		integer REFERENCES agent ON DELETE SET NULL,
 	agent			text NOT NULL,
-	number			integer NOT NULL,	-- among the agent's, for the hourly cap
+	number			integer NOT NULL,	-- among the agent's and user's, for the hourly cap
 	idempotency_key	text,
 	ad_client_id	integer NOT NULL,
-	ad_user_id		integer NOT NULL,
+	ad_user_id		integer NOT NULL,	-- the agent's own; in an admitted role, the person
 	ad_role_id		integer NOT NULL,
 	person_id		integer,
 	kind			text NOT NULL REFERENCES draft_kind,
@@ -25,8 +25,8 @@ CREATE TABLE draft (
 	reason			text,
 	import_ids		integer[],
 	found_as		text,				-- the value of its kind's "found_by"
-	UNIQUE (agent_id, number),
-	UNIQUE (agent_id, idempotency_key)
+	UNIQUE (agent_id, ad_user_id, number),
+	UNIQUE (agent_id, ad_user_id, idempotency_key)
 );
 CREATE INDEX ON draft (lapses) WHERE decision IS NULL;
 SELECT pg_extension_config_dump('draft', '');

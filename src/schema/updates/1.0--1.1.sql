@@ -35,7 +35,13 @@ REVOKE EXECUTE ON FUNCTION journal_status, standby_lag FROM ai_gateway_reader;
 
 -- A NULL is no part of what is signed, so the old rows still verify.
 ALTER TABLE AIG_QueryAudit
-	ADD AIG_Truncated boolean, ADD AIG_Partial text, ADD AIG_Redacted text, ADD AIG_Warnings text;
+	ADD AIG_Truncated boolean, ADD AIG_Partial text, ADD AIG_Redacted text, ADD AIG_Warnings text,
+	ADD AIG_SignIn_ID integer, ADD AIG_ClientName text, ADD AIG_OAuthClient text, ADD AIG_ClientAddress text;
+CREATE INDEX aig_queryaudit_by_person ON AIG_QueryAudit (CreatedBy, AIG_QueryAudit_ID) WHERE AIG_ClientName IS NOT NULL;
+
+ALTER TABLE draft
+	DROP CONSTRAINT draft_agent_id_number_key, ADD UNIQUE (agent_id, ad_user_id, number),
+	DROP CONSTRAINT draft_agent_id_idempotency_key_key, ADD UNIQUE (agent_id, ad_user_id, idempotency_key);
 
 ALTER TABLE installation ADD erp_url text;
 ALTER TABLE installation ADD password_sign_in boolean NOT NULL DEFAULT true;
