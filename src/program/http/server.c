@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "program/http/server.h"
+#include "program/console/console.h"
 
 #define MAX_CONNECTIONS 256
 #define STOP_SECONDS 5
@@ -184,6 +184,8 @@ dispatch(const HttpRequest *request)
 {
 	if (is_preflight(request))
 		return (Reply){MHD_HTTP_NO_CONTENT};
+	if (!is_api_path(request->path))
+		return serve_console(request);
 	if (is_mcp_path(request->path))
 		return serve_mcp(request);
 	return serve_api(request);

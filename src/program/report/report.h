@@ -6,6 +6,7 @@
 #define AIG_REPORT_H
 
 #include "program/db/database.h"
+#include "program/text/text.h"
 
 typedef struct Section
 {
@@ -45,12 +46,8 @@ enum
 
 /* table.c */
 extern bool is_number_column(const PGresult *rows, int column);
-extern char *visible_text(const char *text, int *width);
 extern void print_table(FILE *file, const PGresult *rows, bool ends_in_note);
 extern void print_csv_row(FILE *file, const PGresult *rows, bool names);
-
-/* template.c */
-extern void write_template(FILE *file, const char *text, const cJSON *data);
 
 /* html.c */
 extern void write_html(FILE *file, const Report *report);

@@ -1,0 +1,43 @@
+/*
+ * pages.c
+ *		All that the console serves.
+ */
+#include "program/console/console.h"
+
+EMBED_TEXT(console_css, "src/program/console/static/console.css");
+EMBED_TEXT(console_js, "src/program/console/static/console.js");
+EMBED_TEXT(icon_svg, "src/program/console/static/icon.svg");
+
+const Page pages[] = {
+	{"GET", "/static/{part}", serve_static_file, ANYONE},
+
+	{"GET", SIGN_IN_PATH, show_sign_in, ANYONE, "Sign in"},
+	{"POST", SIGN_IN_PATH, sign_in_with_password, ANYONE, "Sign in"},
+	{"POST", "/sign-out", sign_out, ANYONE},
+
+	{"GET", "/", show_connect, SIGNED_IN, "Connect an assistant"},
+	{"GET", "/roles", show_roles, SIGNED_IN, "Roles and limits"},
+	{"POST", "/roles", choose_role, SIGNED_IN},
+	{"GET", "/connections", show_connections, SIGNED_IN, "Connections"},
+	{"POST", "/connections/role", choose_role_of_connection, SIGNED_IN},
+	{"POST", "/connections/token", create_token, SIGNED_IN, "Connections"},
+	{"POST", "/connections/revoke", revoke_connection, SIGNED_IN},
+	{"GET", "/calls", show_calls, SIGNED_IN, "Recent calls"},
+
+	{NULL},
+};
+
+const NavigationEntry navigation[] = {
+	{"/", "Start"},
+	{"/connections", "Connections"},
+	{"/roles", "Roles"},
+	{"/calls", "Calls"},
+	{NULL},
+};
+
+const StaticFile static_files[] = {
+	{"console.css", "text/css; charset=utf-8", console_css},
+	{"console.js", "text/javascript; charset=utf-8", console_js},
+	{"icon.svg", "image/svg+xml", icon_svg},
+	{NULL},
+};
