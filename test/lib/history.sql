@@ -41,6 +41,15 @@ INSERT INTO invitation VALUES (104, repeat('0', 64), '2999-01-01');
 INSERT INTO used_nonce VALUES ('a nonce', now());
 \endif
 
+\set token ''
+SELECT to_regproc('admit_role') IS NOT NULL AS has_people \gset
+\if :has_people
+SELECT create_portal('door'), admit_role('South Sales', tables => '{C_Order}');
+SET search_path = ai_gateway_internal, ai_gateway, adempiere;
+SELECT issue_token(start_sign_in(104, 'console', 'A browser', '900 years'), 'console', '900 years') AS token \gset
+SET search_path = ai_gateway, adempiere;
+\endif
+
 SET SESSION AUTHORIZATION clerk;
 SELECT ai_secure_query('SELECT ?, ?', E'["\u00e9\\t\\\\", 1.50]', purpose => E'two\nlines');
 SELECT ai_secure_query('TABLE C_Payment');
@@ -54,4 +63,5 @@ UPDATE draft SET lapses = '2999-01-01';
 \o
 \pset format unaligned
 \pset tuples_only on
-SELECT json_build_object('head', verify_audit() ->> 'head', 'person_key', :'person_key', 'digest', :'digest');
+SELECT json_build_object('head', verify_audit() ->> 'head', 'person_key', :'person_key', 'digest', :'digest',
+						 'token', :'token');

@@ -89,7 +89,7 @@ is(
 my $keys = $other->data_dir . '/ai_gateway/keys';
 append_to_file($keys, slurp_file($node->data_dir . '/ai_gateway/keys'));
 $moved->sql(
-	'SELECT rotate_password(name) FROM agent; CREATE ROLE alpine_auditor LOGIN IN ROLE ai_gateway_auditor'
+	'SELECT rotate_password(name) FROM agent WHERE NOT admitted; SELECT rotate_password(name) FROM portal; CREATE ROLE alpine_auditor LOGIN IN ROLE ai_gateway_auditor'
 );
 check_history($moved, $facts, 'on another server');
 

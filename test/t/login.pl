@@ -81,7 +81,7 @@ for my $act (
 is(
 	$node->as('north', <<'SQL'),
 SELECT proname FROM pg_proc
- WHERE pronamespace = 'ai_gateway'::regnamespace AND has_function_privilege(oid, 'EXECUTE') AND proname !~ '^ai_'
+ WHERE pronamespace = 'ai_gateway'::regnamespace AND has_function_privilege(oid, 'EXECUTE') AND proname !~ '^(ai|portal)_'
  ORDER BY 1;
 SELECT relname FROM pg_class
  WHERE relnamespace IN ('ai_gateway'::regnamespace, 'adempiere'::regnamespace) AND relkind IN ('r', 'p', 'v', 'S')
@@ -89,7 +89,7 @@ SELECT relname FROM pg_class
 SELECT tablename FROM pg_stats WHERE schemaname IN ('ai_gateway', 'adempiere');
 SQL
 	"is_agent\nreceive_journal",
-	'a login can reach the tools, is_agent(), the door for standbys, and nothing else'
+	'a login can reach the tools, is_agent(), the doors for standbys and portals, and nothing else'
 );
 like(
 	($node->as('north', q{SELECT receive_journal('', '')}))[1],

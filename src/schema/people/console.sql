@@ -105,7 +105,7 @@ CREATE FUNCTION portal_create_token(token text, label text, days integer DEFAULT
 RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
-	me			ai_gateway.sign_in := sign_in_of(token, 'console');
+	me			ai_gateway.sign_in := own_sign_in(sign_in_of(token, 'console'), NULL);	-- locked, so not ended meanwhile
 	agent		integer := me.agent_id;
 	lifetime	interval;
 	id			integer;

@@ -8,7 +8,8 @@ DECLARE
 	kept_for	CONSTANT interval := '30 days'::interval;
 	leaver		ai_gateway.sign_in;
 BEGIN
-	IF NOT EXISTS (SELECT FROM ai_gateway.sign_in) THEN
+	-- During a restore (see script/installed.sql) everybody may seem to have left.
+	IF NOT EXISTS (SELECT FROM ai_gateway.sign_in) OR NOT (SELECT is_called FROM ai_gateway.aig_queryaudit_id_seq) THEN
 		RETURN false;
 	END IF;
 
@@ -65,18 +66,19 @@ LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
 	user_id	integer;
-	s		ai_gateway.sign_in;
+	id		integer;
 	ended	integer := 0;
 BEGIN
 	PERFORM enter_erp();
 	PERFORM require_given(person, 'person');
 	user_id := find_id('user', person);
-	FOR s IN
-		SELECT * FROM ai_gateway.sign_in own
-		 WHERE own.ad_user_id = user_id AND is_living(own) AND (sign_in_id IS NULL OR own.sign_in_id = sign_in_id)
-		 ORDER BY own.sign_in_id
+
+	-- One at a time, to find also a personal token that was being made while we waited for the browser's sign-in.
 	LOOP
-		PERFORM end_sign_in(s.sign_in_id, 'an administrator ended it');
+		SELECT min(s.sign_in_id) INTO id FROM ai_gateway.sign_in s
+		 WHERE s.ad_user_id = user_id AND is_living(s) AND (sign_in_id IS NULL OR s.sign_in_id = sign_in_id);
+		EXIT WHEN id IS NULL;
+		PERFORM end_sign_in(id, 'an administrator ended it');
 		ended := ended + 1;
 	END LOOP;
 

@@ -89,7 +89,8 @@ BEGIN
 END
 $$;
 
--- Each key is the reason that is given when its value changes.  Of the password we keep too little to tell what it is.
+-- Each key is the reason that is given when its value changes.  Of the password we keep 24 bits of a hash, which only
+-- those can read who can read AD_User.
 CREATE FUNCTION traces_of(user_id integer, role_id integer) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -99,7 +100,7 @@ BEGIN
 			'the ERP user has been deactivated or locked', last_logged_absence(user_id),
 			'the ERP password has been changed',
 				left(encode(sha256(convert_to(concat(user_id, ':', u.password), 'UTF8')), 'hex'), 6),
-			'the role has been assigned anew', jsonb_build_array(held.created, held.updated)))
+			'the role''s assignment has been changed', jsonb_build_array(held.created, held.updated)))
 		  FROM ad_user u LEFT JOIN ad_user_roles held ON held.ad_user_id = user_id AND held.ad_role_id = role_id
 		 WHERE u.ad_user_id = user_id);
 END

@@ -60,6 +60,7 @@ GRANT USAGE ON SEQUENCE agent_agent_id_seq TO ai_gateway_keeper;
 GRANT SELECT, INSERT, UPDATE, DELETE ON portal, sign_in, token TO ai_gateway_keeper;
 GRANT SELECT ON portal TO ai_gateway_admin;
 GRANT USAGE ON SEQUENCE sign_in_sign_in_id_seq TO ai_gateway_keeper;
+GRANT SELECT ON SEQUENCE aig_queryaudit_id_seq TO ai_gateway_keeper;	-- to know a restore
 GRANT SELECT, INSERT, UPDATE, DELETE ON oauth_client TO ai_gateway_keeper;
 GRANT SELECT ON oauth_client TO ai_gateway_admin;
 GRANT SELECT, INSERT, UPDATE, DELETE ON identity, invitation, used_nonce TO ai_gateway_keeper;
