@@ -7,7 +7,8 @@ const PORTAL = { PGUSER: 'test_portal', PGPASSWORD: 'a-password-for-the-test-por
 
 // The variables with which to connect as the portal, which is made on first use.
 export function portalEnv() {
-  sql(`SELECT create_portal('${PORTAL.PGUSER}', '${PORTAL.PGPASSWORD}') WHERE NOT is_portal('${PORTAL.PGUSER}')`);
+  sql(`SELECT create_portal('${PORTAL.PGUSER}', '${PORTAL.PGPASSWORD}')
+    WHERE NOT EXISTS (SELECT FROM portal WHERE name = '${PORTAL.PGUSER}')`);
   return PORTAL;
 }
 
@@ -39,7 +40,9 @@ function signIn(user, kind, purpose, resource = null) {
   const id = sql(`SELECT ad_user_id FROM ad_user WHERE name = '${user}'`);
   const client = resource ? `, client_id => 'test', resource => '${resource}'` : '';
   const signInId = `start_sign_in(${id}, '${kind}', 'test', '1 hour'${client})`;
-  return { id: Number(id), token: sql(`SELECT enter_erp(); SELECT issue_token(${signInId}, '${purpose}', '1 hour')`).trim() };
+  const token = sql(`SET search_path = ai_gateway_internal, ai_gateway, adempiere;
+    SELECT issue_token(${signInId}, '${purpose}', '1 hour')`);
+  return { id: Number(id), token };
 }
 
 export const personalToken = (user) => signIn(user, 'personal', 'personal');
