@@ -3,6 +3,7 @@
  *		All that the console serves.
  */
 #include "program/console/console.h"
+#include "program/signin/oauth.h"
 
 EMBED_TEXT(console_css, "src/program/console/static/console.css");
 EMBED_TEXT(console_js, "src/program/console/static/console.js");
@@ -14,6 +15,15 @@ const Page pages[] = {
 	{"GET", SIGN_IN_PATH, show_sign_in, ANYONE, "Sign in"},
 	{"POST", SIGN_IN_PATH, sign_in_with_password, ANYONE, "Sign in"},
 	{"POST", "/sign-out", sign_out, ANYONE},
+
+	{"GET", RESOURCE_METADATA_PATH, describe_resource, MACHINE},
+	{"GET", RESOURCE_METADATA_PATH "/mcp", describe_resource, MACHINE},
+	{"GET", ISSUER_METADATA_PATH, describe_issuer, MACHINE},
+	{"GET", AUTHORIZE_PATH, authorize, ANYONE, "Allow access"},
+	{"POST", AUTHORIZE_PATH, answer_consent, SIGNED_IN},
+	{"POST", TOKEN_PATH, grant_tokens, MACHINE},
+	{"POST", REVOKE_PATH, revoke_token, MACHINE},
+	{"POST", REGISTER_PATH, register_client, MACHINE},
 
 	{"GET", "/", show_connect, SIGNED_IN, "Connect an assistant"},
 	{"GET", "/roles", show_roles, SIGNED_IN, "Roles and limits"},

@@ -7,6 +7,7 @@
  * have written it.
  */
 #include "program/console/console.h"
+#include "program/signin/oauth.h"
 
 #define MAX_NEXT_BYTES 8000
 
@@ -66,7 +67,7 @@ client_asking(const Visit *visit, const char *next)
 	if (!starts_with(next, "/authorize?"))
 		return NULL;
 	query = parse_form(strchr(next, '?') + 1, &problem);
-	/* oauth: name = name_of_client(visit->request, json_text(query, "client_id")), if that is not NULL */
+	name = name_of_client(visit->request, json_text(query, "client_id"));
 	cJSON_Delete(query);
 	return name;
 }
