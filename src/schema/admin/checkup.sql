@@ -3,27 +3,6 @@
 -- A "finding" is a severity, a subject, what is wrong with it, and the remedy.  Each function below looks at one thing
 -- and returns its findings, and checkup() sorts them all.  Nothing is mended.
 
--- Is "guess" an ERP user's password?  NULL if that is stored in a way that we cannot compute.  Without a salt it is
--- stored in the clear.  With one it is SHA-512, repeated; the releases that record an algorithm repeat it more often.
-CREATE FUNCTION is_erp_password(guess text, stored text, salt text, algorithm text) RETURNS boolean
-LANGUAGE plpgsql IMMUTABLE AS $$
-DECLARE
-	rounds	integer := CASE WHEN algorithm IS NULL THEN 1000 ELSE 310000 END;
-	digest	bytea;
-BEGIN
-	IF stored = guess OR salt IS NULL THEN
-		RETURN stored = guess;
-	ELSIF algorithm <> 'SHA-512' OR salt !~ '^([[:xdigit:]]{2})+$' THEN
-		RETURN NULL;
-	END IF;
-	digest := sha512(decode(salt, 'hex') || convert_to(guess, 'UTF8'));
-	FOR round IN 1 .. rounds LOOP
-		digest := sha512(digest);
-	END LOOP;
-	RETURN encode(digest, 'hex') = lower(stored);
-END
-$$;
-
 -- A stock login's password is its name, except for SuperUser's.  We try that on every password that is stored in the
 -- clear, but of the hashed ones only on the stock logins', since a hash takes a while.
 CREATE FUNCTION password_findings() RETURNS SETOF finding
@@ -36,7 +15,9 @@ LANGUAGE sql STABLE AS $$
 		 WHERE u.isactive = 'Y' AND u.password IS NOT NULL
 		   AND (u.salt IS NULL OR u.name IN ('System', 'SuperUser', 'GardenAdmin', 'GardenUser', 'WebService'))),
 	tried AS MATERIALIZED (
-		SELECT name, is_erp_password(guess, password, salt, algorithm) AS is_default FROM candidate)
+		SELECT name, password = guess OR matches_stored_password(guess, password, salt, algorithm, salt IS NOT NULL)
+			   AS is_default
+		  FROM candidate)
 	SELECT CASE WHEN is_default THEN 'high' ELSE 'low' END, 'ERP user ' || name,
 		   CASE WHEN is_default THEN 'its password is the stock one, or its name'
 				ELSE 'it is a stock login, and its password is hashed in a way that cannot be checked here' END,

@@ -1,6 +1,6 @@
 -- How iDempiere finds a user by name, stores their password, and decides whether it is enough.
 --
--- These functions lend no rights.  They serve find_login() and judge_password() in rights/erp_reads.sql.  A column that
+-- These functions lend no rights; find_login() and judge_password() in rights/erp_reads.sql do.  A column that
 -- older releases lack is read through to_jsonb(), and so is NULL there.
 
 CREATE FUNCTION erp_password_hash(password bytea, salt bytea, algorithm text) RETURNS text
