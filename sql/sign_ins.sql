@@ -75,6 +75,19 @@ SELECT add_person('south', 'South Rep');
 RESET SESSION AUTHORIZATION;
 SELECT count(*) FROM pg_roles WHERE rolname IN ('south', 'North Sales');
 
+-- A role that nobody holds can be admitted, and so can one whose orgs are each user's own.
+SAVEPOINT s;
+DELETE FROM ad_user_roles WHERE ad_role_id = 106;
+SELECT r -> 'people', r -> 'tables' ? 'M_Product' FROM to_jsonb(admit_role('Warehouse')) r;
+SELECT r -> 'people', r -> 'tables' ? 'C_Order' FROM to_jsonb(admit_role('Branch Clerk')) r;
+SELECT admit_role('Field Sales', tables => '{*}') ->> 'people';
+SELECT person, row_rules FROM unnest('{NULL,103}'::integer[]) person, agent_reach('Field Sales', person_id => person)
+ WHERE table_name = 'C_Order';
+SELECT run_as('North Sales', 'SELECT count(*) > 0 FROM C_Order', person_id => 103) -> 'rows';
+SELECT show(run_as('North Sales', 'SELECT count(*) > 0 FROM C_Order', person_id => 104));
+SELECT show(run_as('North Sales', 'SELECT count(*) > 0 FROM C_Order'));
+ROLLBACK TO s;
+
 -- Who may sign in: not SuperUser, the locked, the inactive, an agent's user, or one without an admitted role.
 SELECT admit_role('Harbor Manager', tables => '{C_Order}') ->> 'name';
 SELECT sign_in(102) AS manager, sign_in(103) AS rep, sign_in(102, 'client') AS client \gset
@@ -120,6 +133,16 @@ SELECT portal('create_token', :'client', $$'x'$$), portal('recent_calls', :'clie
 SELECT r ->> 'name', r ->> 'is_current', r #>> '{limits,rows_per_day}'
   FROM jsonb_array_elements(portal('home', :'manager') -> 'roles') r;
 SELECT s - '{id,created,expires}'::text[] FROM jsonb_array_elements(portal('home', :'manager') -> 'sign_ins') s;
+
+-- Recent calls are the person's own, made with a token.
+SET SESSION AUTHORIZATION regress_door;
+SELECT ai_secure_query('SELECT count(*) FROM C_Order', purpose => 'mine', signature => :'personal') ->> 'status';
+SELECT ai_secure_query('TABLE AD_Role', signature => :'personal') ->> 'status';
+SELECT ai_secure_query('SELECT 1', purpose => 'the rep''s', signature => :'rep') ->> 'status';
+RESET SESSION AUTHORIZATION;
+SELECT ask('field', 'SELECT 2');	-- an agent whose user is the rep
+SELECT c - '{audit_id,created,ms}'::text[] FROM jsonb_array_elements(portal('recent_calls', :'manager', '2') -> 'calls') c;
+SELECT portal('recent_calls', :'rep', '1') #> '{calls,0,purpose}', portal('recent_calls', :'rep', '201');
 
 -- Personal tokens
 SELECT portal('create_token', :'rep', more)

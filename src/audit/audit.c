@@ -228,8 +228,8 @@ aig_audit_without_journal(const AuditEntry *entry)
 }
 
 /*
- * write_audit(act text, details jsonb, agent_id integer, tenant integer): one of an
- * administrator's acts.
+ * write_audit(act text, details jsonb, agent_id integer, tenant integer,
+ * person integer, sign_in_id integer, refusal text)
  */
 Datum
 aig_record(PG_FUNCTION_ARGS)
@@ -241,6 +241,15 @@ aig_record(PG_FUNCTION_ARGS)
 	entry.params = PG_GETARG_JSONB_P(1);
 	entry.agent_id = PG_ARGISNULL(2) ? NO_ID : PG_GETARG_INT32(2);
 	entry.client_id = PG_ARGISNULL(3) ? NO_ID : PG_GETARG_INT32(3);
+	entry.user_id = PG_ARGISNULL(4) ? NO_ID : PG_GETARG_INT32(4);
+	entry.sign_in_id = PG_ARGISNULL(5) ? NO_ID : PG_GETARG_INT32(5);
+	if (!PG_ARGISNULL(6))
+	{
+		entry.status = "PermissionDenied";
+		entry.error_code = pstrdup(
+			unpack_sql_state(ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION));
+		entry.error_message = text_to_cstring(PG_GETARG_TEXT_PP(6));
+	}
 	aig_audit(&entry);
 	PG_RETURN_VOID();
 }

@@ -79,9 +79,11 @@ aig_look_as(PG_FUNCTION_ARGS)
 	Grants *grants = aig_new_grants(
 		text_to_cstring(PG_GETARG_TEXT_PP(0)), PG_GETARG_ARRAYTYPE_P(3),
 		PG_ARGISNULL(4) ? NULL : PG_GETARG_ARRAYTYPE_P(4));
+	int32 role_id = PG_GETARG_INT32(2);
 
-	aig_lend_policy(
-		aig_policy(grants, PG_GETARG_INT32(1), PG_GETARG_INT32(2), ""));
+	aig_lend_policy(PG_ARGISNULL(1)
+						? aig_policy_of_role(grants, role_id)
+						: aig_policy(grants, PG_GETARG_INT32(1), role_id, ""));
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_VOID();
 }

@@ -324,6 +324,28 @@ find_policy(const Grants *grants, const Wanted *wanted)
 	return NULL;
 }
 
+static Policy *
+current_policy(Grants *grants, const Wanted *wanted)
+{
+	Policy *policy = find_policy(grants, wanted);
+
+	if (policy == NULL || !aig_evidence_holds(policy->evidence))
+	{
+		if (policy != NULL)
+			forget_policy(policy);
+		else if (list_length(grants->policies) == MAX_CACHED_POLICIES)
+			forget_policy(llast(grants->policies));
+		policy = build_policy(grants, wanted);
+	}
+
+	aig_trim_personal_tables(policy);
+	policy->call++;
+	policy->call_context = CurrentMemoryContext;
+	policy->user_id = wanted->user_id;
+	policy->gave_personal_table = false;
+	return policy;
+}
+
 /*
  * The policy as the rules stand now; call once per gateway call.  Refuses a
  * user who may not take the role.  An empty "language" means the tenant's.
@@ -338,22 +360,20 @@ aig_policy(Grants *grants, int32 user_id, int32 role_id, const char *language)
 	Policy *policy;
 
 	require_login(standing->obstacle == NULL, standing->obstacle);
-	policy = find_policy(grants, &wanted);
-	if (policy == NULL || !aig_evidence_holds(policy->evidence))
-	{
-		if (policy != NULL)
-			forget_policy(policy);
-		else if (list_length(grants->policies) == MAX_CACHED_POLICIES)
-			forget_policy(llast(grants->policies));
-		policy = build_policy(grants, &wanted);
-	}
+	policy = current_policy(grants, &wanted);
 	require_login(aig_holds_role(standing, role_id, policy->client_id),
 				  "the ERP user does not hold the role");
-
-	aig_trim_personal_tables(policy);
-	policy->call++;
-	policy->call_context = CurrentMemoryContext;
-	policy->user_id = user_id;
-	policy->gave_personal_table = false;
 	return policy;
+}
+
+/*
+ * The same for a holder of the role who has nothing of their own.  It shows an
+ * administrator an admitted role, and serves no call.
+ */
+Policy *
+aig_policy_of_role(Grants *grants, int32 role_id)
+{
+	return current_policy(
+		grants,
+		&(Wanted){.user_id = NO_ID, .role_id = role_id, .language = ""});
 }

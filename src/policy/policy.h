@@ -125,6 +125,7 @@ extern Grants *aig_new_grants(const char *erp_schema, ArrayType *tables,
 /* policy.c */
 extern Policy *aig_policy(Grants *grants, int32 user_id, int32 role_id,
 						  const char *language);
+extern Policy *aig_policy_of_role(Grants *grants, int32 role_id);
 extern uint64 aig_policy_version(const Policy *policy);
 extern uint32 aig_policy_number(const Policy *policy);
 extern int32 aig_policy_sole_user(const Policy *policy);

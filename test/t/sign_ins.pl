@@ -52,6 +52,19 @@ is(who($rep), '', 'the token of one who has been away stays dead');
 is(who($manager), 'General Manager', "another person's lives");
 is(who(sign_in(103)), 'North Rep', 'and so does a new one');
 
+# The console's refusal is rolled back, and ends the sign-in all the same.  No sweep can see this absence.
+$rep = sign_in(103);
+$node->complaint(<<"SQL");
+BEGIN;
+UPDATE ad_user SET islocked = 'Y' WHERE ad_user_id = 103;
+SET SESSION AUTHORIZATION door;
+SELECT portal_home('$rep');
+SQL
+$node->await(
+	"SELECT count(*) = 1 FROM sign_in WHERE end_reason = 'the ERP user is locked'"
+);
+is(who($rep), '', 'a token that the console has refused stays dead');
+
 # Every portal function refuses every other login, before it looks at its arguments.
 $node->add_agent('bot', 'North Sales');
 my @calls = split /\n/, $node->sql(<<'SQL');

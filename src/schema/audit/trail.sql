@@ -3,9 +3,12 @@
 -- audit/audit.h has the model: each call has a row, each row gets a link in a hash chain, and the journal keeps what a
 -- rollback would lose.  A link is known by its position, and the chain's last link is its "head".
 
--- Record one of an administrator's acts.
-CREATE FUNCTION write_audit(act text, details jsonb, agent_id integer DEFAULT NULL, tenant integer DEFAULT NULL)
-RETURNS void
+-- Record one of an administrator's acts, or of a portal's for a person.  With "refusal", it was refused for that reason
+-- because of its token.
+CREATE FUNCTION write_audit(
+	act text, details jsonb, agent_id integer DEFAULT NULL, tenant integer DEFAULT NULL, person integer DEFAULT NULL,
+	sign_in_id integer DEFAULT NULL, refusal text DEFAULT NULL
+) RETURNS void
 LANGUAGE c
 AS 'MODULE_PATHNAME', 'aig_record';
 

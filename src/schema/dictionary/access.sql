@@ -1,24 +1,9 @@
 -- Questions to a policy; see dictionary/access.c.
 
-CREATE FUNCTION look_as_user(erp text, user_id integer, role_id integer, tables text[], orgs integer[]) RETURNS void
+-- An admitted role has no user: NULL stands for a holder with no orgs, records or substitutions of their own.
+CREATE FUNCTION look_as(erp text, user_id integer, role_id integer, tables text[], orgs integer[]) RETURNS void
 LANGUAGE c
 AS 'MODULE_PATHNAME', 'aig_look_as';
-
--- An admitted role has no user of its own, and is looked at through one who holds it.
-CREATE FUNCTION look_as(erp text, user_id integer, role_id integer, tables text[], orgs integer[]) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-	IF user_id IS NULL THEN
-		SELECT min(held.ad_user_id) INTO user_id FROM ad_user_roles held
-		 WHERE held.ad_role_id = role_id AND holder_flaw(held.ad_user_id::integer, role_id) IS NULL;
-	END IF;
-	IF user_id IS NULL THEN
-		PERFORM fail('insufficient_privilege', format('no active user holds role %s', role_id),
-			'Assign the role to a user in the ERP first.');
-	END IF;
-	PERFORM look_as_user(erp, user_id, role_id, tables, orgs);
-END
-$$;
 
 CREATE FUNCTION table_refusal(table_name text) RETURNS text
 LANGUAGE c STABLE STRICT COST 1000

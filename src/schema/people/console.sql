@@ -54,7 +54,7 @@ END
 $$;
 CALL declare_portal_act('portal_home');
 
--- The newest first.
+-- The calls that the person has made with a token, the newest first.
 CREATE FUNCTION portal_recent_calls(token text, top integer DEFAULT 50) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -65,12 +65,11 @@ BEGIN
 	RETURN json_build_object('calls', ARRAY(
 		SELECT json_build_object(
 			'audit_id', c.aig_queryaudit_uu, 'created', date_trunc('second', c.created), 'tool', c.aig_tool,
-			'client', to_jsonb(c) -> 'aig_clientname', 'status', c.aig_querystatus,
+			'client', c.aig_clientname, 'status', c.aig_querystatus,
 			'purpose', left(c.aig_querypurpose, 500), 'sql', left(c.aig_querysql, 4000), 'rows', c.aig_rowcount,
 			'ms', c.aig_executiontimems)
 		  FROM ai_gateway.aig_queryaudit c
-		 WHERE c.ad_user_id = me.ad_user_id AND starts_with(c.aig_tool, 'ai_')
-		   AND c.aig_provider_id IN (SELECT agent_id FROM ai_gateway.agent WHERE admitted)
+		 WHERE c.createdby = me.ad_user_id AND c.aig_clientname IS NOT NULL
 		 ORDER BY c.aig_queryaudit_id DESC LIMIT top));
 END
 $$;

@@ -20,13 +20,14 @@ LANGUAGE sql STABLE
 RETURN s.ended IS NULL AND s.expires > statement_timestamp();
 
 -- Audits something that befell a sign-in, under its person.
-CREATE FUNCTION record_sign_in(act text, s sign_in, details jsonb DEFAULT '{}') RETURNS void
+CREATE FUNCTION record_sign_in(act text, s sign_in, details jsonb DEFAULT '{}', refusal text DEFAULT NULL)
+RETURNS void
 LANGUAGE sql
 RETURN (SELECT write_audit(
 			act, jsonb_strip_nulls(jsonb_build_object(
 				'sign_in_id', s.sign_in_id, 'ad_user_id', s.ad_user_id, 'ad_role_id', a.role_ids[1],
 				'kind', s.kind, 'label', s.label, 'client_id', s.client_id) || details),
-			a.agent_id, a.ad_client_id)
+			a.agent_id, a.ad_client_id, s.ad_user_id, s.sign_in_id, refusal)
 		  FROM agent a WHERE a.agent_id = s.agent_id);
 
 -- It does nothing to one that has ended already.
@@ -149,6 +150,8 @@ BEGIN
 	END IF;
 	flaw := sign_in_flaw(s);
 	IF flaw IS NOT NULL THEN
+		-- The error undoes all but this row, for which the worker ends the sign-in; see audit/leavers.c.
+		PERFORM record_sign_in('refuse_token', s, jsonb_build_object('reason', flaw), refusal => flaw);
 		PERFORM refuse_token(flaw);
 	END IF;
 	RETURN s;
