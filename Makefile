@@ -57,7 +57,7 @@ build/$(EXTENSION)--%--$(EXTVERSION).sql: $(STEPS) $(call sql_files,script/roles
 		$(call sql_files,script/set_aside $(CODE) script/drop_old) >$@
 
 # The program is a client, so none of the server's flags are for it.
-PROGRAM_LIBRARIES = libpq libcjson libmicrohttpd libcurl jose
+PROGRAM_LIBRARIES = libpq libcjson libmicrohttpd libcurl jose gnutls
 PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags $(PROGRAM_LIBRARIES))
 PROGRAM_CFLAGS ?= -O2 -g -Wall -fstack-protector-strong -D_FORTIFY_SOURCE=2
 

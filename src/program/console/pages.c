@@ -4,6 +4,7 @@
  */
 #include "program/console/console.h"
 #include "program/signin/oauth.h"
+#include "program/signin/sign_on.h"
 
 EMBED_TEXT(console_css, "src/program/console/static/console.css");
 EMBED_TEXT(console_js, "src/program/console/static/console.js");
@@ -14,6 +15,9 @@ const Page pages[] = {
 
 	{"GET", SIGN_IN_PATH, show_sign_in, ANYONE, "Sign in"},
 	{"POST", SIGN_IN_PATH, sign_in_with_password, ANYONE, "Sign in"},
+	{"POST", SIGN_IN_PATH "/company", go_to_provider, ANYONE},
+	{"GET", CALLBACK_PATH, return_from_provider, ANYONE},
+	{"GET", "/invitation/{part}", show_invitation, ANYONE, "Invitation"},
 	{"POST", "/sign-out", sign_out, ANYONE},
 
 	{"GET", RESOURCE_METADATA_PATH, describe_resource, MACHINE},

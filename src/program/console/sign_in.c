@@ -8,6 +8,7 @@
  */
 #include "program/console/console.h"
 #include "program/signin/oauth.h"
+#include "program/signin/sign_on.h"
 
 #define MAX_NEXT_BYTES 8000
 
@@ -85,14 +86,8 @@ describe_form(Visit *visit)
 	cJSON_AddBoolToObject(data, "has_provider", options.oidc_issuer != NULL);
 	free(client);
 
-	/*
-	 * A browser holds each redirect after a form to the policy, and a provider
-	 * may pass the person on to any other.
-	 */
 	if (options.oidc_issuer != NULL)
-		visit->form_action = starts_with(options.oidc_issuer, "http:")
-								 ? "https: http:"
-								 : "https:";
+		let_form_lead_to_provider(visit);
 	return data;
 }
 

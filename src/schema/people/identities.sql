@@ -104,12 +104,17 @@ END
 $$;
 CALL declare_act('unbind_identity');
 
+-- Within a limit.  Failures that anyone can cause have their own, and cannot crowd out those of a proven "account".
 CREATE FUNCTION record_failed_sign_on(reason text, address text, user_id integer DEFAULT NULL,
-									  details jsonb DEFAULT '{}') RETURNS void
-LANGUAGE sql
-RETURN record_about_user('sign_in_failed', user_id,
-						 jsonb_build_object('cause', 'company_sign_on', 'reason', left(reason, 500),
-											'address', left(address, 100)) || details);
+									  account jsonb DEFAULT '{}') RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	IF use_allowance(CASE account WHEN '{}' THEN 'audit of sign-ons' ELSE 'audit of accounts' END, 200) = 0 THEN
+		PERFORM record_about_user('sign_in_failed', user_id, account || jsonb_build_object(
+			'cause', 'company_sign_on', 'reason', left(reason, 500), 'address', left(address, 100)));
+	END IF;
+END
+$$;
 
 -- For what the program refused by itself, such as an ID token with a wrong signature.
 CREATE FUNCTION portal_sign_on_failed(reason text, address text DEFAULT NULL) RETURNS json
