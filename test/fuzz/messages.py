@@ -171,8 +171,13 @@ def request(rng: Random, token: str) -> bytes:
         body = b"".join(b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in chunks)
     else:
         headers.append(("Content-Length", str(len(body))))
+    return assemble(rng, method, path.encode(), headers, body)
 
-    target = path.encode()
+
+def assemble(
+    rng: Random, method: str, target: bytes, headers: list[tuple[str, str]], body: bytes
+) -> bytes:
+    """As HTTP, of which now and then the target, a header or the whole is mutated."""
     lines = [f"{name}: {value}".encode() for name, value in headers]
     if rng.random() < 0.25:
         target = mutate_bytes(rng, target)

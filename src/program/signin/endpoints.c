@@ -70,8 +70,9 @@ reply_from(cJSON *result, int status)
 	if (error == NULL)
 		reply = (Reply){status, cJSON_PrintUnformatted(result)};
 	else if (json_text(error, "oauth") != NULL)
-		reply = refuse_as(json_text(error, "oauth"),
-						  json_text(error, "message"), json_text(error, "hint"));
+		reply =
+			refuse_as(json_text(error, "oauth"), json_text(error, "message"),
+					  json_text(error, "hint"));
 	else
 		reply = (Reply){MHD_HTTP_SERVICE_UNAVAILABLE,
 						json_print(error_of("temporarily_unavailable",

@@ -44,7 +44,7 @@ extern Reply grant_tokens(Visit *visit);
 extern Reply revoke_token(Visit *visit);
 extern Reply register_client(Visit *visit);
 extern cJSON *metadata_arguments(const HttpRequest *request, const char *text,
- size_t length, const char **problem);
+								 size_t length, const char **problem);
 extern cJSON *oauth_error(const cJSON *error);
 
 #endif /* AIG_OAUTH_H */

@@ -61,7 +61,8 @@ DECLARE
 	refusal	json := authorization_error(request, audience);
 BEGIN
 	SELECT * INTO client FROM ai_gateway.oauth_client WHERE client_id = request->>'client_id';
-	IF request->>'client_id' ~ '^https?://' AND (client.registered > now() - oauth_lifetime('document')) IS NOT true THEN
+	IF request->>'client_id' ~ '^https?://'
+	   AND (client.registered > now() - oauth_lifetime('document')) IS NOT true THEN
 		RETURN json_build_object('needs_document', true);
 	ELSIF client.client_id IS NULL THEN
 		RETURN oauth_error('invalid_client', 'this application is not registered here',
@@ -188,14 +189,16 @@ DECLARE
 BEGIN
 	-- Requests for one sign-in take turns here, whichever process sends them, and each sees what the last one did.
 	SELECT * INTO s FROM ai_gateway.sign_in
-	 WHERE sign_in_id = (SELECT sign_in_id FROM ai_gateway.token WHERE token_hash = token_hash(secret) AND purpose = wanted)
+	 WHERE sign_in_id = (SELECT sign_in_id FROM ai_gateway.token
+						  WHERE token_hash = token_hash(secret) AND purpose = wanted)
 	   AND client_id = request->>'client_id' AND resource = audience
 	   FOR NO KEY UPDATE;
 	SELECT * INTO t FROM ai_gateway.token WHERE token_hash = token_hash(secret) AND sign_in_id = s.sign_in_id;
 
 	IF NOT FOUND THEN
 		RETURN invalid_grant(format('the %s is unknown, or is another client''s', noun));
-	ELSIF wanted = 'code' AND code_challenge_of(request->>'code_verifier') IS DISTINCT FROM t.detail->>'code_challenge' THEN
+	ELSIF wanted = 'code'
+		  AND code_challenge_of(request->>'code_verifier') IS DISTINCT FROM t.detail->>'code_challenge' THEN
 		RETURN invalid_grant('code_verifier does not match the challenge');
 	ELSIF wanted = 'code' AND oauth_field(request, 'redirect_uri') <> t.detail->>'redirect_uri' THEN
 		RETURN invalid_grant('redirect_uri is not the one to which the code was sent');
