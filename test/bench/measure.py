@@ -18,6 +18,7 @@ import analytic
 import figures as books
 import finding
 import mcp_servers
+import tokens
 from harness import Database, Figure, side_by_side
 from queries import (
     AGGREGATE,
@@ -247,6 +248,17 @@ def measure_clients(db: Database, rounds: int) -> None:
     )
 
 
+def measure_tokens(db: Database, rounds: int) -> None:
+    crowd = tokens.sign_in_crowd(db)
+    table("People", "Agent", "Person", "Ratio", "Target 1.1", "First call")
+    for signatures in crowd[:1], crowd:
+        results = [tokens.take_turns(db, signatures) for _ in range(rounds)]
+        agent, person, first = map(median, zip(*results))
+        ratio = median(result[1] / result[0] for result in results)
+        cells = ms(agent), ms(person), f"{ratio:.2f}", verdict(ratio <= 1.1), ms(first)
+        row(len(signatures), *cells)
+
+
 def measure_chain(db: Database, rounds: int) -> None:
     """As many audit rows as there are orders, each left by a real call."""
     call = through_gateway("SELECT DocumentNo FROM C_Order WHERE C_Order_ID = 10002")
@@ -428,6 +440,7 @@ PARTS = {
     "clients": measure_clients,
     "data": measure_data,
     "rules": measure_rules,
+    "tokens": measure_tokens,
     "chain": measure_chain,
     "tools": measure_tools,
     "find": measure_find,

@@ -56,10 +56,10 @@ class Properties:
         self.outcomes = collections.Counter()
         self.warned = 0
 
-    def equality(self, seed):
+    def equality(self, seed, kind=Caller):
         """Queries come again, with other constants and under changed rules."""
         rng = random.Random(seed)
-        caller = Caller(self.erp, rng)
+        caller = kind(self.erp, rng)
         generator = Generator(self.copy, rng, traps=0.15)
         cases = []
         with contextlib.closing(Gateway(caller)) as gateway:
@@ -79,9 +79,9 @@ class Properties:
                     _, rest = self._compare(gateway, call)
                     self._compare_warnings(gateway, call, rest)
 
-    def no_leak(self, seed, planner):
+    def no_leak(self, seed, planner, kind=Caller):
         rng = random.Random(seed)
-        caller = Caller(self.erp, rng)
+        caller = kind(self.erp, rng)
         generator = Generator(self.copy, rng, traps=0.55, relations=SEALED)
         self.copy.build()
         digests = self._digests()
@@ -95,6 +95,7 @@ class Properties:
             before = [self._compare(gateway, call) for call in calls]
             try:
                 self.erp.run("CALL oracle.tamper(%s, %s)", BUSINESS, rng.random())
+                caller.sign_in()  # a changed password has ended the last sign-in
                 self.copy.build()
                 changed = [table for table, _ in digests - self._digests()]
                 require(not changed, f"the test changed visible data of {changed}")

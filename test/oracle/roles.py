@@ -38,6 +38,9 @@ VALIDATIONS = [
     ("c_invoiceline", "Line <> @NoSuchVariable@"),
 ]
 
+LIMITS = """calls_per_minute => 1000000, default_rows => 10000, max_rows => 10000,
+    max_bytes => 16000000, timeout => '60 s'"""
+
 _serial = itertools.count()
 
 
@@ -54,6 +57,9 @@ def install(erp):
 
 class Caller:
     """A new agent.  Each method in self.kinds draws one kind of rule afresh."""
+
+    token = None
+    colleagues = ()
 
     def __init__(self, erp, rng):
         self.erp = erp
@@ -272,13 +278,17 @@ class Caller:
             *(self.client, ROLE, self.user, tables, orgs),
         )
         self._replace("AD_User_Roles", "AD_User_ID, AD_Role_ID", [(self.user, ROLE)], 1)
-        erp.run(
-            """SELECT ai_gateway.create_agent(%s, %s, ad_user => %s, tables => %s,
-                   orgs => %s, calls_per_minute => 1000000, default_rows => 10000,
-                   max_rows => 10000, max_bytes => 16000000, timeout => '60 s')""",
-            *(self.login, str(ROLE), str(self.user), tables or ["*"]),
-            orgs and "{%s}" % ",".join(map(str, orgs)),
+        self.let_in(tables or ["*"], orgs and "{%s}" % ",".join(map(str, orgs)))
+
+    def let_in(self, tables, orgs):
+        self.erp.run(
+            f"""SELECT ai_gateway.create_agent(%s, %s, ad_user => %s, tables => %s,
+                    orgs => %s, {LIMITS})""",
+            *(self.login, str(ROLE), str(self.user), tables, orgs),
         )
+
+    def sign_in(self):
+        """An agent has nothing to do."""
 
     def _grant(self, table):
         if self.rng.random() < 0.8:
