@@ -14,6 +14,7 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "executor/spi.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
@@ -49,6 +50,16 @@ typedef struct Token
 	char *flaw; /* why the ERP ends the sign-in, if it does */
 } Token;
 
+/* A sign-in, its user and their assignment, each in one version. */
+typedef struct Versions
+{
+	int32 sign_in_id;
+	TransactionId authors[3];
+	ItemPointerData addresses[3];
+	uint16 padding;
+} Versions;
+
+static Memo flaws = {"ai_gateway flaws", sizeof(Versions), .key_is_proof = true};
 static Memo portals = {"ai_gateway portals", sizeof(NameData)};
 static Memo tokens = {"ai_gateway tokens", sizeof(TokenHash)};
 
@@ -78,35 +89,55 @@ lasting_text(const Evidence *evidence, const Row *row, const char *column)
 	return text ? MemoryContextStrdup(evidence->context, text) : NULL;
 }
 
-/*
- * schema/people/standing.sql knows what ends a sign-in, even an absence that is
- * over.  Each absence changes the user's row or the assignment's, so the answer
- * stands while those do.  The policy looks at the role and the tenant.
- */
-static char *
-find_flaw(Evidence *evidence, const Token *token)
+static void *
+load_flaw(Evidence *evidence, const void *versions)
 {
-	const Agent *role = aig_admitted_role(token->agent_id);
-	Oid erp = role->grants->erp;
+	Loan loan = aig_borrow(KEEPER_ROLE, OWN_SEARCH_PATH);
 	char *flaw;
-	Loan loan;
 
-	aig_read_row(evidence,
-				 (Search){erp, "ad_user", "ad_user_id", token->user_id});
-	aig_read_row_where(
-		evidence, (Search){erp, "ad_user_roles", "ad_user_id", token->user_id},
-		"ad_role_id", psprintf("%d", linitial_int(role->role_ids)));
-
-	loan = aig_borrow(KEEPER_ROLE, OWN_SEARCH_PATH);
 	SPI_connect();
-	SPI_execute(psprintf("SELECT flaw_of_sign_in(%d)", token->sign_in_id), true,
-				0);
+	SPI_execute(psprintf("SELECT flaw_of_sign_in(%d)",
+						 ((const Versions *) versions)->sign_in_id),
+				true, 0);
 	flaw = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1);
 	if (flaw != NULL)
 		flaw = MemoryContextStrdup(evidence->context, flaw);
 	SPI_finish();
 	aig_give_back(loan);
 	return flaw;
+}
+
+/*
+ * schema/people/standing.sql knows what ends a sign-in, even an absence that is
+ * over.  Asking it costs several calls' time.  But each absence changes the
+ * user's row or the assignment's, so the answer stands while those do, even
+ * when an ANALYZE outdates all evidence.  The role and the tenant are left to
+ * the policy.
+ */
+static char *
+find_flaw(Evidence *evidence, const Token *token, const Row *sign_in)
+{
+	const Agent *role = aig_admitted_role(token->agent_id);
+	Oid erp = role->grants->erp;
+	const Row *rows[] = {
+		sign_in,
+		aig_read_row(evidence,
+					 (Search){erp, "ad_user", "ad_user_id", token->user_id}),
+		aig_read_row_where(
+			evidence, (Search){erp, "ad_user_roles", "ad_user_id", token->user_id},
+			"ad_role_id", psprintf("%d", linitial_int(role->role_ids)))};
+	Versions versions = {token->sign_in_id};
+	char *flaw;
+
+	for (size_t i = 0; i < lengthof(rows); i++)
+	{
+		if (rows[i] == NULL)
+			continue;
+		versions.authors[i] = HeapTupleHeaderGetRawXmin(rows[i]->tuple->t_data);
+		versions.addresses[i] = rows[i]->tuple->t_self;
+	}
+	flaw = aig_recall(&flaws, &versions, load_flaw);
+	return flaw ? MemoryContextStrdup(evidence->context, flaw) : NULL;
 }
 
 static void *
@@ -136,7 +167,7 @@ load_token(Evidence *evidence, const void *hash)
 		.oauth_client = lasting_text(evidence, sign_in, "client_id"),
 		.resource = lasting_text(evidence, sign_in, "resource"),
 	};
-	token->flaw = find_flaw(evidence, token);
+	token->flaw = find_flaw(evidence, token, sign_in);
 	return token;
 }
 

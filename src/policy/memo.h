@@ -9,11 +9,12 @@
 
 #include "policy/evidence.h"
 
-/* Declare one as static, with its first two fields. */
+/* Declare one as static, with the fields before the gap. */
 typedef struct Memo
 {
 	const char *name;
 	Size key_size;
+	bool key_is_proof; /* so the evidence is not asked */
 
 	MemoryContext context;
 	HTAB *entries;

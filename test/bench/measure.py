@@ -250,13 +250,13 @@ def measure_clients(db: Database, rounds: int) -> None:
 
 def measure_tokens(db: Database, rounds: int) -> None:
     crowd = tokens.sign_in_crowd(db)
-    table("People", "Agent", "Person", "Ratio", "Target 1.1", "First call")
+    table("People", "Agent", "Person", "Ratio", "", "First call", "After ANALYZE")
     for signatures in crowd[:1], crowd:
         results = [tokens.take_turns(db, signatures) for _ in range(rounds)]
-        agent, person, first = map(median, zip(*results))
+        agent, person, *cold = map(median, zip(*results))
         ratio = median(result[1] / result[0] for result in results)
-        cells = ms(agent), ms(person), f"{ratio:.2f}", verdict(ratio <= 1.1), ms(first)
-        row(len(signatures), *cells)
+        cells = ms(agent), ms(person), f"{ratio:.2f}", verdict(ratio <= 1.1)
+        row(len(signatures), *cells, *map(ms, cold))
 
 
 def measure_chain(db: Database, rounds: int) -> None:

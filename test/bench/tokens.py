@@ -36,8 +36,9 @@ def sign_in_crowd(db: Database) -> list[str]:
     return [f"{token} 192.0.2.1 https://erp.example/mcp" for (token,) in tokens]
 
 
-def take_turns(db: Database, signatures: list[str]) -> tuple[float, float, float]:
-    """The median milliseconds of the agent's call, a person's, and a person's first."""
+def take_turns(db: Database, signatures: list[str]) -> tuple[float, ...]:
+    """The median milliseconds of the agent's call, a person's, a person's first on the
+    connection, and their first after an ANALYZE has emptied its caches."""
     agent, portal = db.connect(db.agent), db.connect("bench_tokens")
 
     def timed(cursor, number: int, signature: str | None) -> float:
@@ -51,4 +52,6 @@ def take_turns(db: Database, signatures: list[str]) -> tuple[float, float, float
         for n in range(CALLS)
     ]
     agents, peoples = zip(*pairs)
-    return median(agents), median(peoples), median(firsts)
+    db.run("ANALYZE AD_Client")
+    agains = [timed(portal, 0, signature) for signature in signatures]
+    return median(agents), median(peoples), median(firsts), median(agains)
