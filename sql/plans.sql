@@ -26,7 +26,7 @@ SELECT look('regress_north', 1003);
 SELECT look('regress_north', 1009);
 SELECT substring(aig_securedsql FROM 'c_bpartner_id = ''.*numeric') FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1;
 
--- Another role does not.
+-- Another role does not, and leaves the first its plan.
 SELECT look('regress_south', 1009);
 SELECT look('regress_north', 1009);
 

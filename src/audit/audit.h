@@ -102,8 +102,9 @@ extern void aig_audit_tally(AuditEntry *entry, Account account);
 extern void aig_end_refused_sign_in(const AuditEntry *entry);
 
 /* spending.c */
-extern Spending aig_audited_spending(Account account, const char *login, int32 agent_id,
-									 TimestampTz since, TimestampTz until);
+extern Spending aig_audited_spending(Account account, const char *login,
+									 int32 agent_id, TimestampTz since,
+									 TimestampTz until);
 
 /* journal.c */
 extern void aig_journal_request_memory(void);

@@ -47,8 +47,8 @@ add_row(Spending *spending, const AuditRow *row)
 
 /* "login" and "agent_id" are those of the account, unless it is a person's. */
 Spending
-aig_audited_spending(Account account, const char *login, int32 agent_id, TimestampTz since,
-					 TimestampTz until)
+aig_audited_spending(Account account, const char *login, int32 agent_id,
+					 TimestampTz since, TimestampTz until)
 {
 	MemoryContext scratch = AllocSetContextCreate(
 		CurrentMemoryContext, "ai_gateway spending", ALLOCSET_DEFAULT_SIZES);

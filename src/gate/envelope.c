@@ -54,7 +54,8 @@ aig_write_notice(Call *call)
 static const char *
 cause_of(const Call *call, const ErrorData *error)
 {
-	if (call->stage == STAGE_DOOR && error->sqlerrcode == ERRCODE_INVALID_TOKEN)
+	if (call->stage == STAGE_DOOR &&
+		error->sqlerrcode == ERRCODE_INVALID_TOKEN)
 		return "invalid_token";
 	if (call->stage != STAGE_IDENTITY)
 		return NULL;

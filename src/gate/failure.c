@@ -15,7 +15,8 @@ const char *
 aig_failure_status(const Call *call, const ErrorData *error)
 {
 	return error->sqlerrcode == ERRCODE_INSUFFICIENT_PRIVILEGE ||
-(call->stage == STAGE_DOOR && error->sqlerrcode == ERRCODE_INVALID_TOKEN) ||
+				   (call->stage == STAGE_DOOR &&
+					error->sqlerrcode == ERRCODE_INVALID_TOKEN) ||
 				   call->ticket.retry_after > 0
 			   ? "PermissionDenied"
 			   : "Error";

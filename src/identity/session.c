@@ -92,7 +92,8 @@ aig_join_session(const Agent *agent, const char *token, Caller *caller,
 	int32 person_id;
 
 	require(session != NULL && aig_row_id(session, "agent_id") == agent->id &&
- (!agent->is_admitted || aig_row_id(session, "person_id") == caller->person_id),
+				(!agent->is_admitted ||
+				 aig_row_id(session, "person_id") == caller->person_id),
 			"is unknown");
 	entry->session_id = aig_row_id(session, "session_id");
 	require(aig_row_time(session, "closed") == DT_NOEND, "has been closed");

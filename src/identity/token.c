@@ -59,7 +59,8 @@ typedef struct Versions
 	uint16 padding;
 } Versions;
 
-static Memo flaws = {"ai_gateway flaws", sizeof(Versions), .key_is_proof = true};
+static Memo flaws = {"ai_gateway flaws", sizeof(Versions),
+					 .key_is_proof = true};
 static Memo portals = {"ai_gateway portals", sizeof(NameData)};
 static Memo tokens = {"ai_gateway tokens", sizeof(TokenHash)};
 
@@ -124,7 +125,8 @@ find_flaw(Evidence *evidence, const Token *token, const Row *sign_in)
 		aig_read_row(evidence,
 					 (Search){erp, "ad_user", "ad_user_id", token->user_id}),
 		aig_read_row_where(
-			evidence, (Search){erp, "ad_user_roles", "ad_user_id", token->user_id},
+			evidence,
+			(Search){erp, "ad_user_roles", "ad_user_id", token->user_id},
 			"ad_role_id", psprintf("%d", linitial_int(role->role_ids)))};
 	Versions versions = {token->sign_in_id};
 	char *flaw;
@@ -133,7 +135,8 @@ find_flaw(Evidence *evidence, const Token *token, const Row *sign_in)
 	{
 		if (rows[i] == NULL)
 			continue;
-		versions.authors[i] = HeapTupleHeaderGetRawXmin(rows[i]->tuple->t_data);
+		versions.authors[i] =
+			HeapTupleHeaderGetRawXmin(rows[i]->tuple->t_data);
 		versions.addresses[i] = rows[i]->tuple->t_self;
 	}
 	flaw = aig_recall(&flaws, &versions, load_flaw);
@@ -144,12 +147,12 @@ static void *
 load_token(Evidence *evidence, const void *hash)
 {
 	Oid own = aig_own_namespace();
-	Row *row = aig_read_row(evidence,
-							(Search){own, "token", "token_hash", .text = hash});
-	Row *sign_in = row ? aig_read_row(evidence,
-									  (Search){own, "sign_in", "sign_in_id",
-											   aig_row_id(row, "sign_in_id")})
-					   : NULL;
+	Row *row = aig_read_row(
+		evidence, (Search){own, "token", "token_hash", .text = hash});
+	Row *sign_in =
+		row ? aig_read_row(evidence, (Search){own, "sign_in", "sign_in_id",
+											  aig_row_id(row, "sign_in_id")})
+			: NULL;
 	Token *token;
 
 	if (sign_in == NULL)
@@ -185,7 +188,8 @@ parse(const char *signature)
 	Presented given;
 	char *rest;
 
-	require(signature != NULL, "a call through a portal needs a person's token");
+	require(signature != NULL,
+			"a call through a portal needs a person's token");
 	require(strlen(signature) <= MAX_SIGNATURE_BYTES, "the token is unknown");
 	rest = pstrdup(signature);
 	given.token = strsep(&rest, " ");
@@ -221,8 +225,7 @@ require_no_flaw(const Token *token, AuditEntry *entry)
 	entry->role_id = NO_ID;
 	ereport(
 		ERROR, errcode(ERRCODE_INVALID_TOKEN), errmsg("%s", token->flaw),
-		errhint(
-			"Sign in again. If you cannot, ask the ERP's administrator."));
+		errhint("Sign in again. If you cannot, ask the ERP's administrator."));
 }
 
 static bool
@@ -257,7 +260,8 @@ aig_check_token(const char *signature, int32 role_id, AuditEntry *entry)
 	entry->client_id = role->client_id;
 	entry->user_id = entry->created_by = token->user_id;
 	entry->client_name = pstrdup(token->label);
-	entry->oauth_client = token->oauth_client ? pstrdup(token->oauth_client) : NULL;
+	entry->oauth_client =
+		token->oauth_client ? pstrdup(token->oauth_client) : NULL;
 	require(is_meant_for(token, given.resource),
 			"the token was issued for another use");
 	require(!token->has_ended, "the token's sign-in has ended");

@@ -86,8 +86,9 @@ aig_usage_init(void)
 		&logins.size, 1000, 1, 1000000, PGC_POSTMASTER, 0, NULL, NULL, NULL);
 	DefineCustomIntVariable(
 		"ai_gateway.max_people",
-		"Most signed-in people who can call the gateway within a minute.", NULL,
-		&people.size, 5000, 1, 1000000, PGC_POSTMASTER, 0, NULL, NULL, NULL);
+		"Most signed-in people who can call the gateway within a minute.",
+		NULL, &people.size, 5000, 1, 1000000, PGC_POSTMASTER, 0, NULL, NULL,
+		NULL);
 }
 
 void
@@ -102,7 +103,8 @@ aig_usage_request_memory(void)
 static void
 attach_room(Room *room, const char *name)
 {
-	HASHCTL options = {.keysize = sizeof(UsageKey), .entrysize = sizeof(Usage)};
+	HASHCTL options = {.keysize = sizeof(UsageKey),
+					   .entrysize = sizeof(Usage)};
 
 	room->usages = ShmemInitHash(name, room->size, room->size, &options,
 								 HASH_ELEM | HASH_BLOBS);
@@ -295,14 +297,16 @@ count_call(Usage *usage, TimestampTz now)
  * it takes a while, so the lock is let go meanwhile.
  */
 static Usage *
-count_whole_day(Usage *usage, const Agent *agent, Account account, TimestampTz now)
+count_whole_day(Usage *usage, const Agent *agent, Account account,
+				TimestampTz now)
 {
 	TimestampTz day = usage->day;
 	TimestampTz until = usage->counted_since;
 	Spending earlier;
 
 	LWLockRelease(lock);
-	earlier = aig_audited_spending(account, agent->name, agent->id, day, until);
+	earlier =
+		aig_audited_spending(account, agent->name, agent->id, day, until);
 	usage = lock_usage(account, now);
 	if (usage != NULL && usage->counted_since == until)
 	{

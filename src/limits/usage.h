@@ -27,8 +27,8 @@ extern void aig_usage_init(void);
 extern void aig_usage_request_memory(void);
 extern void aig_usage_attach_memory(void);
 
-extern void aig_take_ticket(Ticket *ticket, const Agent *agent, Account account,
-							TimestampTz start, bool is_free);
+extern void aig_take_ticket(Ticket *ticket, const Agent *agent,
+							Account account, TimestampTz start, bool is_free);
 extern ErrorData *aig_settle(Ticket *ticket, Spending cost, bool may_refuse);
 extern ErrorData *aig_refuse_until(Ticket *ticket, TimestampTz when,
 								   char *message, const char *advice);

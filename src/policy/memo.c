@@ -53,7 +53,8 @@ aig_recall(Memo *memo, const void *key, MemoLoader load)
 		start_afresh(memo);
 	entry = hash_search(memo->entries, key, HASH_ENTER, &found);
 	known = (Conclusion *) (entry + MAXALIGN(memo->key_size));
-	if (found && known->evidence != NULL && (memo->key_is_proof || aig_evidence_holds(known->evidence)))
+	if (found && known->evidence != NULL &&
+		(memo->key_is_proof || aig_evidence_holds(known->evidence)))
 		return known->value;
 
 	known->evidence = NULL;

@@ -73,7 +73,8 @@ SKIP:
 		END
 	my $log = '';
 	my $pooler =
-	  IPC::Run::start([ $pgbouncer, "$directory/pgbouncer.ini" ], '2>', \$log);
+	  IPC::Run::start([ $pgbouncer, "$directory/pgbouncer.ini" ], '2>',
+		\$log);
 	$pooler->pump until $log =~ /process up/;
 
 	my @answers;
@@ -81,15 +82,19 @@ SKIP:
 	{
 		my ($out) = run_command(
 			[
-				'psql', '-XAt', "host=$directory port=$port user=portal dbname=postgres",
+				'psql', '-XAt',
+				"host=$directory port=$port user=portal dbname=postgres",
 				'-c', answer($token, $whose)
 			]
 		);
 		push @answers, $out;
 	}
 	$pooler->kill_kill;
-	is("@answers", '103 104 28000 103',
-		'behind PgBouncer, nobody inherits the last caller');
+	is(
+		"@answers",
+		'103 104 28000 103',
+		'behind PgBouncer, nobody inherits the last caller'
+	);
 }
 
 my $standby = start_standby($primary, 'standby');
@@ -118,27 +123,38 @@ $primary->sql(
 	q{BEGIN;
 	  UPDATE ad_user SET islocked = 'Y' WHERE ad_user_id = 113;
 	  SET SESSION AUTHORIZATION portal;}
-	  . answer($past, 'SELECT 1')
-	  . 'ROLLBACK'
+	  . answer($past, 'SELECT 1') . 'ROLLBACK'
 );
 await_journal($primary);
-is($primary->as('portal', answer($past, 'SELECT 1') . answer($cover, 'SELECT 1')),
-	"28000\n1", 'a rollback does not undo the end of a sign-in');
+is(
+	$primary->as(
+		'portal', answer($past, 'SELECT 1') . answer($cover, 'SELECT 1')
+	),
+	"28000\n1",
+	'a rollback does not undo the end of a sign-in'
+);
 
 my $two_rows = 'SELECT 1 UNION SELECT 2 ORDER BY 1';
 is($primary->as('portal', answer($boston, $two_rows) x 2),
 	"1\n53400", 'a person spends their budget');
 $primary->restart;
-is($primary->as('portal', answer($boston, $two_rows) . answer($miami, $two_rows)),
-	"53400\n1", 'which a restart does not refund, and which is no colleague\'s');
+is(
+	$primary->as(
+		'portal', answer($boston, $two_rows) . answer($miami, $two_rows)
+	),
+	"53400\n1",
+	'which a restart does not refund, and which is no colleague\'s'
+);
 
 my $flood = "SELECT count(%s) FROM generate_series(1, 200);\n";
 $primary->as('portal',
-	    sprintf($flood, asking('aig_pt_0', 'SELECT 71'))
+		sprintf($flood, asking('aig_pt_0', 'SELECT 71'))
 	  . sprintf($flood, asking("$boston ::1 x", 'SELECT 72'))
 	  . answer($manager, 'SELECT 73'));
-$primary->sql(q{UPDATE token SET expires = now() WHERE token_hash = encode(sha256('}
-	  . $miami . q{'), 'hex')});
+$primary->sql(
+		q{UPDATE token SET expires = now() WHERE token_hash = encode(sha256('}
+	  . $miami
+	  . q{'), 'hex')});
 $primary->as('portal', answer($miami, 'SELECT 74'));
 await_journal($primary);
 is(
@@ -155,9 +171,13 @@ $primary->sql(
 	  INSERT INTO ad_user_roles (ad_user_id, ad_client_id, ad_role_id) SELECT id, 10, 102 FROM generate_series(5001, 6200) id;
 	  ANALYZE ad_user, ad_user_roles}
 );
-my @crowd = tokens_of('managers', 'ARRAY(SELECT generate_series(5001, 6200))');
-is($primary->as('portal', join '', map { answer($_, 'SELECT 1') } @crowd),
-	join("\n", (1) x 1200), '1,200 people call within a minute');
+my @crowd =
+  tokens_of('managers', 'ARRAY(SELECT generate_series(5001, 6200))');
+is(
+	$primary->as('portal', join '', map { answer($_, 'SELECT 1') } @crowd),
+	join("\n", (1) x 1200),
+	'1,200 people call within a minute'
+);
 
 my $endless =
   'SELECT count(*) FROM C_OrderLine a, C_OrderLine b, C_OrderLine c, C_OrderLine d, C_OrderLine e';
@@ -167,7 +187,8 @@ my $running =
 my @connections = map { $primary->connect_as('portal') } 1, 2;
 
 $connections[$_]->query_until(qr/started/,
-	"\\echo started\nSELECT " . asking(($manager, $cover)[$_], $endless) . ";\n")
+	"\\echo started\nSELECT "
+	  . asking(($manager, $cover)[$_], $endless) . ";\n")
   for 0, 1;
 $primary->await("SELECT ($running) = 2");
 $primary->sql(q{SELECT revoke_agent('managers')});
@@ -187,6 +208,7 @@ is($connections[0]->query_safe(answer($south, $whose)),
 	104, 'and the connection goes on to serve others');
 $_->quit for @connections;
 
-is($primary->json('SELECT verify_audit()')->{first_broken}, undef, 'the audit verifies');
+is($primary->json('SELECT verify_audit()')->{first_broken},
+	undef, 'the audit verifies');
 
 done_testing();

@@ -32,8 +32,8 @@ typedef struct Entry
 	MemoryContext context;
 	PlanKey key;
 	int32 sole_user; /* NO_ID if it suits all who share the policy */
-	List *reads;  /* TableRead */
-	List *bounds; /* Const; NIL if the plan suits any */
+	List *reads;	 /* TableRead */
+	List *bounds;	 /* Const; NIL if the plan suits any */
 	Secured secured;
 } Entry;
 
@@ -80,7 +80,9 @@ PlanKey
 aig_plan_key(const Pipeline *pipeline, Query *query)
 {
 	return (PlanKey){
-		.slot = (hash_text(pipeline->sql) + aig_policy_number(pipeline->policy)) % SLOTS,
+		.slot =
+			(hash_text(pipeline->sql) + aig_policy_number(pipeline->policy)) %
+			SLOTS,
 		.query = query,
 		.catalog_version = aig_catalog_version(),
 		.settings = hash_planner_settings(),
