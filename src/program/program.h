@@ -65,6 +65,7 @@ typedef struct Options
 	const char *database; /* a connection string, or NULL */
 	bool all_tools;
 	int max_bytes;
+	const char *url;
 
 	const char *listen;
 	int port;

@@ -84,6 +84,7 @@ CODE = \
 	people/sign_ins \
 	people/calls \
 	people/leavers \
+	people/identify \
 	people/console \
 	people/identities \
 	people/invitations \

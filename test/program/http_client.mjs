@@ -45,8 +45,8 @@ export async function serveFor(t, options, env) {
 }
 
 // A bare connection. "closed" gives all that the server sent on it.
-export async function connect(server) {
-  const socket = net.connect(new URL(server.url).port, '127.0.0.1');
+export async function connect(server, options = {}) {
+  const socket = net.connect({ port: new URL(server.url).port, host: '127.0.0.1', ...options });
   let received = '';
   socket.on('data', (data) => (received += data)).on('error', () => {});
   const closed = new Promise((resolve) => socket.on('close', () => resolve(received)));

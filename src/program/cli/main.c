@@ -29,6 +29,8 @@ static const char help[] =
 	"mcp: MCP on stdin and stdout, as the agent that connects\n"
 	"  --max-bytes N        limit on a tool's result (60000)\n"
 	"  --all-tools          also list the tools that are meant for applications\n"
+	"  --url URL            pass calls on to a portal, as the person whose token is\n"
+	"                       in AI_GATEWAY_TOKEN; it needs no CONNECTION\n"
 	"\n"
 	"serve: MCP at /mcp and the HTTP API, for \"Bearer <agent>:<password>\"\n"
 	"  --listen ADDRESS     (127.0.0.1)\n"
@@ -93,6 +95,7 @@ static const Flag flags[] = {
 	{"max-bytes", "mcp serve", .number = &options.max_bytes, .least = 1024,
 	 .most = 256 * 1024 * 1024},
 	{"all-tools", "mcp serve", .is_on = &options.all_tools},
+	{"url", "mcp", .text = &options.url},
 
 	{"listen", "serve", .text = &options.listen},
 	{"port", "serve", .number = &options.port, .most = 65535},

@@ -22,7 +22,8 @@
  * A call goes to a standby if there is one, unless it must see at once what
  * was written on the primary: the tools listed here, and any call in a
  * session.  A signed call goes there too, since each server keeps its own
- * record of the signatures that have been used.
+ * record of the signatures that have been used.  A person's token serves again
+ * and again, so any server can check it.
  */
 static Server
 server_for(const Caller *caller, const ToolCall *call)
@@ -30,7 +31,9 @@ server_for(const Caller *caller, const ToolCall *call)
 	static const char *const tools[] = {
 		"ai_open_session",		 "ai_validate_session", "ai_close_session",
 		"ai_set_window_context", "ai_window_context",	"ai_draft"};
-	bool needs_primary = caller->session != NULL || caller->signature != NULL;
+	bool needs_primary =
+		caller->session != NULL ||
+		(caller->signature != NULL && !caller->link->is_portal);
 
 	/* The extension forgives letter case and blanks. */
 	for (size_t i = 0; call->name != NULL && i < lengthof(tools); i++)
@@ -220,17 +223,20 @@ call_on(const Caller *caller, Server server, ToolCall *call, const char *more)
 	return envelope;
 }
 
-/* Returns the result's envelope. */
-char *
-call_tool(const Caller *caller, ToolCall *call)
+static char *
+call_on_link(const Caller *caller, ToolCall *call)
 {
 	char *more = call->more ? json_print(call->more) : NULL;
 	Server server = server_for(caller, call);
 	char *envelope = call_on(caller, server, call, more);
 
-	/* A tool that writes need not be known to us: the standby refuses it. */
+	/*
+	 * A tool that writes need not be known to us: the standby refuses it.  And
+	 * a token may be too new for the standby to have it.
+	 */
 	if (server == STANDBY && has_choice_of_hosts() &&
-		fails_with(envelope, "code", SQLSTATE_READ_ONLY))
+		(fails_with(envelope, "code", SQLSTATE_READ_ONLY) ||
+		 fails_with(envelope, "cause", CAUSE_INVALID_TOKEN)))
 	{
 		free(envelope);
 		envelope = call_on(caller, PRIMARY, call, more);
@@ -239,17 +245,25 @@ call_tool(const Caller *caller, ToolCall *call)
 	return envelope;
 }
 
+/* Returns the result's envelope. */
+char *
+call_tool(const Caller *caller, ToolCall *call)
+{
+	return caller->person ? caller->call_for_person(caller, call)
+						  : call_on_link(caller, call);
+}
+
 /*
- * Calls a function of the extension that returns json, on the primary, and
+ * Calls a function of the extension that returns json, and
  * returns its result or a failure's envelope.  The names of the function and of
  * its arguments must be the program's own.  A value that is no string is sent
  * as its JSON.
  */
 char *
-call_function(const Caller *caller, const char *function,
+call_function(const Caller *caller, Server wanted, const char *function,
 			  const cJSON *arguments)
 {
-	Server server = has_choice_of_hosts() ? PRIMARY : STANDBY;
+	Server server = has_choice_of_hosts() ? wanted : STANDBY;
 	char *text = link_open(caller->link, server);
 	PGconn *connection = caller->link->connections[server];
 	const cJSON *argument;

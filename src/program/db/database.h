@@ -17,6 +17,7 @@
 
 /* The values of error.cause. */
 #define CAUSE_UNKNOWN_TOOL "unknown_tool"
+#define CAUSE_INVALID_TOKEN "invalid_token"
 #define CAUSE_ARGUMENT_TOO_LARGE "argument_too_large"
 
 typedef enum Server
@@ -49,19 +50,27 @@ typedef struct Link
 	Preparation preparations[SERVERS];
 } Link;
 
+/* A request with a person's token; see http/person.c. */
+typedef struct Person Person;
+typedef struct ToolCall ToolCall;
+
 /* On whose behalf calls are made. */
 typedef struct Caller
 {
 	Link *link;
 	const char *session;
-	const char *signature;
+	const char *signature; /* on the portal's link, a person's token */
+
+	/* A person has no link.  This function borrows one for each call. */
+	Person *person;
+	char *(*call_for_person)(const struct Caller *caller, ToolCall *call);
 
 	/* Asked now and then while a call runs; may be NULL. */
 	bool (*has_cancelled)(void *context);
 	void *context;
 } Caller;
 
-typedef struct ToolCall
+struct ToolCall
 {
 	const char *name;
 	const char *text; /* the client's JSON, or NULL */
@@ -73,12 +82,12 @@ typedef struct ToolCall
 	bool wants_document;
 	char *document;
 	char *etag;
-} ToolCall;
+};
 
 /* database.c */
 extern char *call_tool(const Caller *caller, ToolCall *call);
-extern char *call_function(const Caller *caller, const char *function,
-						   const cJSON *arguments);
+extern char *call_function(const Caller *caller, Server server,
+						   const char *function, const cJSON *arguments);
 
 /* link.c */
 extern char *link_open(Link *link, Server server);

@@ -81,17 +81,22 @@ join_forwarded(void *context, enum MHD_ValueKind kind, const char *name,
 	return MHD_YES;
 }
 
+static struct in6_addr
+peer_address(struct MHD_Connection *connection)
+{
+	const struct sockaddr *peer =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+			->client_addr;
+
+	return peer->sa_family == AF_INET6
+			   ? ((const struct sockaddr_in6 *) peer)->sin6_addr
+			   : map_ipv4(((const struct sockaddr_in *) peer)->sin_addr);
+}
+
 void
 find_client_address(HttpRequest *request)
 {
-	const struct sockaddr *peer =
-		MHD_get_connection_info(request->connection,
-								MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-			->client_addr;
-	struct in6_addr address =
-		peer->sa_family == AF_INET6
-			? ((const struct sockaddr_in6 *) peer)->sin6_addr
-			: map_ipv4(((const struct sockaddr_in *) peer)->sin_addr);
+	struct in6_addr address = peer_address(request->connection);
 	char *list = NULL;
 	char *comma;
 
@@ -119,13 +124,26 @@ client_address(const HttpRequest *request)
 }
 
 /* One IPv6 client commonly has a whole /64 network to choose from. */
+static uint64_t
+hash_address(struct in6_addr address)
+{
+	return hash_bytes(HASH_START, &address,
+					  IN6_IS_ADDR_V4MAPPED(&address) ? sizeof(address)
+													 : 64 / 8);
+}
+
 uint64_t
 hash_client_address(const HttpRequest *request)
 {
 	struct in6_addr address = {0};
 
 	read_address(request->address, &address);
-	return hash_bytes(HASH_START, &address,
-					  IN6_IS_ADDR_V4MAPPED(&address) ? sizeof(address)
-													 : 64 / 8);
+	return hash_address(address);
+}
+
+/* Of the connection's other end, which may be a proxy. */
+uint64_t
+hash_peer_address(struct MHD_Connection *connection)
+{
+	return hash_address(peer_address(connection));
 }

@@ -254,7 +254,7 @@ serve_route(const HttpRequest *request, const Route *route, const Parts *parts)
 	const char *problem = NULL;
 	cJSON *body = NULL;
 	Caller caller;
-	Reply reply = begin_as_agent(request, &caller);
+	Reply reply = begin_calls(request, &caller);
 
 	if (reply.status != 0)
 		return reply;
@@ -267,8 +267,7 @@ serve_route(const HttpRequest *request, const Route *route, const Parts *parts)
 	else
 		reply = call_route(request, &caller, route, parts, body);
 	cJSON_Delete(body);
-	pool_return(caller.link);
-	return reply;
+	return end_calls(&caller, reply);
 }
 
 static Reply

@@ -6,11 +6,15 @@
  * portal that is itself on loopback, as in a trial, may also use http there.
  */
 #include <curl/curl.h>
+#include <stdatomic.h>
 
 #include "program/http/server.h"
 
 #define FETCH_SECONDS 10L
 #define DEFAULT_MAX_BYTES ((size_t) 256 * 1024)
+
+/* Each holds a thread, and a stranger can cause one. */
+#define MAX_FETCHES 32
 
 typedef struct Download
 {
@@ -50,8 +54,8 @@ explain(CURLcode code)
 	return curl_easy_strerror(code);
 }
 
-Fetched
-fetch(const Fetch *request)
+static Fetched
+download_from(const Fetch *request)
 {
 	Fetched fetched = {0};
 	Download download = {open_memstream(&fetched.body, &fetched.length),
@@ -98,4 +102,17 @@ fetch(const Fetch *request)
 		return fetched;
 	free(fetched.body);
 	return (Fetched){.problem = explain(code)};
+}
+
+Fetched
+fetch(const Fetch *request)
+{
+	static atomic_int under_way;
+	Fetched fetched = {.problem =
+						   "too many requests to other servers are under way"};
+
+	if (++under_way <= MAX_FETCHES)
+		fetched = download_from(request);
+	under_way--;
+	return fetched;
 }

@@ -3,7 +3,8 @@
  *		From a request's bearer token to a connection of that agent.
  *
  * throttle.c says whether the token may be tried, pool.c lends a link for it,
- * and db/link.c has PostgreSQL check it.
+ * and db/link.c has PostgreSQL check it.  A token without a colon is not an
+ * agent's; with --public-url it goes to person.c.
  */
 #include <math.h>
 #include <strings.h>
@@ -23,47 +24,45 @@
  */
 #define THROTTLED_SECONDS 1
 
-/* "name:password", or NULL. */
 static const char *
 bearer_token(const HttpRequest *request)
 {
 	const char *credentials = header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-	const char *token;
-	const char *colon;
 
 	if (credentials == NULL || strncasecmp(credentials, "Bearer ", 7) != 0)
 		return NULL;
-	token = credentials + 7 + strspn(credentials + 7, " ");
-	colon = strchr(token, ':');
+	return credentials + 7 + strspn(credentials + 7, " ");
+}
 
-	/* libpq would fill in an empty part from our own environment. */
-	return colon != NULL && colon != token && colon[1] != '\0' ? token : NULL;
+/* libpq would fill in an empty part from our own environment. */
+static bool
+has_name_and_password(const char *token)
+{
+	const char *colon = token ? strchr(token, ':') : NULL;
+
+	return colon != NULL && colon != token && colon[1] != '\0';
 }
 
 static Reply
 refuse_for_now(int retry_after)
 {
-	char *text = failure(
-		SQLSTATE_LOGIN_REFUSED, "too many failed logins from this address",
-		"Check the token, and try again after retry_after seconds.");
-	cJSON *envelope = cJSON_Parse(text);
-
-	cJSON_AddNumberToObject(json_get(envelope, "error"), "retry_after",
-							retry_after);
-	free(text);
-	return reply_with(json_print(envelope), false);
+	return reply_with(
+		failure_for_now(
+			SQLSTATE_LOGIN_REFUSED, "too many failed logins from this address",
+			"Check the token, and try again after retry_after seconds.",
+			retry_after),
+		false);
 }
 
 static Reply
 log_in(const char *token, bool is_familiar, Link **link)
 {
-	char *problem;
+	Claim claim = {FOR_AGENT, hash_bytes(HASH_START, token, strlen(token)),
+				   token};
+	char *problem = pool_take(&claim, link);
 
-	*link = pool_take(token);
-	if (*link == NULL)
-		return refuse(MHD_HTTP_SERVICE_UNAVAILABLE,
-					  "every connection to the database is busy",
-					  "Try again in a moment.");
+	if (problem != NULL)
+		return reply_with(problem, false);
 	(*link)->is_agent |= is_familiar;
 	problem = link_open(*link, STANDBY);
 	if (problem == NULL)
@@ -72,20 +71,14 @@ log_in(const char *token, bool is_familiar, Link **link)
 	return reply_with(problem, false);
 }
 
-/* On success the status is 0, and pool_return(caller->link) must follow. */
-Reply
-begin_as_agent(const HttpRequest *request, Caller *caller)
+static Reply
+begin_as_agent(const HttpRequest *request, const char *token, Caller *caller)
 {
-	const char *token = bearer_token(request);
 	double start = monotonic_seconds();
 	Attempt attempt;
 	int retry_after;
 	Reply reply;
 
-	if (token == NULL)
-		return refuse(
-			MHD_HTTP_UNAUTHORIZED, "the request has no bearer token",
-			"Send the header Authorization: Bearer <agent>:<password>.");
 	retry_after =
 		throttle_begin(&attempt, hash_client_address(request), token);
 	if (retry_after > 0)
@@ -94,9 +87,6 @@ begin_as_agent(const HttpRequest *request, Caller *caller)
 		return refuse_for_now(retry_after);
 	}
 
-	*caller = (Caller){NULL, header(request, SESSION_HEADER),
-					   header(request, SIGNATURE_HEADER), client_has_left,
-					   request->client};
 	reply = log_in(token, attempt.is_familiar, &caller->link);
 	if (reply.status == MHD_HTTP_UNAUTHORIZED)
 	{
@@ -108,5 +98,33 @@ begin_as_agent(const HttpRequest *request, Caller *caller)
 	else
 		throttle_end(&attempt,
 					 reply.status == 0 ? LOGIN_ACCEPTED : LOGIN_UNDECIDED);
+	return reply;
+}
+
+/* On success the status is 0, and end_calls() must follow. */
+Reply
+begin_calls(const HttpRequest *request, Caller *caller)
+{
+	const char *token = bearer_token(request);
+
+	*caller = (Caller){.session = header(request, SESSION_HEADER),
+					   .signature = header(request, SIGNATURE_HEADER),
+					   .has_cancelled = client_has_left,
+					   .context = request->client};
+	if (has_name_and_password(token))
+		return begin_as_agent(request, token, caller);
+	if (options.public_url != NULL)
+		return begin_with_token(request, token, caller);
+	return refuse(MHD_HTTP_UNAUTHORIZED, "the request has no bearer token",
+				  "Send the header Authorization: Bearer <agent>:<password>.");
+}
+
+/* Returns the reply, or else a refusal that must take its place. */
+Reply
+end_calls(Caller *caller, Reply reply)
+{
+	if (caller->person != NULL)
+		return end_with_token(caller->person, reply);
+	pool_return(caller->link);
 	return reply;
 }

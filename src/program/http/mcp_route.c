@@ -6,12 +6,9 @@
  * because it cancels by a request's id, which other clients of its agent use
  * too.
  */
-#include <sys/random.h>
-
 #include "program/mcp/mcp.h"
 #include "program/http/server.h"
 
-#define MCP_SESSION_HEADER "Mcp-Session-Id"
 #define MAX_CANCELLATION_BYTES 8192
 
 static bool
@@ -56,26 +53,21 @@ static bool
 headers_fit(const HttpRequest *request, const cJSON *message)
 {
 	const char *method = json_text(message, "method");
-	const cJSON *params = json_get(message, "params");
-	bool is_named = is_equal(method, "tools/call") ||
-					is_equal(method, "prompts/get") ||
-					is_equal(method, "resources/read");
+	const char *key = mcp_naming_key(method);
 
 	if (mcp_meta_version(message) == NULL || json_get(message, "id") == NULL)
 		return true;
 	return is_mirrored(request, "MCP-Protocol-Version",
 					   mcp_meta_version(message)) &&
 		   is_mirrored(request, "Mcp-Method", method) &&
-		   (!is_named ||
+		   (key == NULL ||
 			is_mirrored(request, "Mcp-Name",
-						json_text(params, is_equal(method, "resources/read")
-											  ? "uri"
-											  : "name")));
+						json_text(json_get(message, "params"), key)));
 }
 
 /*
  * The name by which a call can be cancelled.  It includes the token, so that
- * only the same agent can do so.  Frees the id.
+ * only the same agent or person can do so.  Frees the id.
  */
 static char *
 call_name(const HttpRequest *request, char *id)
@@ -88,16 +80,6 @@ call_name(const HttpRequest *request, char *id)
 
 	free(id);
 	return name;
-}
-
-static char *
-new_session_id(void)
-{
-	unsigned long long bits[2];
-
-	if (getrandom(bits, sizeof(bits), 0) != sizeof(bits))
-		die("could not get random bytes");
-	return format("%016llx%016llx", bits[0], bits[1]);
 }
 
 static Reply
@@ -139,7 +121,7 @@ answer(const HttpRequest *request, Caller *caller, const cJSON *message)
 	reply.status = reply.body ? exchange.http_status : MHD_HTTP_ACCEPTED;
 	if (opens && !exchange.is_modern)
 	{
-		char *id = new_session_id();
+		char *id = mcp_new_session_id();
 
 		reply_add_header(&reply, MCP_SESSION_HEADER, id);
 		free(id);
@@ -180,7 +162,7 @@ serve_mcp(const HttpRequest *request)
 		return reply_with_header((Reply){MHD_HTTP_METHOD_NOT_ALLOWED},
 								 MHD_HTTP_HEADER_ALLOW, "POST");
 	note_cancellation(request);
-	reply = begin_as_agent(request, &caller);
+	reply = begin_calls(request, &caller);
 	if (reply.status != 0)
 		return reply;
 
@@ -189,6 +171,5 @@ serve_mcp(const HttpRequest *request)
 					: (Reply){MHD_HTTP_BAD_REQUEST,
 							  mcp_refusal(NULL, RPC_PARSE_ERROR, problem)};
 	cJSON_Delete(message);
-	pool_return(caller.link);
-	return reply;
+	return end_calls(&caller, reply);
 }

@@ -208,13 +208,13 @@ agents_tools(const HttpRequest *request)
 
 	if (header(request, MHD_HTTP_HEADER_AUTHORIZATION) == NULL)
 		return NULL;
-	refusal = begin_as_agent(request, &caller);
+	refusal = begin_calls(request, &caller);
 	reply_free(refusal);
 	if (refusal.status != 0)
 		return NULL;
 
 	envelope = call_tool(&caller, &(ToolCall){.name = "ai_list_tools"});
-	pool_return(caller.link);
+	reply_free(end_calls(&caller, (Reply){0}));
 	catalogue = is_success(envelope) ? cJSON_Parse(envelope) : NULL;
 	free(envelope);
 	return catalogue;

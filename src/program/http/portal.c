@@ -11,6 +11,8 @@
 
 #include "program/http/server.h"
 
+#define IDENTIFY "portal_identify"
+
 static char *host;
 static char *resource;
 
@@ -75,6 +77,24 @@ read_client_secret(void)
 		secret ? secret : (variable && *variable ? variable : NULL);
 }
 
+/* A wrong login would otherwise show only when the first person signs in. */
+static void
+check_login(void)
+{
+	Link link = {0};
+	cJSON *arguments = one_argument("token", "");
+	char *result;
+
+	cJSON_AddStringToObject(arguments, "resource", resource);
+	result = call_function(&(Caller){&link}, STANDBY, IDENTIFY, arguments);
+	if (fails_with(result, "code", ""))
+		die("--public-url needs to connect as a portal, which ai_gateway.create_portal() makes, but %s",
+			describe_failure(result));
+	free(result);
+	cJSON_Delete(arguments);
+	link_close(&link);
+}
+
 /* Dies unless people can be served. */
 void
 portal_start(void)
@@ -82,6 +102,7 @@ portal_start(void)
 	curl_global_init(CURL_GLOBAL_DEFAULT);
 	read_public_url();
 	read_client_secret();
+	check_login();
 }
 
 /* What access tokens are issued for. */
@@ -104,6 +125,28 @@ portal_is_loopback(void)
 	return is_loopback_host(host);
 }
 
+static cJSON *
+call_portal(const HttpRequest *request, Purpose purpose, Server server,
+			const char *function, cJSON *arguments)
+{
+	/* So a flood of sign-ins leaves even its own address the other pages. */
+	Claim claim = {purpose, hash_bytes(hash_client_address(request), function,
+									   strlen(function))};
+	Caller caller = {0};
+	char *text = pool_take(&claim, &caller.link);
+	cJSON *result;
+
+	if (text == NULL)
+	{
+		text = call_function(&caller, server, function, arguments);
+		pool_return(caller.link);
+	}
+	result = cJSON_Parse(text);
+	free(text);
+	cJSON_Delete(arguments);
+	return result;
+}
+
 /*
  * Calls a portal_ function with an object of named arguments, which it frees.
  * Returns the function's result, or an object with "error".
@@ -111,21 +154,15 @@ portal_is_loopback(void)
 cJSON *
 portal_call(const HttpRequest *request, const char *function, cJSON *arguments)
 {
-	Caller caller = {pool_take(AS_PORTAL)};
-	char *text;
-	cJSON *result;
+	return call_portal(request, FOR_PORTAL, PRIMARY, function, arguments);
+}
 
-	if (caller.link == NULL)
-		text = failure(SQLSTATE_UNAVAILABLE,
-					   "every connection to the database is busy",
-					   "Try again in a moment.");
-	else
-	{
-		text = call_function(&caller, function, arguments);
-		pool_return(caller.link);
-	}
-	result = cJSON_Parse(text);
-	free(text);
-	cJSON_Delete(arguments);
-	return result;
+/* Whose a token is, and whether it is alive: see schema/people/identify.sql. */
+cJSON *
+portal_identify(const HttpRequest *request, Server server, const char *token)
+{
+	cJSON *arguments = one_argument("token", token);
+
+	cJSON_AddStringToObject(arguments, "resource", resource);
+	return call_portal(request, FOR_LOOKUP, server, IDENTIFY, arguments);
 }

@@ -128,6 +128,8 @@ send_reply(const HttpRequest *request, Reply reply)
 					"Bearer realm=\"ai_gateway\"");
 	add_default(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
 	add_default(response, "X-Content-Type-Options", "nosniff");
+	if (clients_are_crowded())
+		add_default(response, MHD_HTTP_HEADER_CONNECTION, "close");
 	add_cors_headers(request, response);
 
 	result = MHD_queue_response(request->connection, reply.status, response);
@@ -315,6 +317,11 @@ start(char *certificate, char *key)
 							 .ai_flags = AI_NUMERICSERV};
 	struct addrinfo *address;
 	struct MHD_Daemon *daemon;
+	bool is_public = options.public_url != NULL;
+
+	/* Those that clients.c has cut off count here until their threads end. */
+	unsigned int limit =
+		is_public ? 2 * MAX_PUBLIC_CONNECTIONS : MAX_CONNECTIONS;
 	char port[8];
 	int status;
 
@@ -329,10 +336,10 @@ start(char *certificate, char *key)
 		MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
 			MHD_USE_ITC | (address->ai_family == AF_INET6 ? MHD_USE_IPv6 : 0) |
 			(certificate ? MHD_USE_TLS : 0),
-		options.port, NULL, NULL, handle, NULL, MHD_OPTION_SOCK_ADDR,
-		address->ai_addr, MHD_OPTION_CONNECTION_LIMIT,
-		(unsigned int) MAX_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION,
-		clients_notify, NULL, MHD_OPTION_URI_LOG_CALLBACK, begin_request, NULL,
+		options.port, is_public ? clients_make_room : NULL, NULL, handle, NULL,
+		MHD_OPTION_SOCK_ADDR, address->ai_addr, MHD_OPTION_CONNECTION_LIMIT,
+		limit, MHD_OPTION_NOTIFY_CONNECTION, clients_notify, NULL,
+		MHD_OPTION_URI_LOG_CALLBACK, begin_request, NULL,
 		MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL,
 		certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, certificate,
 		MHD_OPTION_HTTPS_MEM_KEY, key, MHD_OPTION_HTTPS_PRIORITIES,

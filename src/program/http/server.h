@@ -5,6 +5,7 @@
  *	server.c	listens, and refuses what is wrong with a request as HTTP
  *	clients.c	the open connections; linger.c closes them gently
  *	login.c		checks the bearer token, with throttle.c and pool.c
+ *	person.c	the same for a person's token
  *	portal.c	--public-url: the portal's login, and calls of its functions
  *	address.c	the client's address, behind a proxy too
  *	fetch.c		our own requests to other servers
@@ -25,6 +26,9 @@
 #define HEALTH_PATH "/api/ai/health"
 #define SESSION_HEADER "X-AI-Session"
 #define SIGNATURE_HEADER "X-AI-Signature"
+
+/* With --public-url; see clients.c. */
+#define MAX_PUBLIC_CONNECTIONS 384
 
 typedef struct Client Client;
 
@@ -77,8 +81,26 @@ typedef struct Fetched
 	const char *problem;
 } Fetched;
 
-/* In place of an agent's token, which always has a colon. */
-#define AS_PORTAL "portal"
+/* What a connection to the database is wanted for. */
+typedef enum Purpose
+{
+	FOR_AGENT,
+	FOR_PERSON,
+	FOR_PORTAL, /* signing in, OAuth and the console */
+	FOR_LOOKUP	/* of a token that may be nobody's */
+} Purpose;
+
+/* See pool.c. */
+typedef struct Claim
+{
+	Purpose purpose;
+	uint64_t party;
+	const char *token; /* an agent's; NULL for the portal's login */
+
+	/* Asked now and then while it waits; may be NULL. */
+	bool (*has_cancelled)(void *context);
+	void *context;
+} Claim;
 
 #define MAX_PARTS 3
 
@@ -143,6 +165,8 @@ extern void reply_add_header(Reply *reply, const char *name,
 extern Reply reply_with_header(Reply reply, const char *name,
 							   const char *value);
 extern void reply_free(Reply reply);
+extern char *failure_for_now(const char *code, const char *message,
+							 const char *hint, int retry_after);
 
 /* portal.c */
 extern void portal_start(void);
@@ -151,18 +175,27 @@ extern const char *portal_host(void);
 extern bool portal_is_loopback(void);
 extern cJSON *portal_call(const HttpRequest *request, const char *function,
 						  cJSON *arguments);
+extern cJSON *portal_identify(const HttpRequest *request, Server server,
+							  const char *token);
 
 /* address.c */
 extern void check_proxies(void);
 extern void find_client_address(HttpRequest *request);
 extern const char *client_address(const HttpRequest *request);
 extern uint64_t hash_client_address(const HttpRequest *request);
+extern uint64_t hash_peer_address(struct MHD_Connection *connection);
 
 /* fetch.c */
 extern Fetched fetch(const Fetch *request);
 
 /* login.c */
-extern Reply begin_as_agent(const HttpRequest *request, Caller *caller);
+extern Reply begin_calls(const HttpRequest *request, Caller *caller);
+extern Reply end_calls(Caller *caller, Reply reply);
+
+/* person.c */
+extern Reply begin_with_token(const HttpRequest *request, const char *token,
+							  Caller *caller);
+extern Reply end_with_token(Person *person, Reply reply);
 
 /* throttle.c */
 extern int throttle_begin(Attempt *attempt, uint64_t origin,
@@ -176,6 +209,10 @@ extern void linger_on(int socket);
 extern void clients_notify(void *unused, struct MHD_Connection *connection,
 						   void **context,
 						   enum MHD_ConnectionNotificationCode event);
+extern enum MHD_Result clients_make_room(void *unused,
+										 const struct sockaddr *address,
+										 socklen_t length);
+extern bool clients_are_crowded(void);
 extern void client_set_busy(Client *client, bool busy);
 extern void client_name_call(Client *client, char *name);
 extern bool client_has_cancelled(void *client);
@@ -184,7 +221,7 @@ extern void clients_cancel(const char *name);
 extern void clients_sweep(bool cancel_all);
 
 /* pool.c */
-extern Link *pool_take(const char *token);
+extern char *pool_take(const Claim *claim, Link **link);
 extern void pool_return(Link *link);
 extern void pool_sweep(bool all);
 

@@ -116,3 +116,17 @@ reply_free(Reply reply)
 		free(first);
 	}
 }
+
+/* An envelope that reply_with() turns into a 429. */
+char *
+failure_for_now(const char *code, const char *message, const char *hint,
+				int retry_after)
+{
+	char *text = failure(code, message, hint);
+	cJSON *envelope = cJSON_Parse(text);
+
+	cJSON_AddNumberToObject(json_get(envelope, "error"), "retry_after",
+							retry_after);
+	free(text);
+	return json_print(envelope);
+}

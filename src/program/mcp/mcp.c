@@ -7,6 +7,7 @@
  * One process serves both.
  */
 #include <math.h>
+#include <sys/random.h>
 
 #include "program/mcp/mcp.h"
 
@@ -63,6 +64,25 @@ mcp_cancelled_id(const cJSON *message)
 	if (!is_equal(json_text(message, "method"), "notifications/cancelled"))
 		return NULL;
 	return mcp_id(json_get(json_get(message, "params"), "requestId"));
+}
+
+/* The parameter that the header Mcp-Name repeats, or NULL. */
+const char *
+mcp_naming_key(const char *method)
+{
+	if (is_equal(method, "tools/call") || is_equal(method, "prompts/get"))
+		return "name";
+	return is_equal(method, "resources/read") ? "uri" : NULL;
+}
+
+char *
+mcp_new_session_id(void)
+{
+	unsigned long long bits[2];
+
+	if (getrandom(bits, sizeof(bits), 0) != sizeof(bits))
+		die("could not get random bytes");
+	return format("%016llx%016llx", bits[0], bits[1]);
 }
 
 cJSON *

@@ -9,6 +9,7 @@
 
 #define MCP_MODERN "2026-07-28"
 #define MCP_WITH_BATCHES "2025-03-26"
+#define MCP_SESSION_HEADER "Mcp-Session-Id"
 #define MCP_META "io.modelcontextprotocol/"
 
 #define RPC_PARSE_ERROR (-32700)
@@ -43,9 +44,15 @@ extern const char *mcp_known_version(const char *version);
 extern const char *mcp_meta_version(const cJSON *message);
 extern char *mcp_id(const cJSON *id);
 extern char *mcp_cancelled_id(const cJSON *message);
+extern const char *mcp_naming_key(const char *method);
+extern char *mcp_new_session_id(void);
 extern cJSON *mcp_fail(Exchange *exchange, int code, const char *message);
 extern char *mcp_refusal(const cJSON *message, int code, const char *text);
 extern char *mcp_answer(Exchange *exchange, const cJSON *message);
+
+/* relay.c */
+extern void relay_start(void);
+extern char *relay_answer(const Exchange *exchange, const cJSON *message);
 
 /* features.c: each returns a result, or NULL after mcp_fail(). */
 extern const char *const mcp_instructions;

@@ -1,6 +1,6 @@
 /*
  * stdio.c
- *		"ai-gateway mcp": MCP on stdin and stdout, as one agent.
+ *		"ai-gateway mcp": MCP on stdin and stdout, as one agent or person.
  *
  * What needs no database is answered as it is read; the rest waits its turn.
  * While a call runs we go on reading now and then, so ping and cancellation
@@ -101,17 +101,38 @@ has_cancelled(void *request)
 	return is_unwanted(request);
 }
 
+static bool
+needs_database(const cJSON *message)
+{
+	const char *method = json_text(message, "method");
+
+	return cJSON_IsArray(message) || starts_with(method, "tools/") ||
+		   starts_with(method, "resources/");
+}
+
+/* One that has no version is refused by mcp_answer(), before any call. */
+static char *
+find_answer(Exchange *exchange, const cJSON *message)
+{
+	if (options.url != NULL && needs_database(message) &&
+		(exchange->version != NULL || mcp_meta_version(message) != NULL))
+		return relay_answer(exchange, message);
+	return mcp_answer(exchange, message);
+}
+
 /* Returns the version, which "initialize" sets. */
 static const char *
 answer(Request *request)
 {
 	const char *session = getenv("AI_GATEWAY_SESSION");
-	Caller caller = {&agent_link, session && *session ? session : NULL, NULL,
-					 has_cancelled, request};
+	Caller caller = {.link = &agent_link,
+					 .session = session && *session ? session : NULL,
+					 .has_cancelled = has_cancelled,
+					 .context = request};
 	Exchange exchange = {
 		.caller = &caller, .text = request->text, .version = request->version};
 	char *text =
-		is_unwanted(request) ? NULL : mcp_answer(&exchange, request->message);
+		is_unwanted(request) ? NULL : find_answer(&exchange, request->message);
 
 	if (is_unwanted(request))
 		free(text);
@@ -178,7 +199,6 @@ receive(const char *line, size_t length, const Outline *outline,
 {
 	const char *problem = "the message is longer than 1 MiB";
 	cJSON *message = line ? json_parse(line, length, &problem) : NULL;
-	const char *method = json_text(message, "method");
 	Request *request;
 
 	if (message == NULL)
@@ -192,8 +212,7 @@ receive(const char *line, size_t length, const Outline *outline,
 						 message, mcp_id(json_get(message, "id")),
 						 version, false};
 
-	if (!cJSON_IsArray(message) && !starts_with(method, "tools/") &&
-		!starts_with(method, "resources/"))
+	if (!needs_database(message))
 		version = answer(request);
 	else if (enqueue(request))
 		return version;
@@ -256,6 +275,8 @@ run_mcp(void)
 	struct sigaction action = {.sa_handler = handle_signal,
 							   .sa_flags = SA_RESTART | SA_RESETHAND};
 
+	if (options.url != NULL)
+		relay_start();
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
 	while (queue != NULL || !input_ended)
