@@ -31,9 +31,9 @@
 #define MAX_NESTING 4
 
 /* The last stands for all of a portal's functions. */
-static const char *const password_functions[] = {
-	"create_agent", "alter_agent", "rotate_password", "create_portal",
-	"portal_"};
+static const char *const password_functions[] = {"create_agent", "alter_agent",
+												 "rotate_password",
+												 "create_portal", "portal_"};
 
 typedef struct Span
 {

@@ -127,9 +127,11 @@ SQL
 		'Success', "$when: a person's key signs");
 	is($node->as('alpine_auditor', 'SELECT count(*) FROM aig_queryaudit'),
 		0, "$when: an auditor stays confined");
-	is($node->call('door', "portal_home('$facts->{token}')")->{person}{name},
-		'South Rep', "$when: a person stays signed in")
-	  if $facts->{token};
+	is(
+		$node->call('door', "portal_home('$facts->{token}')")->{person}{name},
+		'South Rep',
+		"$when: a person stays signed in"
+	) if $facts->{token};
 
 	$node->sql("SELECT approve_draft(1, '$facts->{digest}')");
 	is($node->sql('SELECT name FROM i_bpartner'),

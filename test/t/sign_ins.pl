@@ -6,8 +6,8 @@ use Gateway;
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
 
-my $node = Gateway->start_erp('sign_ins',
-	'log_parameter_max_length_on_error = -1');
+my $node =
+  Gateway->start_erp('sign_ins', 'log_parameter_max_length_on_error = -1');
 
 $node->sql(<<'SQL');
 SELECT create_portal('door'), admit_role('North Sales', tables => '{C_Order}');
@@ -25,7 +25,8 @@ SQL
 sub who
 {
 	my ($token) = @_;
-	return scalar $node->as('door',
+	return
+	  scalar $node->as('door',
 		"SELECT portal_home('$token') #>> '{person,name}'");
 }
 
@@ -38,14 +39,17 @@ sub await_no_worker
 }
 
 my ($manager, $rep) = (sign_in(102), sign_in(103));
-my $mark = sprintf '%s/ai_gateway/journal/%s/sign_ins.living', $node->data_dir,
-  $node->sql('SELECT oid FROM pg_database WHERE datname = current_database()');
+my $mark = sprintf '%s/ai_gateway/journal/%s/sign_ins.living',
+  $node->data_dir,
+  $node->sql(
+	'SELECT oid FROM pg_database WHERE datname = current_database()');
 
 # Nobody calls during the absence, and the server has been restarted.
 await_no_worker();
 $node->restart;
 $node->sql("UPDATE ad_user SET isactive = 'N' WHERE ad_user_id = 103");
-ok(utime(0, 0, $mark), 'the database is marked, and its sweep is now overdue');
+ok(utime(0, 0, $mark),
+	'the database is marked, and its sweep is now overdue');
 $node->await('SELECT ended IS NOT NULL FROM sign_in WHERE ad_user_id = 103');
 $node->sql("UPDATE ad_user SET isactive = 'Y' WHERE ad_user_id = 103");
 is(who($rep), '', 'the token of one who has been away stays dead');
@@ -75,13 +79,18 @@ my (undef, $refusals) = $node->as('bot', join "\n", @calls);
 is_deeply(
 	[ $refusals =~ /ERROR: +(.*)/g ],
 	[ ('login "bot" is not a portal') x (@calls || 1) ],
-	'an agent can call no portal function');
+	'an agent can call no portal function'
+);
 like(
-	(   $node->as(
-			'door', "CREATE TEMP TABLE ad_user (); SELECT portal_home('$manager')")
+	(
+		$node->as(
+			'door',
+			"CREATE TEMP TABLE ad_user (); SELECT portal_home('$manager')"
+		)
 	)[1],
 	qr/has created temporary objects/,
-	'nor can a portal that has made objects of its own');
+	'nor can a portal that has made objects of its own'
+);
 
 $node->append_conf('postgresql.conf', "log_statement = 'all'");
 $node->restart;
@@ -101,10 +110,12 @@ $node->pgbench(
 	{
 		bound =>
 		  "SELECT portal_home(:token);\nSELECT ai_gateway.portal_recent_calls(token => :token, top => 0);"
-	});
+	}
+);
 $node->sql("SELECT create_portal('gate', 'sesame')");
 my $log = slurp_file($node->logfile, $offset);
-like($log, qr/statement: SELECT portal_home\(\?\)/, 'a portal call is logged');
+like($log, qr/statement: SELECT portal_home\(\?\)/,
+	'a portal call is logged');
 unlike($log, qr/sesame|aig_ct_/, 'without its token or its arguments');
 
 $node->sql("SELECT revoke_agent('North Sales')");
