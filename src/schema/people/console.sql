@@ -104,7 +104,7 @@ CREATE FUNCTION portal_create_token(token text, label text, days integer DEFAULT
 RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
-	me			ai_gateway.sign_in := own_sign_in(sign_in_of(token, 'console'), NULL);	-- locked, so not ended meanwhile
+	me			ai_gateway.sign_in := own_sign_in(sign_in_of(token, 'console'), NULL);	-- which locks it
 	agent		integer := me.agent_id;
 	lifetime	interval;
 	id			integer;

@@ -1,6 +1,6 @@
 -- Ending sign-ins without their person: by the worker's sweep, and at an administrator's word.
 
--- Ends the sign-ins of those whom the ERP has shut out, and forgets the long dead.  Returns whether any is still living,
+-- Ends the sign-ins of those whom the ERP has shut out, and forgets the long dead.  Returns whether any is living,
 -- and so whether audit/journal/sweep.c is to come again.
 CREATE FUNCTION sweep_sign_ins() RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -15,7 +15,8 @@ BEGIN
 
 	-- A row that somebody's open transaction holds must not hold up the rest.
 	DELETE FROM ai_gateway.sign_in WHERE sign_in_id IN (
-		SELECT sign_in_id FROM ai_gateway.sign_in WHERE least(ended, expires) < now() - kept_for FOR UPDATE SKIP LOCKED);
+		SELECT sign_in_id FROM ai_gateway.sign_in WHERE least(ended, expires) < now() - kept_for
+		   FOR UPDATE SKIP LOCKED);
 	IF NOT EXISTS (SELECT FROM ai_gateway.sign_in s WHERE is_living(s)) THEN
 		RETURN false;
 	END IF;
@@ -59,8 +60,8 @@ END
 $$;
 CALL declare_act('list_sign_ins');
 
--- Ends all of a person's sign-ins and closes their sessions, or ends only the one that is named.  The person may sign in
--- again.  Returns how many it has ended.
+-- Ends all of a person's sign-ins and closes their sessions, or ends only the one that is named.  The person may
+-- sign in again.  Returns how many it has ended.
 CREATE FUNCTION end_sign_ins(person text, sign_in_id integer DEFAULT NULL) RETURNS integer
 LANGUAGE plpgsql AS $$
 #variable_conflict use_variable

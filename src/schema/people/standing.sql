@@ -114,6 +114,7 @@ DECLARE
 BEGIN
 	RETURN coalesce(
 		holder_flaw(s.ad_user_id, role_id),
-		(SELECT min(key) FROM jsonb_each(traces_of(s.ad_user_id, role_id)) WHERE value IS DISTINCT FROM s.traces -> key));
+		(SELECT min(key) FROM jsonb_each(traces_of(s.ad_user_id, role_id))
+		  WHERE value IS DISTINCT FROM s.traces -> key));
 END
 $$;
