@@ -36,7 +36,8 @@ sub side_by_side
 
 my $sign_in = 'SELECT ai_gateway.portal_sign_in(:name, :password)';
 
-ok( side_by_side(
+ok(
+	side_by_side(
 		12, "BEGIN;\n$sign_in;\nROLLBACK;",
 		name => 'South Rep',
 		password => 'sesame'
@@ -46,7 +47,8 @@ ok( side_by_side(
 $node->await(
 	q{SELECT count(*) >= 6 FROM ai_gateway.audit_administration WHERE act = 'sign_in_failed'}
 );
-is( $node->sql(
+is(
+	$node->sql(
 		q{SELECT details ->> 'cause', count(*) FROM ai_gateway.audit_administration
 		   WHERE act = 'sign_in_failed' GROUP BY 1 ORDER BY 1}
 	),
@@ -70,7 +72,8 @@ like($complaint, qr/statement timeout/, 'a slow hash can be cancelled');
 
 ok(side_by_side(1, $sign_in, name => 'sesame', password => 'North Rep'),
 	'a password is typed as the name');
-ok( !side_by_side(
+ok(
+	!side_by_side(
 		1, "${sign_in}::text::integer",
 		name => 'North Rep',
 		password => 'sesame'

@@ -55,7 +55,9 @@ DECLARE
 BEGIN
 	SELECT a.*, to_jsonb(a) AS optional INTO STRICT u FROM ad_user a WHERE ad_user_id = user_id;
 	IF to_regclass('mfa_registration') IS NOT NULL THEN
-		has_mfa := EXISTS (SELECT FROM mfa_registration WHERE ad_user_id = user_id AND isactive = 'Y' AND isvalid = 'Y');
+		EXECUTE $sql$
+			SELECT EXISTS (SELECT FROM mfa_registration WHERE ad_user_id = $1 AND isactive = 'Y' AND isvalid = 'Y')
+		$sql$ INTO has_mfa USING user_id;
 	END IF;
 
 	RETURN CASE
@@ -67,7 +69,8 @@ BEGIN
 						  WHERE to_jsonb(s) ->> 'ldaphost' <> '' AND to_jsonb(s) ->> 'ldapdomain' <> '') THEN 'ldap'
 		-- A tenant that wants single sign-on gets it, whatever the user's own row says.
 		WHEN u.optional ->> 'authenticationtype' NOT IN ('APO', 'AAS')
-			 OR EXISTS (SELECT FROM ad_client c JOIN ad_role r USING (ad_client_id) JOIN ad_user_roles h USING (ad_role_id)
+			 OR EXISTS (SELECT FROM ad_client c JOIN ad_role r USING (ad_client_id)
+						  JOIN ad_user_roles h USING (ad_role_id)
 						 WHERE h.ad_user_id = user_id AND h.isactive = 'Y'
 						   AND to_jsonb(c) ->> 'authenticationtype' NOT IN ('APO', 'AAS')) THEN 'sso'
 		WHEN has_mfa THEN 'mfa'

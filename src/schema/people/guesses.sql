@@ -21,7 +21,7 @@ LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
 	ip inet;
 BEGIN
-	ip := regexp_replace(split_part(btrim(address), '%', 1), '^::ffff:(?=.*\.)', '', 'i');
+	ip := regexp_replace(split_part(btrim(address), '%', 1), '^::ffff:(?=.*\.)', '', 'i')::inet;
 	RETURN coalesce(CASE family(ip) WHEN 4 THEN host(ip) ELSE network(set_masklen(ip, 64))::text END, 'unknown');
 EXCEPTION WHEN invalid_text_representation THEN
 	RETURN 'unknown';

@@ -82,7 +82,7 @@ CREATE FUNCTION portal_sign_in(name text, password text, tenant text DEFAULT NUL
 RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
-	lifetime	CONSTANT interval := '8 hours';
+	lifetime	CONSTANT interval := interval '8 hours';
 	guesser		text;
 	named		record;
 	allowances	jsonb;
@@ -106,7 +106,8 @@ BEGIN
 	END IF;
 
 	allowances := guess_allowances(named.login, guesser, is_familiar => guesser <> 'unknown' AND EXISTS (
-		SELECT FROM ai_gateway.sign_in s WHERE s.ad_user_id = ANY (named.user_ids) AND guesser_at(s.address) = guesser));
+		SELECT FROM ai_gateway.sign_in s
+		 WHERE s.ad_user_id = ANY (named.user_ids) AND guesser_at(s.address) = guesser));
 	wait := charge_guess(allowances);
 	IF wait > 0 THEN
 		RETURN refuse_sign_in(sign_in_refusal('throttled') || jsonb_build_object('retry_after', wait), guesser,
