@@ -18,6 +18,8 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "compat.h"
+
 #define OLD_SHA512_ROUNDS 1000
 #define SHA512_ROUNDS 310000
 #define PBKDF2_ROUNDS 600000

@@ -24,6 +24,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "compat.h"
 #include "limits/allowance.h"
 
 #define TRANCHE "ai_gateway allowances"

@@ -51,13 +51,14 @@ CREATE FUNCTION password_obstacle(user_id integer, password text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	u		record;
+	mfa		regclass := to_regclass('mfa_registration');	-- older releases have none
 	has_mfa	boolean := false;
 BEGIN
 	SELECT a.*, to_jsonb(a) AS optional INTO STRICT u FROM ad_user a WHERE ad_user_id = user_id;
-	IF to_regclass('mfa_registration') IS NOT NULL THEN
-		EXECUTE $sql$
-			SELECT EXISTS (SELECT FROM mfa_registration WHERE ad_user_id = $1 AND isactive = 'Y' AND isvalid = 'Y')
-		$sql$ INTO has_mfa USING user_id;
+	IF mfa IS NOT NULL THEN
+		EXECUTE format($sql$
+			SELECT EXISTS (SELECT FROM %s WHERE ad_user_id = $1 AND isactive = 'Y' AND isvalid = 'Y')
+		$sql$, mfa) INTO has_mfa USING user_id;
 	END IF;
 
 	RETURN CASE
