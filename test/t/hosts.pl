@@ -14,16 +14,20 @@ my $primary = Gateway->start_erp('primary');
 my %password = (
 	north => $primary->add_agent('north', 'North Sales')->{password},
 	south => $primary->add_agent('south', 'South Sales')->{password},
-	ann => 'ann'
+	ann => 'ann',
+	front => 'a-password-for-the-portal'
 );
 
 $primary->sql(
 	q{SELECT grant_draft('north', 'C_Order');
 	  CREATE ROLE ann LOGIN PASSWORD 'ann' IN ROLE ai_gateway_approver, ai_gateway_auditor}
 );
+$primary->sql(
+	qq{SELECT create_portal('front', '$password{front}'), admit_role('North Sales')}
+);
 unlink $primary->data_dir . '/pg_hba.conf';
 $primary->append_conf('pg_hba.conf',
-	"local all north,south,ann scram-sha-256\nlocal all,replication all trust"
+	"local all north,south,ann,front scram-sha-256\nlocal all,replication all trust"
 );
 $primary->reload;
 
@@ -52,22 +56,40 @@ sub start
 
 sub serve
 {
-	my ($connection) = @_;
+	my (@arguments) = @_;
 
 	$url = start(qr/listening on (\S+)\s/,
-		qw(ai-gateway serve --port 0), $connection);
+		qw(ai-gateway serve --port 0), @arguments);
 	return;
 }
 
-# Returns the result, with its HTTP status under "http".
+sub serve_people
+{
+	my ($connection) = @_;
+
+	serve(qw(--public-url https://ai.example.com),
+		"$connection user=front password=$password{front}");
+	return;
+}
+
+sub personal_token
+{
+	return $primary->sql(
+		q{SET search_path = ai_gateway_internal, ai_gateway, adempiere;
+		  SELECT issue_token(start_sign_in(103, 'personal', 'test', '1 day'), 'personal', '1 day')}
+	);
+}
+
+# "$login" may be a person's token.  Returns the result, with its HTTP status under "http".
 sub tool
 {
 	my ($login, $name, $arguments, %headers) = @_;
+	my $token = $password{$login} ? "$login:$password{$login}" : $login;
 	my $reply = HTTP::Tiny->new(no_proxy => '127.0.0.1')->post(
 		"$url/api/ai/tools/execute",
 		{
 			headers => {
-				Authorization => "Bearer $login:$password{$login}",
+				Authorization => "Bearer $token",
 				%headers
 			},
 			content =>
@@ -231,6 +253,28 @@ is(
 	'the commands leave no setting on a pooled connection'
 );
 
+my $person = personal_token();
+
+$primary->wait_for_catchup($_) for @standbys;
+for my $route ([ directly => $direct ], [ 'through PgBouncer' => $pooled ])
+{
+	my ($how, $connection) = @$route;
+
+	serve_people($connection);
+	ok(tool($person, 'ai_health')->{standby},
+		"$how: a person reads from a standby");
+	ok(tool($person, 'ai_open_session')->{session},
+		"$how: and opens a session on the primary");
+	is(tool("${person}0", 'ai_health')->{http},
+		401, "$how: another token gets nothing on the same connections");
+}
+
+$_->sql('SELECT pg_wal_replay_pause()') for @standbys;
+$_->await(q{SELECT pg_get_wal_replay_pause_state() = 'paused'}) for @standbys;
+is(tool(personal_token(), 'ai_health')->{standby},
+	JSON::PP::false, 'a token that no standby has yet is served by the primary');
+$_->sql('SELECT pg_wal_replay_resume()') for @standbys;
+
 serve($direct);
 tool('north', 'ai_health');
 await_journal(@standbys);
@@ -245,6 +289,12 @@ is(
 	'503 the primary database is not available',
 	'while a session is unavailable'
 );
+my $for_agents = $url;
+
+serve_people($direct);
+is(tool($person, 'ai_health')->{http},
+	200, 'a portal starts, and a person reads, without the primary');
+$url = $for_agents;
 $primary->start;
 $standbys[1]->stop;
 is(tool('north', 'ai_health')->{standby},
