@@ -19,7 +19,7 @@ import figures as books
 import finding
 import mcp_servers
 import tokens
-from harness import Database, Figure, side_by_side
+from harness import HERE, Database, Figure, side_by_side
 from queries import (
     AGGREGATE,
     BY_KEY,
@@ -434,6 +434,26 @@ def measure_figures(invoices: int, rounds: int) -> None:
         subprocess.run(["dropdb", "--force", db.name], check=True)
 
 
+def measure_people(rounds: int) -> None:
+    db = Database("bench_people", 0)
+    subprocess.run(["createdb", db.name], check=True)
+    db.load("../sample/load.sql")
+    db.run("CREATE EXTENSION ai_gateway")
+
+    # "serve" refuses an agent that was not asked for its password.
+    rules = Path(db.run("SHOW hba_file")[0][0])
+    rules.write_text(
+        f"local all {os.environ['PGUSER']} trust\n"
+        f"local {db.name} all scram-sha-256\n{rules.read_text()}"
+    )
+    db.run("SELECT pg_reload_conf()")
+    subprocess.run(
+        ["node", HERE / "people.mjs", str(rounds)],
+        env={**os.environ, "PGDATABASE": db.name},
+        check=True,
+    )
+
+
 PARTS = {
     "queries": measure_queries,
     "analytic": measure_analytic,
@@ -455,16 +475,18 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("parts", nargs="*", metavar="PART")
     options = parser.parse_args()
-    known = [*PARTS, "figures"]
+    known = [*PARTS, "figures", "people"]
     parts = options.parts or known
     if not set(parts) <= set(known):
         parser.error(f"the parts are: {' '.join(known)}")
     if "mcp" in parts:
         mcp_servers.require_node()
 
-    # The figures have databases of their own, and need no orders.
+    # These have databases of their own, and need no orders.
     if "figures" in parts:
         measure_figures(options.invoices, options.rounds)
+    if "people" in parts:
+        measure_people(options.rounds)
     parts = [name for name in parts if name in PARTS]
     if not parts:
         return

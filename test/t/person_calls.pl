@@ -179,6 +179,15 @@ is(
 	'1,200 people call within a minute'
 );
 
+$primary->sql(
+	q{INSERT INTO ad_user_roles (ad_user_id, ad_client_id, ad_role_id) VALUES (5001, 10, 105), (5002, 10, 105);
+	  INSERT INTO ad_user_orgaccess (ad_user_id, ad_client_id, ad_org_id) VALUES (5001, 10, 111), (5002, 10, 122)}
+);
+my @clerks = tokens_of('clerks', 'ARRAY[5001, 5002]');
+my $org = 'SELECT max(AD_Org_ID) FROM AD_Org';
+is($primary->as('portal', join '', map { answer($_, $org) } @clerks),
+	"111\n122", 'people who share a role and a connection keep their own orgs');
+
 my $endless =
   'SELECT count(*) FROM C_OrderLine a, C_OrderLine b, C_OrderLine c, C_OrderLine d, C_OrderLine e';
 my $running =
