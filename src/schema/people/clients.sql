@@ -172,7 +172,7 @@ BEGIN
 	VALUES (url, 'document', client_name_in(metadata), redirect_uris_in(metadata), network_of(address))
 		ON CONFLICT (client_id)
 		DO UPDATE SET name = excluded.name, redirect_uris = excluded.redirect_uris, registered = now();
-	RETURN '{}';
+	RETURN json_build_object();
 END
 $$;
 CALL declare_portal_act('portal_keep_client_document');

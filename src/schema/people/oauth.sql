@@ -263,7 +263,7 @@ BEGIN
 	   FROM ai_gateway.token t JOIN ai_gateway.sign_in s USING (sign_in_id)
 	  WHERE t.token_hash = token_hash(request->>'token') AND t.purpose IN ('access', 'refresh')
 		AND s.client_id = request->>'client_id';
-	RETURN '{}';
+	RETURN json_build_object();
 END
 $$;
 CALL declare_portal_act('portal_revoke_token');
