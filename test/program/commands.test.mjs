@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { launchBrowser } from './browser.mjs';
 import { agent, sql } from './harness.mjs';
 
 const directory = mkdtempSync(join(tmpdir(), 'ai-gateway-commands.'));
@@ -127,17 +127,7 @@ describe('report', () => {
   let browser, page, clerk, rogue;
 
   before(async () => {
-    browser = await chromium.launch({
-      executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-      args: [
-        '--disable-gpu',
-        '--disable-quic',
-        '--no-first-run',
-        '--disable-background-networking',
-        '--disable-component-update',
-        '--disable-sync',
-      ],
-    });
+    browser = await launchBrowser();
     // The page's policy is off, so that it cannot cover for a fault in the escaping.
     page = await browser.newPage({ bypassCSP: true, viewport: { width: 400, height: 800 } });
   });

@@ -91,8 +91,9 @@ show_roles(Visit *visit)
 Reply
 choose_role(Visit *visit)
 {
-	return act(visit, "portal_choose_role", FIELDS("role_id"), "/roles",
-			   "This browser now uses the role that you chose.");
+	return act(
+		visit, "portal_choose_role", FIELDS("role_id"), "/roles",
+		"This browser now uses the role that you chose. Your assistants and tokens keep theirs.");
 }
 
 /* The person's roles, for a list in which the sign-in's own is selected. */
@@ -192,7 +193,8 @@ show_calls(Visit *visit)
 		const char *status = json_text(call, "status");
 
 		mark_up_time(call, "created");
-		add_in_words(call, "row_count", json_get(call, "rows"), put_count);
+		if (is_equal(status, "Success") && json_text(call, "sql") != NULL)
+			add_in_words(call, "row_count", json_get(call, "rows"), put_count);
 		add_in_words(call, "time", json_get(call, "ms"), put_milliseconds);
 		cJSON_AddBoolToObject(call, "is_answered",
 							  is_equal(status, "Success"));

@@ -140,6 +140,7 @@ sign_in_with_password(Visit *visit)
 	const char *tenant = visit_field(visit, "tenant");
 	cJSON *arguments;
 	cJSON *result;
+	cJSON *data;
 
 	if (options.oidc_issuer != NULL)
 		return error_page(
@@ -153,10 +154,16 @@ sign_in_with_password(Visit *visit)
 	cJSON_AddStringToObject(arguments, "address",
 							client_address(visit->request));
 	result = portal_call(visit->request, "portal_sign_in", arguments);
-	if (json_get(result, "error") != NULL)
-		return render_refusal(visit, sign_in_html, describe_form(visit),
-							  result);
-	return finish_sign_in(visit, result, visit_field(visit, "next"));
+	if (json_get(result, "error") == NULL)
+		return finish_sign_in(visit, result, visit_field(visit, "next"));
+
+	data = describe_form(visit);
+	cJSON_AddBoolToObject(
+		data, "asks_for_tenant",
+		tenant != NULL ||
+			is_equal(json_text(json_get(result, "error"), "cause"),
+					 "tenant_needed"));
+	return render_refusal(visit, sign_in_html, data, result);
 }
 
 /* With "next", for someone who finds another person signed in. */

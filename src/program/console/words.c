@@ -53,7 +53,7 @@ char *
 put_milliseconds(double value)
 {
 	if (value < 1000)
-		return put_amount(value, "ms");
+		return put_amount(value < 10 ? value : round(value), "ms");
 	if (value < 60 * 1000)
 		return put_amount(value / 1000, "s");
 	return put_amount(value / (60 * 1000), "min");
