@@ -5,7 +5,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).c
 
 C_FILES := $(sort $(shell find src -name '*.[ch]'))
 PROGRAM_FILES = $(filter src/program/%,$(C_FILES))
-PROGRAM_PAGES := $(shell find src/program -name '*.html' -o -name '*.css')
+PROGRAM_PAGES := $(shell find src/program -name '*.html' -o -name '*.css' -o -name '*.js' -o -name '*.svg')
 PROGRAM_SOURCES = $(filter %.c,$(PROGRAM_FILES))
 LIBRARY_FILES = $(filter-out $(PROGRAM_FILES),$(C_FILES))
 
