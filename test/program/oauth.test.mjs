@@ -6,7 +6,7 @@ import { launchBrowser, press, signInWithPassword } from './browser.mjs';
 import { sql } from './harness.mjs';
 import { query, send } from './http_client.mjs';
 import { assistant, consent, listen } from './oauth_client.mjs';
-import { admit, consoleToken, personalToken, servePortal } from './portal.mjs';
+import { admit, consoleToken, personalToken, portalEnv, servePortal } from './portal.mjs';
 
 const CALLBACK = 'https://client.example/callback';
 const LOOPBACK = 'http://127.0.0.1/callback';
@@ -179,6 +179,30 @@ test("the role is one of the person's own", async () => {
   const alpine = consoleToken('Alpine Rep');
   refusedInPlace(await answer({}, alpine), /no such role/, 403);
   await works(await tokens({ role_id: ALPINE_SALES }, alpine));
+});
+
+test('a client has only the role that the person chose for it', async () => {
+  const { access_token } = await flow().tokens({ role_id: FIELD_SALES });
+  const call = (token, tool, role_id) => send(server, `POST /api/ai/tools/${tool}`, { as: { token }, body: { role_id } });
+  assert.equal((await call(access_token, 'ai_whoami', FIELD_SALES)).status, 200);
+  for (const tool of ['ai_whoami', 'ai_open_session'])
+    refusedInPlace(await call(access_token, tool, NORTH_SALES), /was not given role 103.*Connections/, 403);
+  assert.equal((await call(personalToken('North Rep').token, 'ai_whoami', FIELD_SALES)).status, 200);
+});
+
+test("a leaver's refused call ends all their sign-ins, and nobody else's", async () => {
+  const [used, idle] = [personalToken('Alpine Rep'), personalToken('Alpine Rep')];
+  const other = personalToken('South Rep');
+  // In one transaction, so that no sweep sees the absence.
+  sql(`BEGIN;
+    UPDATE ad_user SET isactive = 'N' WHERE ad_user_id = ${used.id};
+    SET SESSION AUTHORIZATION ${portalEnv().PGUSER};
+    SELECT ai_gateway.ai_whoami(signature => '${used.token}');
+    RESET SESSION AUTHORIZATION;
+    UPDATE ad_user SET isactive = 'Y' WHERE ad_user_id = ${used.id};
+    COMMIT`);
+  for (const { token } of [used, idle]) await isDead({ access_token: token });
+  await works({ access_token: other.token });
 });
 
 test('a redirect URI must be a registered one, but for the port on loopback', async () => {
