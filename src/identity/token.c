@@ -272,6 +272,14 @@ aig_check_token(const char *signature, int32 role_id, AuditEntry *entry)
 	if (role_id == NO_ID || role_id == linitial_int(role->role_ids))
 		return role;
 
+	/* The person consented to one role, and the model writes "role_id". */
+	if (strcmp(token->purpose, "access") == 0)
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("this connection was not given role %d", role_id),
+			errhint(
+				"Leave out role_id and session, or ask the user to switch this connection's role in the console, under Connections."));
+
 	aig_require_good_standing(role);
 	role = aig_admission_of(role_id);
 	if (role == NULL || !may_take(role, token->user_id))
