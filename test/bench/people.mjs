@@ -29,7 +29,8 @@ function table(...header) {
 // Copies of North Rep, each with the role North Sales.
 function hire() {
   const copies = (name, changes, condition) => `
-    INSERT INTO ${name} SELECT (jsonb_populate_record(t, jsonb_build_object('ad_user_id', ${FIRST_USER} + n, ${changes}))).*
+    INSERT INTO ${name}
+    SELECT (jsonb_populate_record(t, jsonb_build_object('ad_user_id', ${FIRST_USER} + n, ${changes}))).*
       FROM ${name} t, generate_series(1, ${PEOPLE}) n WHERE ${condition};`;
   sql(
     copies('ad_user', `'name', 'Staff ' || n, 'ad_user_uu', gen_random_uuid()`, 'ad_user_id = 103') +

@@ -261,10 +261,14 @@ for my $route ([ directly => $direct ], [ 'through PgBouncer' => $pooled ])
 	my ($how, $connection) = @$route;
 
 	serve_people($connection);
-	ok(tool($person, 'ai_health')->{standby},
-		"$how: a person reads from a standby");
-	ok(tool($person, 'ai_open_session')->{session},
-		"$how: and opens a session on the primary");
+	ok(
+		tool($person, 'ai_health')->{standby},
+		"$how: a person reads from a standby"
+	);
+	ok(
+		tool($person, 'ai_open_session')->{session},
+		"$how: and opens a session on the primary"
+	);
 	is(tool("${person}0", 'ai_health')->{http},
 		401, "$how: another token gets nothing on the same connections");
 }
@@ -272,7 +276,8 @@ for my $route ([ directly => $direct ], [ 'through PgBouncer' => $pooled ])
 $_->sql('SELECT pg_wal_replay_pause()') for @standbys;
 $_->await(q{SELECT pg_get_wal_replay_pause_state() = 'paused'}) for @standbys;
 is(tool(personal_token(), 'ai_health')->{standby},
-	JSON::PP::false, 'a token that no standby has yet is served by the primary');
+	JSON::PP::false,
+	'a token that no standby has yet is served by the primary');
 $_->sql('SELECT pg_wal_replay_resume()') for @standbys;
 
 serve($direct);

@@ -186,7 +186,8 @@ $primary->sql(
 my @clerks = tokens_of('clerks', 'ARRAY[5001, 5002]');
 my $org = 'SELECT max(AD_Org_ID) FROM AD_Org';
 is($primary->as('portal', join '', map { answer($_, $org) } @clerks),
-	"111\n122", 'people who share a role and a connection keep their own orgs');
+	"111\n122",
+	'people who share a role and a connection keep their own orgs');
 
 my $endless =
   'SELECT count(*) FROM C_OrderLine a, C_OrderLine b, C_OrderLine c, C_OrderLine d, C_OrderLine e';
