@@ -168,7 +168,7 @@ test('only a signed-in person, on our own page, can consent', async () => {
   for (const decision of ['deny', undefined]) assert.deepEqual(answerOf(await answer({ decision })), denied);
 });
 
-test("the role is one of the person's own", async () => {
+test("the role is one of the person's own, and shows only their tenant", async () => {
   const { answer, tokens } = flow();
   const { access_token } = await tokens({ role_id: FIELD_SALES });
   const me = await send(server, 'POST /api/ai/tools/ai_whoami', { as: { token: access_token }, body: {} });
@@ -178,7 +178,14 @@ test("the role is one of the person's own", async () => {
 
   const alpine = consoleToken('Alpine Rep');
   refusedInPlace(await answer({}, alpine), /no such role/, 403);
-  await works(await tokens({ role_id: ALPINE_SALES }, alpine));
+  for (const [role_id, as] of [
+    [NORTH_SALES, browser],
+    [ALPINE_SALES, alpine],
+  ]) {
+    const token = (await tokens({ role_id }, as)).access_token;
+    const { json } = await query(server, { token }, 'SELECT DISTINCT AD_Client_ID FROM C_Order');
+    assert.deepEqual(json.rows, [[Number(sql(`SELECT ad_client_id FROM ad_role WHERE ad_role_id = ${role_id}`))]]);
+  }
 });
 
 test('a client has only the role that the person chose for it', async () => {
@@ -306,6 +313,15 @@ test('a gateway at another URL takes neither the code nor the tokens', async (t)
   refused(await redeem({ code }, {}, other), 'invalid_grant');
   const tokens = granted(await redeem({ code }));
   await isDead(tokens, other);
+
+  // A request that calls no tool never reaches the gate.
+  const ping = {
+    as: { token: tokens.access_token },
+    body: { jsonrpc: '2.0', id: 1, method: 'ping' },
+    headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+  };
+  assert.equal((await send(server, 'POST /mcp', ping)).status, 200);
+  assert.equal((await send(other, 'POST /mcp', ping)).status, 401);
   refused(await renew(tokens, {}, other), 'invalid_grant');
   await works(granted(await renew(tokens)));
 });
