@@ -8,7 +8,9 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
@@ -83,6 +85,26 @@ find_impersonated(Call *call)
 	return agent;
 }
 
+static char *
+session_login(void)
+{
+	return GetUserNameFromId(GetSessionUserId(), false);
+}
+
+/* A call on an agent's second login is counted and audited as on its first. */
+static Agent *
+find_own_agent(Call *call)
+{
+	Agent *agent = aig_find_agent(call->entry.login, true);
+
+	if (strcmp(agent->name, call->entry.login) != 0)
+	{
+		call->login = get_role_oid(agent->name, false);
+		call->entry.login = pstrdup(agent->name);
+	}
+	return agent;
+}
+
 void
 aig_pass_door(Call *call)
 {
@@ -94,7 +116,7 @@ aig_pass_door(Call *call)
 	else if (aig_is_portal(entry->login))
 		agent = find_person(call);
 	else
-		agent = aig_find_agent(entry->login, true);
+		agent = find_own_agent(call);
 
 	call->agent = agent;
 	call->limits = agent->limits;
@@ -105,6 +127,8 @@ aig_pass_door(Call *call)
 	entry->created_by = entry->user_id;
 
 	aig_require_good_standing(agent);
+	if (!call->tool.impersonates)
+		aig_require_current_login(agent, session_login());
 	aig_require_current_standby();
 	if (!call->tool.impersonates)
 		aig_take_ticket(&call->ticket, agent, aig_account_of(call), entry->created,
@@ -180,7 +204,7 @@ aig_admit(Call *call)
 	AuditEntry *entry = &call->entry;
 
 	if (!call->tool.impersonates)
-		aig_require_harmless_login(entry->login);
+		aig_require_harmless_login(session_login());
 	else if (!call->agent->is_admitted)
 		aig_require_harmless_login(call->agent->name);
 	aig_require_bounded_arguments(call);

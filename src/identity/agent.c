@@ -96,6 +96,8 @@ load_agent(Search search)
 	Row *row = aig_read_row(evidence, search);
 	char *erp;
 	Agent *agent;
+	Datum tables_by_role;
+	bool has_one_list;
 
 	if (row == NULL || installation == NULL)
 		return NULL;
@@ -114,6 +116,8 @@ load_agent(Search search)
 	agent->gateway_enabled = aig_row_flag(installation, "enabled");
 	agent->revoked = aig_row_time(row, "revoked") != DT_NOEND;
 	agent->expires = aig_row_time(row, "expires");
+	agent->old_login = aig_row_text(row, "old_login");
+	agent->old_login_ends = aig_row_time(row, "old_login_ends");
 	agent->calls_per_minute = aig_row_id(row, "calls_per_minute");
 	agent->budget = (Spending){read_budget(row, "rows_per_day", 1),
 							   read_budget(row, "bytes_per_day", 1),
@@ -133,7 +137,20 @@ load_agent(Search search)
 		psprintf("pg_catalog, %s, pg_temp", quote_identifier(erp));
 	agent->grants = aig_new_grants(erp, aig_row_array(row, "tables"),
 								   aig_row_array(row, "orgs"));
+	tables_by_role = aig_row_datum(row, "tables_by_role", &has_one_list);
+	if (!has_one_list)
+		aig_grant_by_role(agent->grants, tables_by_role);
 	return agent;
+}
+
+/* The agent whose second login this is, or NO_ID; see admin/rotation.sql. */
+static int32
+second_login_of(const char *login)
+{
+	Row *row = aig_read_row(NULL, (Search){aig_own_namespace(), "agent",
+										   "second_login", .text = login});
+
+	return row ? aig_row_id(row, "agent_id") : NO_ID;
 }
 
 /*
@@ -150,7 +167,8 @@ aig_is_agent(PG_FUNCTION_ARGS)
 	aig_require_matching_version();
 	row = aig_read_row(
 		NULL, (Search){aig_own_namespace(), "agent", "name", .text = login});
-	PG_RETURN_BOOL(row != NULL && !aig_row_flag(row, "admitted"));
+	PG_RETURN_BOOL((row != NULL && !aig_row_flag(row, "admitted")) ||
+				   second_login_of(login) != NO_ID);
 }
 
 static void
@@ -203,7 +221,9 @@ aig_find_agent(const char *name, bool as_login)
 {
 	Agent *agent = look_up(name, NO_ID);
 
-	if (agent == NULL || (as_login && agent->is_admitted))
+	if (as_login && (agent == NULL || agent->is_admitted))
+		agent = look_up(NULL, second_login_of(name));
+	if (agent == NULL)
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("login \"%s\" is not an agent", name),
@@ -282,6 +302,20 @@ aig_require_good_standing(const Agent *agent)
 			errmsg("%s \"%s\" has expired", kind, agent->name),
 			errhint(
 				"Ask the administrator to renew it with ai_gateway.alter_agent()."));
+}
+
+/* PostgreSQL looks at a password's end only when the password is given. */
+void
+aig_require_current_login(const Agent *agent, const char *login)
+{
+	if (agent->old_login != NULL && strcmp(agent->old_login, login) == 0 &&
+		agent->old_login_ends <= GetCurrentTimestamp())
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("the password of login \"%s\" was rotated, and ended at %s",
+				   login, aig_time_text(agent->old_login_ends)),
+			errhint(
+				"Do not retry; ask the administrator for the new login and password."));
 }
 
 /*

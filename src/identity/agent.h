@@ -42,6 +42,8 @@ typedef struct Agent
 	bool gateway_enabled;
 	bool revoked;
 	TimestampTz expires;
+	char *old_login; /* whose password has been rotated, or NULL */
+	TimestampTz old_login_ends;
 
 	char *search_path;
 	Evidence *evidence;
@@ -52,6 +54,7 @@ extern Agent *aig_admitted_role(int32 agent_id);
 extern Agent *aig_admission_of(int32 role_id);
 extern char *aig_time_text(TimestampTz time);
 extern void aig_require_good_standing(const Agent *agent);
+extern void aig_require_current_login(const Agent *agent, const char *login);
 extern bool aig_has_tool(const Agent *agent, const char *name);
 extern void aig_require_tool(const Agent *agent, const char *name);
 extern void aig_require_harmless_login(const char *login);

@@ -8,10 +8,12 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "commands/dbcommands.h"
 #include "fmgr.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/json.h"
 #include "utils/lsyscache.h"
 
 #include "rights/rights.h"
@@ -23,6 +25,7 @@ PG_FUNCTION_INFO_V1(aig_create_login);
 PG_FUNCTION_INFO_V1(aig_require_plain_login);
 PG_FUNCTION_INFO_V1(aig_set_login_limits);
 PG_FUNCTION_INFO_V1(aig_set_login_password);
+PG_FUNCTION_INFO_V1(aig_set_login_term);
 PG_FUNCTION_INFO_V1(aig_end_connections);
 PG_FUNCTION_INFO_V1(aig_drop_login);
 
@@ -110,6 +113,29 @@ aig_set_login_password(PG_FUNCTION_ARGS)
 			? psprintf("ALTER ROLE %s NOLOGIN PASSWORD NULL", login)
 			: psprintf("ALTER ROLE %s PASSWORD %s", login,
 					   literal_argument(fcinfo, 1)));
+	PG_RETURN_VOID();
+}
+
+/*
+ * set_login_term(login regrole, valid_until timestamptz, can_log_in boolean),
+ * where a NULL for the last leaves that as it is.
+ */
+Datum
+aig_set_login_term(PG_FUNCTION_ARGS)
+{
+	const char *login =
+		plain_login(PG_ARGISNULL(0) ? InvalidOid : PG_GETARG_OID(0));
+	const char *until = "infinity";
+	const char *attribute = "";
+
+	/* JSON's form of a time reads back the same under any DateStyle. */
+	if (!PG_ARGISNULL(1))
+		until =
+			JsonEncodeDateTime(NULL, PG_GETARG_DATUM(1), TIMESTAMPTZOID, NULL);
+	if (!PG_ARGISNULL(2))
+		attribute = PG_GETARG_BOOL(2) ? "LOGIN" : "NOLOGIN";
+	aig_run_as_superuser(psprintf("ALTER ROLE %s %s VALID UNTIL %s", login,
+								  attribute, quote_literal_cstr(until)));
 	PG_RETURN_VOID();
 }
 

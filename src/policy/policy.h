@@ -17,6 +17,7 @@ typedef struct TableGrant
 {
 	char *table;   /* lower case */
 	List *columns; /* lower case; NIL for all */
+	int32 role_id; /* under which it holds; NO_ID for all */
 } TableGrant;
 
 /* An agent's own boundaries, which only ever narrow its role. */
@@ -121,6 +122,9 @@ typedef struct Customization
 /* grants.c */
 extern Grants *aig_new_grants(const char *erp_schema, ArrayType *tables,
 							  ArrayType *orgs);
+extern void aig_grant_by_role(Grants *grants, Datum lists);
+extern TableGrant *aig_find_grant(const Grants *grants, int32 role_id,
+								  const char *relname);
 
 /* policy.c */
 extern Policy *aig_policy(Grants *grants, int32 user_id, int32 role_id,

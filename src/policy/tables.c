@@ -216,7 +216,6 @@ identify_table(Policy *policy, Relation rel, Evidence *evidence)
 {
 	Table *table = palloc0(sizeof(Table));
 	Row *entry = NULL;
-	ListCell *cell;
 
 	table->owner = policy;
 	table->evidence = evidence;
@@ -230,9 +229,8 @@ identify_table(Policy *policy, Relation rel, Evidence *evidence)
 		entry != NULL &&
 		(aig_row_id(entry, "accesslevel") & ACCESS_LEVEL_ORG) == 0;
 
-	foreach(cell, policy->grants->tables)
-		if (strcmp(((TableGrant *) lfirst(cell))->table, table->relname) == 0)
-			table->grant = lfirst(cell);
+	table->grant =
+		aig_find_grant(policy->grants, policy->role->id, table->relname);
 
 	table->policy.relid = RelationGetRelid(rel);
 	table->policy.name =

@@ -76,6 +76,8 @@ CODE = \
 	admin/implied_tables \
 	admin/logins \
 	admin/agent_settings \
+	admin/table_lists \
+	admin/rotation \
 	admin/agents \
 	admin/people \
 	people/portals \

@@ -25,6 +25,20 @@ is(
 	'it starts as 1.0'
 );
 
+# An agent whose two roles share the list that 1.0 drew, and one that has expired.
+$node->sql(<<'SQL');
+SELECT create_agent('twofold', 'Support', other_roles => '{Warehouse}');
+SELECT create_agent('lapsed', 'North Sales', expires => '1 microsecond');
+SQL
+
+sub readable_by_twofold
+{
+	return $node->sql(<<'SQL');
+SELECT role_id, count(*) FROM agent, unnest(role_ids) role_id, agent_reach(name, role_id)
+ WHERE name = 'twofold' AND readable GROUP BY role_id ORDER BY role_id
+SQL
+}
+
 # What a site has built on top.
 $node->sql(<<'SQL');
 CREATE ROLE chief LOGIN IN ROLE ai_gateway_admin;
@@ -135,6 +149,7 @@ is_deeply(users_of_erp_triggers($node),
 my ($old_keys, $old_interface) = (result_keys(), interface());
 $node->sql('SELECT verify_audit()');
 my $old_rows = stored_rows($node);
+my $old_reach = readable_by_twofold();
 
 $node->stop;
 delete $node->{_install_path};
@@ -158,11 +173,27 @@ is($node->complaint('ALTER EXTENSION ai_gateway UPDATE'), '', 'it updates');
 my $new_rows = stored_rows($node);
 is_deeply({ %$new_rows{ keys %$old_rows } },
 	$old_rows, 'every table and sequence is as it was');
+
+# Left out, this argument means what it did; given as NULL, it now draws a warning.
+delete $old_interface->{
+	'ai_gateway_admin|alter_agent|5|json expires interval DEFAULT NULL::interval'
+};
 is_deeply(missing_from(interface(), $old_interface),
 	[], 'every role keeps its functions, arguments and columns');
 is_deeply(missing_from(result_keys(), $old_keys),
 	[], 'every result keeps its keys');
 cmp_ok(keys %$old_keys, '>', 500, 'of which there are many');
+
+is(readable_by_twofold(), $old_reach, 'a shared list keeps its meaning');
+$node->sql("SELECT alter_agent('twofold', clear => '{tables}')");
+isnt(readable_by_twofold(), $old_reach, 'until it is drawn again');
+is(
+	$node->sql(
+		"SELECT rolvaliduntil = expires FROM agent JOIN pg_roles ON rolname = name WHERE name = 'lapsed'"
+	),
+	't',
+	"an expired agent's password has ended"
+);
 
 is($node->sql('SELECT count(*) > 0 FROM public.risks, public.busy'),
 	't', "the site's views still work");

@@ -63,7 +63,7 @@ wrong_token(void)
 {
 	return failure(
 		SQLSTATE_LOGIN_REFUSED, "the name or the password is wrong",
-		"The token is the agent's name, a colon, and its password. If it is right, the administrator finds the cause in the log of ai-gateway serve.");
+		"The token is the agent's name, a colon, and its password. If it is right, the agent may have expired or been revoked; the administrator finds the cause in the log of ai-gateway serve.");
 }
 
 /* Sets "answer" and returns true, unless the query fails. */
@@ -135,7 +135,7 @@ explain_connection(const Link *link, Server server, PGconn *connection)
 				   : connection_failure(
 						 link, connection, SQLSTATE_LOGIN_REFUSED,
 						 "the login was refused",
-						 "Check PGUSER and PGPASSWORD in the client's configuration.");
+						 "Check PGUSER and PGPASSWORD in the client's configuration. If they are right, the agent may have expired or been revoked: ask the administrator.");
 
 	/*
 	 * PostgreSQL looks for the database, and for a free connection, only after

@@ -157,13 +157,6 @@ BEGIN
 END
 $$;
 
--- The tables to store: those named, or else those behind the agent's roles.
-CREATE FUNCTION granted_tables(a agent, named text[]) RETURNS text[]
-LANGUAGE sql AS $$
-	SELECT CASE WHEN named IS NOT NULL THEN table_list(named)
-				ELSE ARRAY(SELECT entry FROM default_tables(a) ORDER BY table_name COLLATE "C") END
-$$;
-
 -- What is risky about an agent's roles and ERP user.  create_agent() warns of it, and checkup() reports it.
 CREATE FUNCTION identity_risks(a agent) RETURNS TABLE (finding text, remedy text)
 LANGUAGE sql STABLE AS $$

@@ -6,14 +6,18 @@
 -- An agent as administrators are shown it, and as the audit records it.
 CREATE FUNCTION agent_summary(a agent) RETURNS jsonb
 LANGUAGE sql STABLE
-RETURN to_jsonb(a) - '{admitted,own_user,tables_from_role}'::text[] || jsonb_build_object('ad_role_id', a.role_ids[1]);
+RETURN to_jsonb(a) - '{admitted,own_user,tables_from_role,tables_by_role,added_tables,removed_tables}'::text[]
+	   - '{second_login,old_login,old_login_ends}'::text[] || jsonb_build_object('ad_role_id', a.role_ids[1])
+	   || jsonb_strip_nulls(jsonb_build_object(
+			'tables_by_role', a.tables_by_role, 'added_tables', a.added_tables, 'removed_tables', a.removed_tables,
+			'old_login', a.old_login, 'old_login_ends', a.old_login_ends));
 
 -- The settings that differ between two states of an agent, with their later values.
 CREATE FUNCTION changed_settings(earlier agent, later agent) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN (SELECT coalesce(jsonb_object_agg(key, value), '{}')
 		  FROM jsonb_each(agent_summary(later))
-		 WHERE value <> agent_summary(earlier) -> key);
+		 WHERE value IS DISTINCT FROM agent_summary(earlier) -> key);
 
 -- The agent of this name, which the caller was given as "argument".  The lock keeps two administrators apart.  It is
 -- FOR NO KEY UPDATE, which does not wait for an agent's open transaction that has stored a session or a draft.
@@ -54,7 +58,7 @@ BEGIN
 		PERFORM fail('reserved_name', format('PostgreSQL reserves the name "%s"', login),
 			'Use a name such as sales_bot.');
 	ELSIF EXISTS (SELECT FROM pg_roles WHERE rolname = login) OR is_portal(login)
-		  OR EXISTS (SELECT FROM ai_gateway.agent WHERE name = login) THEN
+		  OR EXISTS (SELECT FROM ai_gateway.agent WHERE login IN (name, second_login)) THEN
 		PERFORM fail('duplicate_object', format('a role or an agent named "%s" already exists', login),
 			'An agent needs a login of its own; choose another name.');
 	END IF;
@@ -94,8 +98,7 @@ $$;
 CREATE FUNCTION insert_agent(a agent, tables text[], orgs integer[], tools text[]) RETURNS agent
 LANGUAGE plpgsql AS $$
 BEGIN
-	a.tables := granted_tables(a, tables);
-	a.tables_from_role := tables IS NULL;
+	a := with_tables(a, tables);
 	a.orgs := orgs;
 	a.tools := tool_list(tools);
 
@@ -175,6 +178,7 @@ CREATE FUNCTION update_agent(a agent) RETURNS void
 LANGUAGE sql AS $$
 	UPDATE ai_gateway.agent
 	   SET role_ids = a.role_ids, tables = a.tables, tables_from_role = a.tables_from_role, orgs = a.orgs,
+		   tables_by_role = a.tables_by_role, added_tables = a.added_tables, removed_tables = a.removed_tables,
 		   tools = a.tools, require_signature = a.require_signature, expires = a.expires, revoked = a.revoked,
 		   calls_per_minute = a.calls_per_minute, drafts_per_hour = a.drafts_per_hour,
 		   rows_per_day = a.rows_per_day, bytes_per_day = a.bytes_per_day, ms_per_day = a.ms_per_day,
@@ -185,13 +189,15 @@ LANGUAGE sql AS $$
 $$;
 
 -- NULL leaves a setting as it is, so "clear" names those that are to be unset; a new value wins over that.
+-- To create_agent(), though, expires => NULL means never.  So that this NULL can be told from none and draw a warning,
+-- the default of "expires" is a time that nobody would give.
 -- It holds the agent's row while it waits for any other lock, and a revocation would wait behind it: hence the timeout.
 CREATE FUNCTION alter_agent(
 	name				text,
 	role				text DEFAULT NULL,
 	tables				text[] DEFAULT NULL,
 	orgs				integer[] DEFAULT NULL,
-	expires				interval DEFAULT NULL,
+	expires				interval DEFAULT '-1 microsecond',
 	calls_per_minute	integer DEFAULT NULL,
 	default_rows		integer DEFAULT NULL,
 	max_rows			integer DEFAULT NULL,
@@ -207,7 +213,9 @@ CREATE FUNCTION alter_agent(
 	time_per_day		interval DEFAULT NULL,
 	require_signature	boolean DEFAULT NULL,
 	drafts_per_hour		integer DEFAULT NULL,
-	clear				text[] DEFAULT NULL
+	clear				text[] DEFAULT NULL,
+	add_tables			text[] DEFAULT NULL,
+	remove_tables		text[] DEFAULT NULL
 ) RETURNS json
 LANGUAGE plpgsql SET lock_timeout = '2s' AS $$
 #variable_conflict use_variable
@@ -215,8 +223,8 @@ DECLARE
 	old			ai_gateway.agent := find_agent(name, argument => 'name');
 	a			ai_gateway.agent := old;
 	cleared		text[] := ARRAY(SELECT lower(btrim(c)) FROM unnest(clear) c);
-	clearable	CONSTANT text[] :=
-		'{tables,orgs,tools,expires,revoked,rows_per_day,bytes_per_day,time_per_day}'::text[];
+	clearable	CONSTANT text[] := '{tables,orgs,tools,expires,revoked,rows_per_day,bytes_per_day,time_per_day,
+									 add_tables,remove_tables,old_password}'::text[];
 BEGIN
 	PERFORM enter_erp();
 	IF NOT cleared <@ clearable THEN
@@ -232,7 +240,15 @@ BEGIN
 		PERFORM refuse_admitted(a, 'signatures', 'Leave require_signature out: each call has a person''s token.');
 	END IF;
 
+	IF expires IS NULL AND a.expires IS NOT NULL AND 'expires' <> ALL (cleared) THEN
+		RAISE WARNING 'expires => NULL leaves the expiry of "%" as it is', name
+			USING HINT = 'To have it never expire, use clear => ''{expires}''.';
+	END IF;
+	expires := nullif(expires, '-1 microsecond');
+
 	-- The settings that can be unset
+	a.added_tables := unless_cleared(a.added_tables, 'add_tables', cleared);
+	a.removed_tables := unless_cleared(a.removed_tables, 'remove_tables', cleared);
 	a.orgs := coalesce(orgs, unless_cleared(a.orgs, 'orgs', cleared));
 	a.tools := coalesce(tool_list(tools), unless_cleared(a.tools, 'tools', cleared));
 	a.expires := coalesce(expiry(expires), unless_cleared(a.expires, 'expires', cleared));
@@ -264,16 +280,28 @@ BEGIN
 	END IF;
 
 	-- A list of tables that was drawn from the roles follows a change of roles.
-	IF tables IS NOT NULL OR 'tables' = ANY (cleared) OR (a.tables_from_role AND a.role_ids <> old.role_ids) THEN
-		a.tables := granted_tables(a, tables);
-		a.tables_from_role := tables IS NULL;
+	IF tables IS NOT NULL OR 'tables' = ANY (cleared)
+	   OR (a.tables_from_role AND (a.role_ids <> old.role_ids OR cleared && '{add_tables,remove_tables}')) THEN
+		a := with_tables(a, tables);
+	ELSIF cleared && '{add_tables,remove_tables}' THEN
+		PERFORM fail('invalid_parameter_value', format('the tables of "%s" were named, not drawn from its role', name),
+			'Change them with add_tables, remove_tables or tables.');
+	END IF;
+	IF add_tables IS NOT NULL OR remove_tables IS NOT NULL THEN
+		a := with_amendments(a, add_tables, remove_tables);
 	END IF;
 
 	PERFORM update_agent(a);
 	IF timeout IS NOT NULL AND a.admitted THEN
 		PERFORM limit_portals();
-	ELSIF timeout IS NOT NULL AND own_login(a) IS NOT NULL THEN
+	ELSIF timeout IS NOT NULL THEN
 		PERFORM limit_login(a);
+	END IF;
+	IF 'old_password' = ANY (cleared) THEN
+		a := end_old_password(a);
+	END IF;
+	IF expires IS NOT NULL OR cleared && '{expires,revoked,old_password}' THEN
+		PERFORM set_login_terms(a, reinstated => 'revoked' = ANY (cleared));
 	END IF;
 	PERFORM record_act('alter_agent', a, changed_settings(old, a));
 	RETURN agent_summary(a);
@@ -281,42 +309,44 @@ END
 $$;
 CALL declare_act('alter_agent');
 
--- For an agent or a portal.  Connections and sessions that were opened with the old password are closed.
-CREATE FUNCTION rotate_password(name text, password text DEFAULT NULL) RETURNS json
+-- For an agent or a portal.  Without an "overlap", the connections and sessions that were opened with the old password
+-- are closed.  With one, see rotation.sql.
+CREATE FUNCTION rotate_password(name text, password text DEFAULT NULL, overlap interval DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
 	secret	text := choose_password(password);
 	a		ai_gateway.agent := CASE WHEN is_portal(name) THEN portal_login(name)
 									 ELSE find_agent(name, argument => 'name') END;
-	login	regrole := CASE WHEN NOT a.admitted THEN own_login(a) END;
+	terms	jsonb;
 BEGIN
 	PERFORM refuse_admitted(a, 'password', 'To make a person sign in again, use end_sign_ins().');
-	IF is_borrowed(a) THEN
+	IF is_borrowed(name) THEN
 		PERFORM fail('object_in_use',
 			format('login "%s" belongs to database "%s", of which this is a copy', name, login_made_for(name)),
 			'Change the password there, or make an agent of another name here.');
-	ELSIF login IS NULL THEN
-		PERFORM create_login(a, secret);
-	ELSE
-		PERFORM disconnect(login);
-		PERFORM set_login_password(login, scram_verifier(secret));
 	END IF;
-	PERFORM close_sessions(a.agent_id);
-	PERFORM record_act('rotate_password', a);
-	RETURN json_build_object('name', name, 'password', secret);
+
+	a := CASE WHEN overlap IS NULL THEN replace_password(a, secret) ELSE add_password(a, secret, overlap) END;
+	terms := CASE WHEN overlap IS NULL THEN '{}'::jsonb ELSE jsonb_build_object(
+		'login', current_login(a), 'old_login', a.old_login,
+		'old_login_ends', date_trunc('second', login_ends(a, a.old_login))) END;
+	PERFORM record_act('rotate_password', a, terms);
+	RETURN jsonb_build_object('name', name, 'login', current_login(a), 'password', secret) || terms;
 END
 $$;
 CALL declare_act('rotate_password');
 
--- The login stays, so that its further attempts are told why, and are audited.
+-- Its logins can no longer connect.  Open connections stay, so that their further calls are told why, and are audited.
 CREATE FUNCTION revoke_agent(name text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
 	a ai_gateway.agent := find_agent(name, argument => 'name');
 BEGIN
-	UPDATE ai_gateway.agent SET revoked = coalesce(revoked, clock_timestamp()) WHERE agent_id = a.agent_id;
+	UPDATE ai_gateway.agent SET revoked = coalesce(revoked, clock_timestamp()) WHERE agent_id = a.agent_id
+	RETURNING * INTO a;
+	PERFORM set_login_terms(a);
 	PERFORM close_sessions(a.agent_id);
-	PERFORM stop_calls(oid) FROM pg_roles WHERE rolname = a.name AND NOT a.admitted;
+	PERFORM stop_calls(oid) FROM pg_roles WHERE rolname IN (SELECT login_names(a));
 	PERFORM stop_role_calls(a.agent_id);
 	PERFORM end_sign_in(sign_in_id, 'the role''s admission was revoked')
 	   FROM ai_gateway.sign_in WHERE agent_id = a.agent_id;
@@ -330,10 +360,10 @@ CREATE FUNCTION drop_agent(name text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
 	a		ai_gateway.agent := find_agent(name, argument => 'name');
-	login	regrole := CASE WHEN NOT a.admitted THEN own_login(a) END;
+	logins	regrole[] := ARRAY(SELECT own_login(a, login) FROM login_names(a) login);
 BEGIN
 	PERFORM enter_erp();
-	PERFORM disconnect(login);
+	PERFORM disconnect(login) FROM unnest(logins) login;
 	PERFORM stop_role_calls(a.agent_id);
 	PERFORM close_sessions(a.agent_id);
 	PERFORM publish_sessions();
@@ -343,7 +373,7 @@ BEGIN
 	PERFORM end_sign_in(sign_in_id, 'the role''s admission was dropped')
 	   FROM ai_gateway.sign_in WHERE agent_id = a.agent_id;
 	DELETE FROM ai_gateway.agent WHERE agent_id = a.agent_id;
-	PERFORM drop_login(login);
+	PERFORM drop_login(login) FROM unnest(logins) login;
 	PERFORM record_act('drop_agent', a);
 END
 $$;

@@ -36,7 +36,7 @@ RETURN array_to_string(names[:shown], ', ')
 CREATE FUNCTION granted_though_hidden(list text[], behind role_table[]) RETURNS text[]
 LANGUAGE sql STABLE AS $$
 	WITH granted AS (
-		SELECT split_part(entry, ':', 1) AS table_name, string_to_array(substring(entry FROM ':(.*)'), ',') AS columns
+		SELECT entry_table(entry) AS table_name, string_to_array(substring(entry FROM ':(.*)'), ',') AS columns
 		  FROM unnest(list) entry)
 	SELECT ARRAY(
 		SELECT table_name || '.' || hidden
@@ -49,15 +49,16 @@ $$;
 CREATE FUNCTION list_findings(a agent, list text[], behind role_table[]) RETURNS SETOF finding
 LANGUAGE plpgsql AS $$
 DECLARE
-	granted		text[] := ARRAY(SELECT split_part(t, ':', 1) FROM unnest(list) t);
+	granted		text[] := ARRAY(SELECT entry_table(t) FROM unnest(list) t);
 	extra		text[] := ARRAY(SELECT unnest(granted) EXCEPT SELECT table_name FROM unnest(behind) ORDER BY 1);
 	held_back	text[] := ARRAY(
 		SELECT table_name FROM unnest(behind) WHERE reason IS NULL INTERSECT SELECT unnest(granted) ORDER BY 1);
 	hidden		text[] := granted_though_hidden(list, behind);
 	lacking		text[] := ARRAY(
-		SELECT table_name FROM unnest(behind) WHERE reason IS NOT NULL EXCEPT SELECT unnest(granted) ORDER BY 1);
+		SELECT table_name FROM unnest(behind) WHERE reason IS NOT NULL
+		EXCEPT SELECT unnest(granted || a.removed_tables) ORDER BY 1);
 	redraw		text := format('Draw the list again: alter_agent(%L, clear => ''{tables}'').', a.name);
-	narrow		text := CASE WHEN a.tables_from_role THEN redraw
+	narrow		text := CASE WHEN a.tables_from_role AND a.added_tables IS NULL THEN redraw
 							 ELSE 'Take them off its list, unless that is meant.' END;
 BEGIN
 	RETURN QUERY
@@ -106,7 +107,11 @@ BEGIN
 				END IF;
 				behind := drawn[array_position(drawn_for, likeness)].tables;
 				of_each := of_each || behind;
+				RETURN QUERY SELECT f.severity, f.subject, format('under role %s, %s', role_id, f.finding), f.remedy
+							   FROM list_findings(a, tables_of(a, role_id), behind) f
+							  WHERE a.tables_by_role IS NOT NULL;
 			END LOOP;
+			CONTINUE WHEN a.tables_by_role IS NOT NULL;
 			IF cardinality(a.role_ids) > 1 THEN
 				behind := ARRAY(SELECT merged_tables(of_each));
 			END IF;
@@ -138,34 +143,49 @@ LANGUAGE sql AS $$
 	SELECT grantee, array_agg(relname) FROM held GROUP BY grantee
 $$;
 
+-- The agents and the portals, which have logins; an admitted role has none.
+CREATE FUNCTION login_holders() RETURNS TABLE (subject text, a agent)
+LANGUAGE sql STABLE AS $$
+	SELECT 'agent ' || a.name, a FROM ai_gateway.agent a WHERE NOT a.admitted
+	UNION ALL
+	SELECT 'portal ' || name, portal_login(name) FROM ai_gateway.portal
+$$;
+
 -- The logins that need no gateway to reach the ERP.  That matters for a revoked agent too.
 CREATE FUNCTION bypass_findings() RETURNS SETOF finding
 LANGUAGE sql AS $$
 	WITH holder AS MATERIALIZED (SELECT * FROM erp_grantees()),
 	held AS MATERIALIZED (
-		SELECT a.name, tables
-		  FROM (SELECT name FROM ai_gateway.agent WHERE NOT admitted) a JOIN pg_roles login ON rolname = a.name, holder
+		SELECT subject, tables
+		  FROM login_holders(), login_names(a) login_name JOIN pg_roles login ON rolname = login_name, holder
 		 WHERE CASE grantee WHEN 0 THEN true ELSE pg_has_role(login.oid, grantee, 'USAGE') END)
-	SELECT 'high', 'agent ' || name,
+	SELECT 'high', subject,
 		   'its login can go around the gateway, to '
 		   || some_of(array_agg(DISTINCT relname COLLATE "C" ORDER BY relname COLLATE "C")),
 		   'Revoke those privileges from the login, from its roles and from PUBLIC.'
-	  FROM held, unnest(tables) relname GROUP BY name
+	  FROM held, unnest(tables) relname GROUP BY subject
 $$;
 
 -- What else is wrong with an agent's login.
-CREATE FUNCTION login_findings(a agent) RETURNS SETOF finding
+CREATE FUNCTION login_findings(subject text, a agent) RETURNS SETOF finding
 LANGUAGE sql AS $$
-	WITH login AS (SELECT * FROM pg_roles WHERE rolname = a.name)
-	SELECT 'high', 'agent ' || a.name, 'its login has role attributes, or is a member of another role',
+	WITH login AS (SELECT * FROM pg_roles WHERE rolname IN (SELECT login_names(a)))
+	SELECT 'high', subject, 'its login has role attributes, or is a member of another role',
 		   'Take them away with ALTER ROLE and REVOKE.'
 	  FROM login
 	 WHERE rolsuper OR rolcreaterole OR rolcreatedb OR rolreplication
 		OR EXISTS (SELECT FROM pg_auth_members WHERE member = login.oid)
 	UNION ALL
-	SELECT 'medium', 'agent ' || a.name, 'its login is missing',
+	SELECT 'medium', subject, 'its login is missing',
 		   format('Make it again with rotate_password(%L).', a.name)
-	 WHERE NOT EXISTS (SELECT FROM login)
+	 WHERE NOT EXISTS (SELECT FROM login WHERE rolname = current_login(a))
+	UNION ALL
+	SELECT 'medium', subject,
+		   format('it is revoked, or its password has ended, but login "%s" can connect', rolname),
+		   'Use revoke_agent(), or as a superuser ALTER ROLE ... NOLOGIN.'
+	  FROM login
+	 WHERE (a.revoked IS NOT NULL OR login_ends(a, rolname) <= clock_timestamp()) AND NOT is_borrowed(rolname)
+	   AND rolcanlogin AND coalesce(rolvaliduntil, 'infinity') > clock_timestamp()
 $$;
 
 CREATE FUNCTION agent_findings(a agent) RETURNS SETOF finding
@@ -173,6 +193,10 @@ LANGUAGE sql AS $$
 	SELECT 'medium', 'agent ' || a.name, 'it is granted *, all that its role may read, whatever its windows',
 		   format('Name its tables, or use alter_agent(%L, clear => ''{tables}'').', a.name)
 	 WHERE '*' = ANY (a.tables)
+	UNION ALL
+	SELECT 'medium', 'agent ' || a.name, 'its roles share one drawn list, so each reads the tables of the others',
+		   format('Draw a list for each: alter_agent(%L, clear => ''{tables}'').', a.name)
+	 WHERE a.tables_from_role AND cardinality(a.role_ids) > 1 AND a.tables_by_role IS NULL
 	UNION ALL
 	SELECT 'medium', 'agent ' || a.name, 'it never expires',
 		   format('Use alter_agent(%L, expires => ''30 days'').', a.name)
@@ -251,7 +275,7 @@ BEGIN
 			UNION ALL
 			SELECT * FROM auditor_findings()
 			UNION ALL
-			SELECT f.* FROM ai_gateway.agent a, login_findings(a) f WHERE NOT a.admitted
+			SELECT f.* FROM login_holders() holder, login_findings(holder.subject, holder.a) f
 			UNION ALL
 			SELECT * FROM bypass_findings()
 			UNION ALL

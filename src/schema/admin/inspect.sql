@@ -27,11 +27,16 @@ BEGIN
 		PERFORM fail('undefined_object', format('person_id %s is no user of the ERP', person_id),
 			'Give an AD_User_ID, or leave it out for the agent''s own user.');
 	END IF;
-	SELECT jsonb_object_agg(d.table_name, d.reason) INTO reasons FROM default_tables(a) d WHERE a.tables_from_role;
+	role_id := coalesce(role_id, a.role_ids[1]);
+	IF a.tables_from_role THEN
+		SELECT jsonb_object_agg(t.table_name, t.reason) INTO reasons
+		  FROM tables_behind_roles(a, CASE WHEN a.tables_by_role IS NULL THEN a.role_ids ELSE ARRAY[role_id] END) t;
+		SELECT reasons || coalesce(jsonb_object_agg(entry_table(entry), 'added by name'::text), '{}') INTO reasons
+		  FROM unnest(a.added_tables) entry;
+	END IF;
 
 	-- From here on, table_refusal(), row_rules() and masked_columns() answer as for the agent.
-	PERFORM look_as(erp_schema(), coalesce(person_id, a.ad_user_id), coalesce(role_id, a.role_ids[1]),
-					a.tables, a.orgs);
+	PERFORM look_as(erp_schema(), coalesce(person_id, a.ad_user_id), role_id, tables_of(a, role_id), a.orgs);
 
 	FOR table_name, why IN SELECT tablename, table_refusal(tablename) FROM ad_table ORDER BY lower(tablename) LOOP
 		row_rules := NULL;

@@ -246,14 +246,14 @@ BEGIN
 END
 $$;
 
--- The same for all of an agent's roles.
-CREATE FUNCTION tables_behind_roles(a agent) RETURNS SETOF role_table
+-- The same for some of an agent's roles.
+CREATE FUNCTION tables_behind_roles(a agent, role_ids integer[]) RETURNS SETOF role_table
 LANGUAGE plpgsql AS $$
 DECLARE
 	role_id		integer;
 	of_each		role_table[] := '{}'::role_table[];
 BEGIN
-	FOREACH role_id IN ARRAY a.role_ids LOOP
+	FOREACH role_id IN ARRAY role_ids LOOP
 		PERFORM look_as(erp_schema(), a.ad_user_id, role_id, '{*}', NULL);
 		of_each := of_each || ARRAY(SELECT tables_behind());
 	END LOOP;
@@ -311,9 +311,4 @@ BEGIN
 	  FROM ad_table JOIN ad_column c USING (ad_table_id)
 	 WHERE tablename = t.table_name AND c.columnname <> ALL (t.hidden_columns);
 END
-$$;
-
-CREATE FUNCTION default_tables(a agent) RETURNS TABLE (table_name text, reason text, entry text)
-LANGUAGE sql AS $$
-	SELECT table_name, reason, list_entry(t) FROM tables_behind_roles(a) t WHERE reason IS NOT NULL
 $$;

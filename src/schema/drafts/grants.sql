@@ -139,7 +139,7 @@ BEGIN
 	PERFORM record_act('grant_draft', a, to_jsonb(g) - 'agent_id');
 
 	-- Look with the agent's eyes, to tell the administrator now if the grant cannot be used.
-	PERFORM look_as(erp_schema(), a.ad_user_id, a.role_ids[1], a.tables, a.orgs);
+	PERFORM look_as(erp_schema(), a.ad_user_id, a.role_ids[1], tables_of(a, a.role_ids[1]), a.orgs);
 	obstacle := draft_obstacle(g);
 	IF obstacle IS NOT NULL THEN
 		RAISE WARNING 'agent "%" cannot draft a % yet: %', agent, g.kind, obstacle

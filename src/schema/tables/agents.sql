@@ -33,7 +33,17 @@ CREATE TABLE agent (
 
 	-- An admitted role has no login and no user: each person who holds the role is its user.
 	admitted			boolean NOT NULL DEFAULT false,
-	CONSTRAINT "only an admitted role has no user" CHECK (admitted = (ad_user_id IS NULL))
+	CONSTRAINT "only an admitted role has no user" CHECK (admitted = (ad_user_id IS NULL)),
+
+	-- See admin/table_lists.sql.
+	tables_by_role		jsonb,	-- a list for each role's id; NULL: "tables" holds under all
+	added_tables		text[],
+	removed_tables		text[],
+
+	-- See admin/rotation.sql.
+	second_login		text UNIQUE,
+	old_login			text,	-- the name or second_login, whichever has the older password
+	old_login_ends		timestamptz
 );
 SELECT pg_extension_config_dump('agent', '');
 SELECT pg_extension_config_dump('agent_agent_id_seq', '');

@@ -151,3 +151,8 @@ CREATE TABLE used_nonce (
 	used	timestamptz NOT NULL
 );
 SELECT pg_extension_config_dump('used_nonce', '');
+
+-- Without tables_by_role, an agent's one list holds under all of its roles, as it did.
+ALTER TABLE agent
+	ADD tables_by_role jsonb, ADD added_tables text[], ADD removed_tables text[],
+	ADD second_login text UNIQUE, ADD old_login text, ADD old_login_ends timestamptz;
