@@ -65,9 +65,13 @@ CREATE TABLE added_dimension (
 );
 SELECT pg_extension_config_dump('added_dimension', '');
 
+-- PostgreSQL refuses to add a column with a default while a function's stored body uses the row type.
+ALTER TABLE agent ADD admitted boolean;
+UPDATE agent SET admitted = false;
 ALTER TABLE agent
 	ALTER ad_user_id DROP NOT NULL,
-	ADD admitted boolean NOT NULL DEFAULT false,
+	ALTER admitted SET NOT NULL,
+	ALTER admitted SET DEFAULT false,
 	ADD CONSTRAINT "only an admitted role has no user" CHECK (admitted = (ad_user_id IS NULL));
 
 -- People who sign in as themselves; people/sign_ins.sql has the model.
