@@ -14,6 +14,7 @@ from statistics import median
 
 import psycopg2
 
+import agents
 import analytic
 import figures as books
 import finding
@@ -324,6 +325,22 @@ def measure_tools(_: Database, rounds: int) -> None:
         )
 
 
+def measure_agents(_: Database, rounds: int) -> None:
+    if "IDEMPIERE_DIR" not in os.environ:
+        print("\nThe agents were not measured: they need $IDEMPIERE_DIR/load.sh.")
+        return
+    db = agents.build()
+    table("agents", "s for `create_agent`", "s for `checkup()`")
+    for numbers in range(1), range(1, agents.AGENTS):
+        create = median(agents.create(db, number) for number in numbers)
+        checkup = median(agents.checkup(db) for _ in range(rounds))
+        row(
+            numbers.stop,
+            f"{create:.2f}{verdict(create < 0.5)}",
+            f"{checkup:.2f}{verdict(checkup < 2)}",
+        )
+
+
 def measure_find(db: Database, rounds: int) -> None:
     finding.grow(db)
     rivals = [("`ILIKE` on Name and Value", db.plain, finding.PLAIN_SCAN)]
@@ -463,6 +480,7 @@ PARTS = {
     "tokens": measure_tokens,
     "chain": measure_chain,
     "tools": measure_tools,
+    "agents": measure_agents,
     "find": measure_find,
     "mcp": measure_mcp,
 }
