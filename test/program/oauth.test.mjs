@@ -190,7 +190,8 @@ test("the role is one of the person's own, and shows only their tenant", async (
 
 test('a client has only the role that the person chose for it', async () => {
   const { access_token } = await flow().tokens({ role_id: FIELD_SALES });
-  const call = (token, tool, role_id) => send(server, `POST /api/ai/tools/${tool}`, { as: { token }, body: { role_id } });
+  const call = (token, tool, role_id) =>
+    send(server, `POST /api/ai/tools/${tool}`, { as: { token }, body: { role_id } });
   assert.equal((await call(access_token, 'ai_whoami', FIELD_SALES)).status, 200);
   for (const tool of ['ai_whoami', 'ai_open_session'])
     refusedInPlace(await call(access_token, tool, NORTH_SALES), /was not given role 103.*Connections/, 403);
