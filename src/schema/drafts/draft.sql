@@ -1,8 +1,9 @@
 -- A stored draft: its entries, digest, state and summary.
 --
--- A draft is a record that an agent proposes.  It waits in table "draft" until a person approves or rejects it, or it
--- lapses.  Its "document" is what the agent asked for.  Its "reading" is what the approver is shown and what will be
--- written: a list of entries, which add labels, the names behind ids, and defaults.
+-- A draft is a record that an agent proposes.  It waits in table "draft" until a person approves or rejects it, the
+-- agent withdraws it, or it lapses.  Its "document" is what the agent asked for.  Its "reading" is what the approver is
+-- shown and what will be written: a list of entries, which add labels, the names behind ids, and defaults.  Its
+-- "appraisal" is what those come to in money.
 
 -- One value of a draft, or one fault in it.
 CREATE TYPE draft_entry AS (
@@ -20,12 +21,13 @@ CREATE FUNCTION entries_of(d draft) RETURNS draft_entry[]
 LANGUAGE sql STABLE
 RETURN ARRAY(SELECT e FROM jsonb_populate_recordset(NULL::draft_entry, d.reading) e);
 
--- The hash by which an approver names exactly what they have read.  It covers the reading as well as the document.
+-- The hash by which an approver names exactly what they have read.  It covers the reading as well as the document,
+-- and the appraisal where there is one.  A draft of release 1.0 has none, and keeps its digest.
 CREATE FUNCTION draft_digest(d draft) RETURNS text
 LANGUAGE sql STABLE
 RETURN encode(sha256(convert_to(
-	jsonb_build_array(d.draft_id, d.agent, d.ad_client_id, d.ad_user_id, d.ad_role_id, d.person_id,
-					  d.kind, d.title, d.document, d.reading)::text,
+	(jsonb_build_array(d.draft_id, d.agent, d.ad_client_id, d.ad_user_id, d.ad_role_id, d.person_id,
+					   d.kind, d.title, d.document, d.reading) || coalesce(d.appraisal, '[]'))::text,
 	'UTF8')), 'hex');
 
 CREATE FUNCTION draft_state(d draft) RETURNS text

@@ -9,7 +9,7 @@ CREATE TABLE draft (
 	ad_client_id	integer NOT NULL,
 	ad_user_id		integer NOT NULL,	-- the agent's own; in an admitted role, the person
 	ad_role_id		integer NOT NULL,
-	person_id		integer,
+	person_id		integer,			-- for whom it was made; NULL if the agent acted for nobody
 	kind			text NOT NULL REFERENCES draft_kind,
 	title			text NOT NULL,		-- the name of its window
 	document		jsonb NOT NULL,		-- as asked for, in the one spelling that check.sql gives it
@@ -19,12 +19,13 @@ CREATE TABLE draft (
 	created			timestamptz NOT NULL,
 	lapses			timestamptz NOT NULL,
 
-	decision		text CHECK (decision IN ('approved', 'rejected')),
+	decision		text CHECK (decision IN ('approved', 'rejected', 'withdrawn')),
 	decided			timestamptz,
 	decided_by		text,
 	reason			text,
 	import_ids		integer[],
 	found_as		text,				-- the value of its kind's "found_by"
+	appraisal		jsonb,				-- its amounts, and what is unusual; NULL in a draft of release 1.0
 	UNIQUE (agent_id, ad_user_id, number),
 	UNIQUE (agent_id, ad_user_id, idempotency_key)
 );

@@ -40,6 +40,9 @@ ALTER TABLE AIG_QueryAudit
 CREATE INDEX aig_queryaudit_by_person ON AIG_QueryAudit (CreatedBy, AIG_QueryAudit_ID) WHERE AIG_ClientName IS NOT NULL;
 
 ALTER TABLE draft
+	ADD appraisal jsonb,
+	DROP CONSTRAINT draft_decision_check,
+	ADD CONSTRAINT draft_decision_check CHECK (decision IN ('approved', 'rejected', 'withdrawn')),
 	DROP CONSTRAINT draft_agent_id_number_key, ADD UNIQUE (agent_id, ad_user_id, number),
 	DROP CONSTRAINT draft_agent_id_idempotency_key_key, ADD UNIQUE (agent_id, ad_user_id, idempotency_key);
 
