@@ -56,9 +56,13 @@ build/$(EXTENSION)--%--$(EXTVERSION).sql: $(STEPS) $(call sql_files,script/roles
 	cat $(call sql_files,script/roles) $$(printf '%s\n' $(STEPS) | sed -n '\|/$*--|,$$p') \
 		$(call sql_files,script/set_aside $(CODE) script/drop_old) >$@
 
+# Chart.js 3 is built into the program; Debian has it in libjs-chart.js.
+CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
+
 # The program is a client, so none of the server's flags are for it.
 PROGRAM_LIBRARIES = libpq libcjson libmicrohttpd libcurl jose gnutls
-PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' $(shell pkg-config --cflags $(PROGRAM_LIBRARIES))
+PROGRAM_CPPFLAGS = -Isrc -D_GNU_SOURCE -DVERSION='"$(EXTVERSION)"' -DCHART_JS='"$(CHART_JS)"' \
+	$(shell pkg-config --cflags $(PROGRAM_LIBRARIES))
 PROGRAM_CFLAGS ?= -O2 -g -Wall -fstack-protector-strong -D_FORTIFY_SOURCE=2
 
 # The program describes the tools in openapi.json even to a client that cannot log in to ask for them.
@@ -66,7 +70,7 @@ build/declared_tools.json: src/program/http/declared_tools.pl build/$(EXTENSION)
 	perl $^ >$@.new
 	mv $@.new $@
 
-build/program/%.o: src/program/%.c $(filter %.h,$(PROGRAM_FILES)) $(PROGRAM_PAGES) build/declared_tools.json $(EXTENSION).control
+build/program/%.o: src/program/%.c $(filter %.h,$(PROGRAM_FILES)) $(PROGRAM_PAGES) $(CHART_JS) build/declared_tools.json $(EXTENSION).control
 	mkdir -p $(@D)
 	$(CC) $(PROGRAM_CPPFLAGS) $(PROGRAM_CFLAGS) $(COPT) -pthread -c -o $@ $<
 

@@ -85,7 +85,7 @@ require_postgresql() {
 		require_packages "postgresql-server-dev-$major"
 		PG_CONFIG=/usr/lib/postgresql/$major/bin/pg_config
 	fi
-	require_packages gcc libc6-dev make pkg-config libpq-dev libcjson-dev libmicrohttpd-dev libcurl4-gnutls-dev libjose-dev libgnutls28-dev libargon2-dev
+	require_packages gcc libc6-dev make pkg-config libpq-dev libcjson-dev libmicrohttpd-dev libcurl4-gnutls-dev libjose-dev libgnutls28-dev libargon2-dev libjs-chart.js
 	bindir=$("$PG_CONFIG" --bindir) || die "cannot run $PG_CONFIG"
 	export PG_CONFIG=$bindir/pg_config
 }

@@ -6,6 +6,9 @@
 #include "program/signin/oauth.h"
 #include "program/signin/sign_on.h"
 
+EMBED_TEXT(answer_css, "src/program/console/static/answer.css");
+EMBED_TEXT(answer_js, "src/program/console/static/answer.js");
+EMBED_TEXT(chart_js, CHART_JS);
 EMBED_TEXT(console_css, "src/program/console/static/console.css");
 EMBED_TEXT(console_js, "src/program/console/static/console.js");
 EMBED_TEXT(icon_svg, "src/program/console/static/icon.svg");
@@ -50,6 +53,9 @@ const NavigationEntry navigation[] = {
 };
 
 const StaticFile static_files[] = {
+	{"answer.css", "text/css; charset=utf-8", answer_css},
+	{"answer.js", "text/javascript; charset=utf-8", answer_js},
+	{"chart.js", "text/javascript; charset=utf-8", chart_js},
 	{"console.css", "text/css; charset=utf-8", console_css},
 	{"console.js", "text/javascript; charset=utf-8", console_js},
 	{"icon.svg", "image/svg+xml", icon_svg},
