@@ -79,9 +79,12 @@ find_impersonated(Call *call)
 		return agent;
 	call->entry.user_id = aig_id_argument(call, "person_id");
 	if (call->entry.user_id == NO_ID)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("\"%s\" is an admitted role, which has no user of its own", name),
-				errhint("Give person_id, the AD_User_ID of someone who holds the role."));
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("\"%s\" is an admitted role, which has no user of its own",
+				   name),
+			errhint(
+				"Give person_id, the AD_User_ID of someone who holds the role."));
 	return agent;
 }
 
@@ -131,8 +134,8 @@ aig_pass_door(Call *call)
 		aig_require_current_login(agent, session_login());
 	aig_require_current_standby();
 	if (!call->tool.impersonates)
-		aig_take_ticket(&call->ticket, agent, aig_account_of(call), entry->created,
-						call->tool.is_free);
+		aig_take_ticket(&call->ticket, agent, aig_account_of(call),
+						entry->created, call->tool.is_free);
 	if (call->ticket.reserved_us > 0)
 		call->limits.timeout_ms =
 			(int) ((call->ticket.reserved_us + 999) / 1000);

@@ -248,7 +248,8 @@ load_admission(Evidence *evidence, const void *role_id)
 {
 	ListCell *cell;
 
-	foreach(cell, aig_read_rows(evidence, (Search){aig_own_namespace(), "agent"}))
+	foreach(cell,
+			aig_read_rows(evidence, (Search){aig_own_namespace(), "agent"}))
 	{
 		Row *row = lfirst(cell);
 		int32 *agent_id;

@@ -20,10 +20,8 @@ static const struct
 	const char *table;
 	const char *user_column;
 } rules_by_user[] = {
-	{"ad_private_access", "ad_user_id"},
-	{"ad_tablevalrule", "ad_user_id"},
-	{"ad_user_substitute", "substitute_id"},
-	{"ad_userdef_proc", "ad_user_id"},
+	{"ad_private_access", "ad_user_id"},	 {"ad_tablevalrule", "ad_user_id"},
+	{"ad_user_substitute", "substitute_id"}, {"ad_userdef_proc", "ad_user_id"},
 	{"ad_userdef_win", "ad_user_id"},
 };
 

@@ -342,9 +342,9 @@ check_or_build_table(Policy *policy, Relation rel)
 	TableEntry *entry;
 	Table *table;
 
-	while ((entry = find_table(policy, relid)) != NULL &&
-		   (entry->table->discard ||
-			!aig_evidence_holds(entry->table->evidence)))
+	while (
+		(entry = find_table(policy, relid)) != NULL &&
+		(entry->table->discard || !aig_evidence_holds(entry->table->evidence)))
 		forget_table(policy, entry);
 	if (entry != NULL && is_callers_table(policy, entry->table))
 		return entry->table;

@@ -28,7 +28,9 @@ def build() -> Database:
 
 def create(db: Database, number: int) -> float:
     role = ROLES[number % len(ROLES)]
-    return seconds(db, f"SELECT ai_gateway.create_agent('{db.agent}{number}', '{role}')")
+    return seconds(
+        db, f"SELECT ai_gateway.create_agent('{db.agent}{number}', '{role}')"
+    )
 
 
 def checkup(db: Database) -> float:

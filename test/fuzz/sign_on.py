@@ -54,11 +54,18 @@ class Provider(ThreadingHTTPServer):
     def expect(self, rng: Random, nonce: str) -> None:
         def sometimes(tree: Any) -> bytes:
             is_mutant = rng.random() < 0.3
-            return messages.encode(rng, tree) if is_mutant else json.dumps(tree).encode()
+            return (
+                messages.encode(rng, tree) if is_mutant else json.dumps(tree).encode()
+            )
 
         now = int(time.time())
         header = {"alg": rng.choice(["RS256"] * 8 + ["PS512", "ES256"]), "kid": "1"}
-        claims = {"iss": self.issuer, "sub": SUBJECT, "aud": [CLIENT_ID], "nonce": nonce}
+        claims = {
+            "iss": self.issuer,
+            "sub": SUBJECT,
+            "aud": [CLIENT_ID],
+            "nonce": nonce,
+        }
         claims |= {"azp": CLIENT_ID, "iat": now, "nbf": now, "exp": now + 60}
         signed = base64url(sometimes(header)) + b"." + base64url(sometimes(claims))
         signature = openssl("dgst", "-sha256", "-sign", self.key_file, data=signed)
@@ -78,7 +85,9 @@ class Answer(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with suppress(ConnectionError):
-            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + self.server.documents[self.path])
+            self.wfile.write(
+                b"HTTP/1.0 200 OK\r\n\r\n" + self.server.documents[self.path]
+            )
 
     do_POST = do_GET
 

@@ -24,7 +24,8 @@ after(() => server.stop());
 const cookieOf = (as) => `aig_form_key=${KEY}${as ? `; aig_sign_in=${as.token}` : ''}`;
 const get = (path, as) => send(server, `GET ${path}`, { headers: { cookie: cookieOf(as) } });
 const isAlive = async (as) => (await query(server, as, 'SELECT 1')).status === 200;
-const idOf = (as) => sql(`SELECT sign_in_id FROM token WHERE token_hash = ai_gateway_internal.token_hash('${as.token}')`);
+const idOf = (as) =>
+  sql(`SELECT sign_in_id FROM token WHERE token_hash = ai_gateway_internal.token_hash('${as.token}')`);
 
 function post(path, as, fields, headers = {}, to = server) {
   return send(to, `POST ${path}`, {
@@ -116,7 +117,11 @@ describe('in a browser', () => {
     page.on('console', (message) => faults.push(message.text()));
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('request', (request) => request.url().startsWith(server.url) || faults.push(request.url()));
-    await post('/connections/token', consoleToken('General Manager'), { label: 'w'.repeat(100), days: 1, role_id: 103 });
+    await post('/connections/token', consoleToken('General Manager'), {
+      label: 'w'.repeat(100),
+      days: 1,
+      role_id: 103,
+    });
     for (const path of [...PAGES, '/sign-in']) {
       await page.goto(path);
       await page.evaluate("document.querySelectorAll('details').forEach((d) => Object.assign(d, {name: '', open: 1}))");
