@@ -8,6 +8,7 @@
  */
 #include <ctype.h>
 #include <curl/curl.h>
+#include <stdatomic.h>
 
 #include "program/http/server.h"
 
@@ -15,6 +16,7 @@
 
 static char *host;
 static char *resource;
+static atomic_bool is_announced;
 
 /* NULL if the URL does not have it. */
 static char *
@@ -77,6 +79,29 @@ read_client_secret(void)
 		secret ? secret : (variable && *variable ? variable : NULL);
 }
 
+/*
+ * The database makes the links to the console, so it must know the address.
+ * If it cannot be told at the start, each visit to a page tries again.
+ */
+static void
+announce(Link *link)
+{
+	cJSON *arguments = one_argument("url", options.public_url);
+	char *result =
+		call_function(&(Caller){link}, PRIMARY, "portal_announce", arguments);
+
+	is_announced = !fails_with(result, "code", "");
+	if (!is_announced)
+	{
+		char *reason = describe_failure(result);
+
+		say("results have no links to the console yet: %s", reason);
+		free(reason);
+	}
+	free(result);
+	cJSON_Delete(arguments);
+}
+
 /* A wrong login would otherwise show only when the first person signs in. */
 static void
 check_login(void)
@@ -92,6 +117,7 @@ check_login(void)
 			describe_failure(result));
 	free(result);
 	cJSON_Delete(arguments);
+	announce(&link);
 	link_close(&link);
 }
 
@@ -138,6 +164,8 @@ call_portal(const HttpRequest *request, Purpose purpose, Server server,
 
 	if (text == NULL)
 	{
+		if (!is_announced && server == PRIMARY)
+			announce(caller.link);
 		text = call_function(&caller, server, function, arguments);
 		pool_return(caller.link);
 	}

@@ -38,6 +38,30 @@ CREATE FUNCTION is_portal(login text) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM portal WHERE name = login);
 
+-- The program says where its console is.  People will click links made of it, so a change is audited.
+CREATE FUNCTION portal_announce(url text) RETURNS json
+LANGUAGE plpgsql AS $$
+BEGIN
+	IF (is_web_address(url) AND url ~ '^https?://[^/?]+$') IS NOT TRUE THEN
+		PERFORM fail('invalid_parameter_value', 'the console''s URL is not a plain http or https address',
+			'Write it as https://ai.example.com, in ASCII, with nothing after the host and the port.');
+	END IF;
+	IF url IS DISTINCT FROM (SELECT public_url FROM ai_gateway.portal WHERE name = session_user) THEN
+		PERFORM write_audit('announce_console', jsonb_build_object('url', url));
+	END IF;
+	UPDATE ai_gateway.portal SET public_url = url, announced = clock_timestamp() WHERE name = session_user;
+	RETURN json_build_object('url', url);
+END
+$$;
+CALL declare_portal_act('portal_announce');
+
+-- The URL of a page such as '/drafts/7': in the calling portal's console, or else in the one that was started last.
+-- NULL if no portal has a console.
+CREATE FUNCTION console_url(path text) RETURNS text
+LANGUAGE sql STABLE
+RETURN (SELECT public_url || path FROM portal WHERE public_url IS NOT NULL
+		 ORDER BY name = session_user DESC, announced DESC LIMIT 1);
+
 CREATE FUNCTION create_portal(name text, password text DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE

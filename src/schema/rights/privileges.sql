@@ -58,7 +58,7 @@ GRANT UPDATE (note) ON draft_kind TO ai_gateway_keeper;	-- an approval locks its
 GRANT SELECT, DELETE ON AIG_QueryAudit, audit_chain TO ai_gateway_keeper;	-- for archiving
 GRANT USAGE ON SEQUENCE agent_agent_id_seq TO ai_gateway_keeper;
 GRANT SELECT, INSERT, UPDATE, DELETE ON portal, sign_in, token TO ai_gateway_keeper;
-GRANT SELECT ON portal TO ai_gateway_admin;
+GRANT SELECT ON portal TO ai_gateway_admin, ai_gateway_tool;
 GRANT USAGE ON SEQUENCE sign_in_sign_in_id_seq TO ai_gateway_keeper;
 GRANT SELECT ON SEQUENCE aig_queryaudit_id_seq TO ai_gateway_keeper;	-- to know a restore
 GRANT SELECT, INSERT, UPDATE, DELETE ON oauth_client TO ai_gateway_keeper;

@@ -81,8 +81,10 @@ ALTER TABLE agent
 
 -- A login of "ai-gateway serve --public-url", known by name as an agent is.
 CREATE TABLE portal (
-	name	text PRIMARY KEY,
-	created	timestamptz NOT NULL DEFAULT now()
+	name		text PRIMARY KEY,
+	created		timestamptz NOT NULL DEFAULT now(),
+	public_url	text,			-- of its console, as the program last gave it
+	announced	timestamptz		-- when that was
 );
 SELECT pg_extension_config_dump('portal', '');
 
