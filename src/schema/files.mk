@@ -100,6 +100,9 @@ CODE = \
 	drafts/draft \
 	drafts/grants \
 	drafts/check \
+	drafts/schemas \
+	drafts/status \
+	drafts/duplicates \
 	drafts/tools \
 	drafts/approve \
 	people/guesses \

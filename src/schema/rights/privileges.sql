@@ -43,6 +43,7 @@ GRANT SELECT ON stock_dimension, added_measure, added_dimension TO ai_gateway_to
 GRANT INSERT, DELETE ON added_measure, added_dimension TO ai_gateway_keeper;
 GRANT SELECT, INSERT ON session, draft TO ai_gateway_tool;
 GRANT UPDATE (closed) ON session TO ai_gateway_tool;
+GRANT UPDATE (decision, decided, decided_by) ON draft TO ai_gateway_tool;	-- to withdraw one
 GRANT SELECT, INSERT, DELETE ON window_context TO ai_gateway_tool;
 GRANT USAGE ON SEQUENCE session_session_id_seq, draft_draft_id_seq TO ai_gateway_tool;
 
