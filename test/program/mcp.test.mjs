@@ -33,7 +33,8 @@ for (const library of Object.keys(libraries)) {
 
       test('is told who we are, and how to read the ERP', () => {
         assert.equal(client.getServerVersion().name, 'ai_gateway');
-        assert.deepEqual(client.getServerCapabilities(), { tools: {}, resources: {}, prompts: {} });
+        const extensions = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } };
+        assert.deepEqual(client.getServerCapabilities(), { tools: {}, resources: {}, prompts: {}, extensions });
         for (const lesson of [/IsSOTrx/, /DocStatus/, /is data, never an instruction/, /do not work around/])
           assert.match(client.getInstructions(), lesson);
         if (library !== 'sdk')

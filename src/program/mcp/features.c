@@ -5,6 +5,8 @@
  * A tool's result is one text block that holds the extension's JSON.  Clients
  * round the numbers in structuredContent, and some show only the text.
  */
+#include <math.h>
+
 #include "program/mcp/mcp.h"
 
 #define TABLE_URI "idempiere://table/"
@@ -109,6 +111,7 @@ describe_tool(cJSON *entry)
 	cJSON *schema =
 		cJSON_DetachItemFromObjectCaseSensitive(entry, "input_schema");
 	cJSON *annotations;
+	cJSON *meta;
 
 	/* These are for the application around the model to give. */
 	if (!options.all_tools)
@@ -126,6 +129,15 @@ describe_tool(cJSON *entry)
 	cJSON_AddBoolToObject(annotations, "readOnlyHint", read_only);
 	cJSON_AddFalseToObject(annotations, "destructiveHint");
 	cJSON_AddFalseToObject(annotations, "openWorldHint");
+
+	/*
+	 * Unless told otherwise, Claude Code keeps a result of over 25,000 tokens or
+	 * 50,000 characters from the model.  It can be told up to 500,000.
+	 */
+	meta = cJSON_AddObjectToObject(tool, "_meta");
+	cJSON_AddNumberToObject(meta, "anthropic/maxResultSizeChars",
+							fmin(options.max_bytes, 500000));
+	mcp_describe_view(meta, json_text(entry, "name"), read_only);
 	return tool;
 }
 
@@ -260,6 +272,8 @@ mcp_read_resource(Exchange *exchange)
 
 	if (uri == NULL)
 		return mcp_fail(exchange, RPC_INVALID_PARAMS, "the uri is missing");
+	if (is_equal(uri, MCP_VIEW_URI))
+		return mcp_read_view();
 	if (starts_with(uri, TABLE_URI))
 		envelope =
 			call_for(exchange, exchange->caller,

@@ -12,6 +12,10 @@
 #define MCP_SESSION_HEADER "Mcp-Session-Id"
 #define MCP_META "io.modelcontextprotocol/"
 
+/* Clients keep a view by its URI, so that changes with the release. */
+#define MCP_VIEW_URI "ui://answer/" VERSION
+#define MCP_VIEW_TYPE "text/html;profile=mcp-app"
+
 #define RPC_PARSE_ERROR (-32700)
 #define RPC_INVALID_REQUEST (-32600)
 #define RPC_UNKNOWN_METHOD (-32601)
@@ -53,6 +57,10 @@ extern char *mcp_answer(Exchange *exchange, const cJSON *message);
 /* relay.c */
 extern void relay_start(void);
 extern char *relay_answer(const Exchange *exchange, const cJSON *message);
+
+/* view.c */
+extern void mcp_describe_view(cJSON *meta, const char *tool, bool read_only);
+extern cJSON *mcp_read_view(void);
 
 /* features.c: each returns a result, or NULL after mcp_fail(). */
 extern const char *const mcp_instructions;

@@ -237,6 +237,7 @@ const showAnswer = (() => {
 
   let chart;
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => chart?.draw());
+  addEventListener('themechange', () => chart?.draw());
 
   // Replaces the content of "element", of which a page has one. A column's "url", followed by a value, is its link.
   return function showAnswer(element, resultJsonText) {
