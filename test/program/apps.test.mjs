@@ -109,7 +109,7 @@ describe('the table', () => {
     assert.match(await shown(), /No rows/);
     await ask('SELECT 1 / 0');
     assert.match(await shown(), /division by zero/i);
-    await call('ai_financial_report', {});
+    await call('ai_whoami', {});
     assert.match(await shown(), /not a table/);
     await showText('Saved to a file');
     assert.match(await shown(), /cannot be shown here/);

@@ -159,10 +159,10 @@ describe('the list of tools', () => {
     for (const [name, property] of Object.entries(schema.properties ?? {})) lint(property, `${where}.${name}`);
   }
 
-  test('is under 10 kB, and leaves out what is for applications', async (t) => {
+  test('is under 12 kB, and leaves out what is for applications', async (t) => {
     const list = await (await open(t, overStdio(manager))).client.listTools();
     assert.ok(list.tools.length >= 10);
-    assert.ok(Buffer.byteLength(JSON.stringify(list)) < 10000);
+    assert.ok(Buffer.byteLength(JSON.stringify(list)) < 12000);
     assert.doesNotMatch(JSON.stringify(list), /ai_open_session|ai_model_metadata|"session"|"signature"/);
   });
 

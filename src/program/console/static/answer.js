@@ -9,7 +9,7 @@
 const showAnswer = (() => {
   const MAX_BARS = 15;
   const MAX_PERIOD_BARS = 36;
-  const COLOURS = ['#4577e0', '#d9822b', '#2a9d8f', '#b05fc4', '#d1495b', '#7f8a9b'];
+  const COLOURS = ['#4577e0', '#d9822b', '#2a9d8f', '#b05fc4', '#d1495b', '#7f8a9b', '#8fa82b', '#45b5dd'];
   const NUMBER_TYPE = /^(numeric|decimal|int|smallint|bigint|float|real|double)(?!erval)/;
   const KEY_NAME = /(^|_)(id|uu)$/i;
   const ORDINAL_NAME = /(^|[_ ])(year|yr|quarter|month|week|day|extract|date_part|line|seqno|no|rank|row_number)$/i;
@@ -141,6 +141,7 @@ const showAnswer = (() => {
     const repeats = other && distinct(rows, [axis]).length < rows.length;
     if (repeats && !other.isTime && distinct(rows, [other]).length <= COLOURS.length)
       return { amounts, axis: [axis], series: [other], isTime: axis.isTime };
+    if (repeats && axis.isTime && !other.isTime) return;
     return { amounts, axis: labels, series: [], isTime: labels.every((column) => column.isTime) };
   }
 
@@ -177,7 +178,7 @@ const showAnswer = (() => {
     const amounts = {
       beginAtZero: true,
       grid: { color: lines, drawBorder: false },
-      ticks: { color, maxTicksLimit: 6, maxRotation: 0 },
+      ticks: { color, maxTicksLimit: 6, autoSkipPadding: 12, maxRotation: 0 },
     };
     Chart.defaults.font.family = fontFamily;
     return {
@@ -186,7 +187,7 @@ const showAnswer = (() => {
       maintainAspectRatio: false,
       indexAxis: plan.isTime ? 'x' : 'y',
       interaction: { mode: 'index', intersect: false, axis: plan.isTime ? 'x' : 'y' },
-      datasets: { bar: { borderRadius: 3, maxBarThickness: 44 }, line: { borderWidth: 2, pointRadius: 1.5 } },
+      datasets: { bar: { borderRadius: 3, maxBarThickness: 44 }, line: { borderWidth: 2, pointRadius: 2 } },
       scales: plan.isTime ? { x: labels, y: amounts } : { x: amounts, y: labels },
       plugins: {
         legend: { display: plan.series.length > 0, position: 'bottom', labels: { color, boxWidth: 12 } },
@@ -208,7 +209,7 @@ const showAnswer = (() => {
     function draw(order = rows) {
       const amount = plan.amounts[choice.selectedIndex];
       const { leftOut, ...data } = chartData(plan, amount, (rows = order));
-      const type = data.labels.length > MAX_PERIOD_BARS ? 'line' : 'bar';
+      const type = plan.isTime && data.labels.length * data.datasets.length > MAX_PERIOD_BARS ? 'line' : 'bar';
       remark.textContent = leftOut ? `The first ${MAX_BARS} of ${MAX_BARS + leftOut}, in the table's order` : '';
       canvas.ariaLabel = `Chart of ${amount.name}${by}(the table has its values)`;
       frame.style.height = `${plan.isTime ? 260 : 50 + data.labels.length * (14 + 10 * data.datasets.length)}px`;
