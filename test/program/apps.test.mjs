@@ -59,7 +59,10 @@ describe('the server', () => {
 
   test('sends one text block, within the size that it tells Claude Code', async () => {
     const dense = `SELECT ${Array(12).fill('n * 1234.5678')} FROM generate_series(1, 1000) n`;
-    const { content, ...rest } = await client.callTool({ name: 'ai_secure_query', arguments: { sql: dense, max_rows: 1000 } });
+    const { content, ...rest } = await client.callTool({
+      name: 'ai_secure_query',
+      arguments: { sql: dense, max_rows: 1000 },
+    });
     assert.deepEqual([content.length, rest], [1, { isError: false }]);
     assert.ok(content[0].text.length > 55000);
     for (const { name, _meta } of tools)
@@ -187,7 +190,10 @@ describe('the view', () => {
   test('has called no tool and broken no rule, and lets itself be closed', async () => {
     assert.deepEqual(await page.evaluate(() => window.bridge.teardownResource({})), {});
     const methods = ['initialize', 'notifications/initialized', 'notifications/size-changed', 'open-link'];
-    assert.deepEqual(await page.evaluate(() => [...window.methods].sort().join()), methods.map((m) => `ui/${m}`).join());
+    assert.deepEqual(
+      await page.evaluate(() => [...window.methods].sort().join()),
+      methods.map((m) => `ui/${m}`).join(),
+    );
     assert.deepEqual(problems, []);
   });
 });

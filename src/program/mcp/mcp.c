@@ -12,8 +12,10 @@
 #include "program/mcp/mcp.h"
 
 #define SERVER_INFO "{\"name\":\"ai_gateway\",\"version\":\"" VERSION "\"}"
-#define CAPABILITIES "{\"tools\":{},\"resources\":{},\"prompts\":{}," \
- "\"extensions\":{\"" MCP_META "ui\":{\"mimeTypes\":[\"" MCP_VIEW_TYPE "\"]}}}"
+#define CAPABILITIES                                                          \
+	"{\"tools\":{},\"resources\":{},\"prompts\":{},"                          \
+	"\"extensions\":{\"" MCP_META "ui\":{\"mimeTypes\":[\"" MCP_VIEW_TYPE     \
+	"\"]}}}"
 
 /* The newest first. */
 static const char *const versions[] = {MCP_MODERN, "2025-11-25", "2025-06-18",

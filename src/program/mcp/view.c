@@ -18,9 +18,9 @@ extern const char answer_css[], answer_js[], chart_js[], console_css[];
 static bool
 has_view(const char *tool)
 {
-	static const char *const names[] = {"ai_secure_query", "ai_measure",
-										"ai_trial_balance",
-										"ai_financial_report", "ai_run_report"};
+	static const char *const names[] = {
+		"ai_secure_query", "ai_measure", "ai_trial_balance",
+		"ai_financial_report", "ai_run_report"};
 
 	for (size_t i = 0; i < lengthof(names); i++)
 		if (is_equal(tool, names[i]))

@@ -149,18 +149,20 @@ const showAnswer = (() => {
     if (plan.isTime) rows = plan.axis.reduceRight((order, column) => sorted(order, column, 1), rows);
     const all = distinct(rows, plan.axis);
     const labels = plan.isTime ? all : all.slice(0, MAX_BARS);
-    const datasets = distinct(rows, plan.series).sort(collator.compare).map((name, index) => {
-      const own = rows.filter((row) => labelOf(row, plan.series) === name);
-      const byLabel = new Map(own.map((row) => [labelOf(row, plan.axis), row[amount.index]]));
-      const values = labels.map((label) => byLabel.get(label) ?? null);
-      return {
-        label: name || amount.name,
-        data: values.map((value) => (isNumber(value) ? Number(value.rawJSON) : null)),
-        texts: values.map((value) => textOf(value, amount)),
-        backgroundColor: COLOURS[index],
-        borderColor: COLOURS[index],
-      };
-    });
+    const datasets = distinct(rows, plan.series)
+      .sort(collator.compare)
+      .map((name, index) => {
+        const own = rows.filter((row) => labelOf(row, plan.series) === name);
+        const byLabel = new Map(own.map((row) => [labelOf(row, plan.axis), row[amount.index]]));
+        const values = labels.map((label) => byLabel.get(label) ?? null);
+        return {
+          label: name || amount.name,
+          data: values.map((value) => (isNumber(value) ? Number(value.rawJSON) : null)),
+          texts: values.map((value) => textOf(value, amount)),
+          backgroundColor: COLOURS[index],
+          borderColor: COLOURS[index],
+        };
+      });
     return { labels, datasets, leftOut: all.length - labels.length };
   }
 
