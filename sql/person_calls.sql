@@ -12,7 +12,8 @@ SELECT count(admit_role(role, name, tables => '{*}', calls_per_minute => 1000, m
 
 CREATE FUNCTION test.token_of(user_id integer, role text, purpose text DEFAULT 'personal') RETURNS text
 LANGUAGE sql SET search_path = ai_gateway_internal, adempiere AS $$
-	SELECT issue_token(start_sign_in(user_id, 'client', 'Desk', '1 day', agent_id, 'desk-1', 'https://erp.test/mcp'),
+	SELECT issue_token(start_sign_in(user_id, CASE purpose WHEN 'personal' THEN purpose ELSE 'client' END, 'Desk', '1 day',
+									 agent_id, 'desk-1', 'https://erp.test/mcp'),
 					   purpose, '1 hour')
 	  FROM ai_gateway.agent WHERE name = 'regress_' || role
 $$;
@@ -45,6 +46,9 @@ SELECT r -> 'agent', r -> 'person', r -> 'role_id', r -> 'roles' FROM by_token(:
 SELECT coalesce(r #>> '{limits,max_rows}', gist(r))
   FROM unnest('{"{\"role_id\": 103}", "{\"roleId\": \"103\"}", "{\"role_id\": 0}", "{\"role_id\": 105}", "{\"role_id\": 201}", "{\"role_id\": 106}"}'::jsonb[]) a,
 	   by_token(:'boss', 'ai_whoami', a) r;
+
+-- An OAuth client is told only of the role that it was given.
+SELECT by_token(token_of(102, 'southerners', 'access') || ' ::1 https://erp.test/mcp', 'ai_whoami') -> 'roles';
 
 -- The portal alone gets nothing from any tool, by name or directly.
 SELECT DISTINCT gist(by_token(NULL, name)) FROM ai_gateway_internal.tool WHERE name LIKE 'ai\_%';

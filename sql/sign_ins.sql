@@ -259,10 +259,13 @@ ROLLBACK TO s;
 SAVEPOINT s;
 SELECT id_of(:'client') AS id \gset
 SET SESSION AUTHORIZATION regress_door_admin;
+SELECT count(invite_person(person, 'https://erp.test')) FROM unnest('{General Manager, North Rep}'::text[]) person;
 SELECT end_sign_ins('General Manager', :id);
+SELECT array_agg(ad_user_id ORDER BY ad_user_id) AS invited FROM ai_gateway.invitation;
 SELECT end_sign_ins('North Rep', 0);
 SELECT end_sign_ins(NULL);
 SELECT end_sign_ins('General Manager'), end_sign_ins('General Manager');
+SELECT array_agg(ad_user_id ORDER BY ad_user_id) AS invited FROM ai_gateway.invitation;
 RESET SESSION AUTHORIZATION;
 SELECT who(:'manager'), who(:'rep');
 

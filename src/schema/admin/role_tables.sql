@@ -296,7 +296,8 @@ BEGIN
 				UNION ALL
 				SELECT displaylogic FROM customized_fields(NULL)
 				UNION ALL
-				SELECT unnest(ARRAY[displaylogic, readonlylogic]) FROM customized_parameters(NULL)) written(logic))::text;
+				SELECT unnest(ARRAY[displaylogic, readonlylogic]) FROM customized_parameters(NULL)) written(logic)
+	)::text;
 END
 $$;
 

@@ -103,7 +103,8 @@ BEGIN
 		WITH listed AS MATERIALIZED (
 			SELECT v.tablename::text AS view_name, b.relname
 			  FROM ad_table v, view_bases(v.tablename) b
-			 WHERE removed <> '{}' AND v.isview = 'Y' AND v.tablename IN (SELECT entry_table(e) FROM unnest(a.tables) e))
+			 WHERE removed <> '{}' AND v.isview = 'Y'
+			   AND v.tablename IN (SELECT entry_table(e) FROM unnest(a.tables) e))
 		SELECT name, array_agg(view_name ORDER BY view_name COLLATE "C") AS views
 		  FROM unnest(removed) name JOIN listed ON relname = lower(name)
 		 GROUP BY name ORDER BY name

@@ -1,7 +1,8 @@
 -- Whose a bearer token is.
 --
 -- The program asks in order to share its connections among people rather than tokens, and to answer a request that
--- calls no tool.  Nothing is granted by the answer: the gate checks the token again at each call.  It runs on a standby.
+-- calls no tool.  Nothing is granted by the answer: the gate checks the token again at each call.
+-- It runs on a standby.
 
 -- "person" is NULL unless the token is a personal one, or an access token for this resource.
 CREATE FUNCTION portal_identify(token text, resource text) RETURNS json

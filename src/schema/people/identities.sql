@@ -121,7 +121,7 @@ CREATE FUNCTION portal_sign_on_failed(reason text, address text DEFAULT NULL) RE
 LANGUAGE plpgsql AS $$
 BEGIN
 	PERFORM record_failed_sign_on(reason, address);
-	RETURN '{}';
+	RETURN '{}'::json;
 END
 $$;
 CALL declare_portal_act('portal_sign_on_failed');
@@ -161,7 +161,7 @@ CREATE FUNCTION portal_sign_in_with_identity(issuer text, subject text, nonce te
 											 address text DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
-	lifetime	CONSTANT interval := '8 hours';
+	lifetime	CONSTANT interval := interval '8 hours';
 	user_id		integer;
 	id			integer;
 	hint		text;

@@ -60,8 +60,8 @@ END
 $$;
 CALL declare_act('list_sign_ins');
 
--- Ends all of a person's sign-ins and closes their sessions, or ends only the one that is named.  The person may
--- sign in again.  Returns how many it has ended.
+-- Ends all of a person's sign-ins, closes their sessions and withdraws their invitation, or ends only the sign-in that
+-- is named.  The person may sign in again.  Returns how many it has ended.
 CREATE FUNCTION end_sign_ins(person text, sign_in_id integer DEFAULT NULL) RETURNS integer
 LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
@@ -73,6 +73,12 @@ BEGIN
 	PERFORM enter_erp();
 	PERFORM require_given(person, 'person');
 	user_id := find_id('user', person);
+
+	-- First, so as to wait for a sign-on that is using the invitation, and then find its sign-in.
+	DELETE FROM ai_gateway.invitation i WHERE i.ad_user_id = user_id AND sign_in_id IS NULL;
+	IF FOUND THEN
+		PERFORM record_about_user('withdraw_invitation', user_id);
+	END IF;
 
 	-- One at a time, to find also a personal token that was being made while we waited for the browser's sign-in.
 	LOOP

@@ -15,7 +15,9 @@ DECLARE
 	visible		numeric[] := visible_orgs();
 BEGIN
 	PERFORM add_erp_to_path();
-	IF call.sign_in_id IS NOT NULL THEN
+
+	-- An OAuth client has only the role that the person chose for it.
+	IF (SELECT s.kind <> 'client' FROM ai_gateway.sign_in s WHERE s.sign_in_id = call.sign_in_id) THEN
 		role_ids := ARRAY(SELECT a.role_ids[1] FROM admitted_roles_of(call.person_id) a);
 	END IF;
 	SELECT json_build_object('id', ad_user_id, 'name', name) INTO own_user
