@@ -13,7 +13,9 @@
 #include "catalog/pg_database.h"
 #include "catalog/pg_namespace.h"
 #include "catalog/pg_type.h"
+#include "common/jsonapi.h"
 #include "executor/executor.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
 #include "parser/parse_relation.h"
@@ -306,6 +308,19 @@ compat_run_executor(QueryDesc *desc, uint64 count)
 	ExecutorRun(desc, ForwardScanDirection, count);
 #else
 	ExecutorRun(desc, ForwardScanDirection, count, true);
+#endif
+}
+
+/* From 17 on, the caller may supply the lexer's memory. */
+static inline JsonLexContext *
+compat_json_lexer(char *json, int length)
+{
+#if PG_VERSION_NUM >= 170000
+	return makeJsonLexContextCstringLen(NULL, json, length,
+										GetDatabaseEncoding(), true);
+#else
+	return makeJsonLexContextCstringLen(json, length, GetDatabaseEncoding(),
+										true);
 #endif
 }
 

@@ -210,7 +210,8 @@ aig_audit(const AuditEntry *entry)
 	 * follows at once and makes the row durable, or an abort does, at which
 	 * journal.c flushes.
 	 */
-	aig_journal_write(&entry->uuid, &record, IsTransactionBlock());
+	aig_journal_write(&entry->uuid, &record,
+					  IsTransactionBlock() || entry->must_flush);
 	aig_journal_release();
 }
 

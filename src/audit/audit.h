@@ -59,6 +59,9 @@ typedef struct AuditEntry
 	const char *client_name;
 	const char *oauth_client;
 	const char *client_address;
+
+	/* Not stored: much of the result will leave before the commit. */
+	bool must_flush;
 } AuditEntry;
 
 /*

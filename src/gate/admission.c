@@ -147,6 +147,9 @@ check_signature(Call *call, const char *signature)
 	SignedRequest request = {call->tool.name, NIL, call->only_checks};
 	ListCell *cell;
 
+	/* Who signs a question has not signed for all its rows. */
+	if (call->is_export)
+		request.tool = psprintf("ai_export %s", request.tool);
 	foreach(cell, call->arguments)
 	{
 		Argument *argument = lfirst(cell);
@@ -213,6 +216,8 @@ aig_admit(Call *call)
 	aig_require_bounded_arguments(call);
 	aig_mark_fillers(call);
 	aig_unpack_call(call);
+	if (call->is_export)
+		aig_require_tool(call->agent, "ai_export");
 	if (!call->tool.is_free && !call->tool.impersonates)
 		aig_require_tool(call->agent, call->tool.name);
 	identify_person(call);

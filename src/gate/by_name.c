@@ -1,8 +1,9 @@
 /*
  * by_name.c
- *		ai_call_tool and ai_check_tool: a tool by name, its arguments as JSON.
+ *		ai_call_tool, ai_check_tool and ai_export: a tool by name, its arguments
+ *		as JSON.
  *
- * Neither makes a second call.  The call becomes the named tool's, so it is
+ * None makes a second call.  The call becomes the named tool's, so it is
  * counted, signed, granted and audited exactly as if that had been called.
  *
  * Models send numbers and arrays as strings, and write maxRows for max_rows.
@@ -46,6 +47,7 @@ find_target(const Call *call, Tool *target)
 		return false;
 	name = asc_tolower(word, strlen(word));
 	return strcmp(name, "ai_call_tool") != 0 &&
+		   strcmp(name, "ai_export") != 0 &&
 		   strcmp(name, call->tool.name) != 0 &&
 		   aig_find_agents_tool(name, target);
 }
@@ -460,13 +462,20 @@ aig_unpack_call(Call *call)
 		}
 		unpack(call);
 	}
-	if (!is_tool(call, "ai_check_tool"))
+	call->only_checks = is_tool(call, "ai_check_tool");
+	call->is_export = is_tool(call, "ai_export");
+	if (!call->only_checks && !call->is_export)
 		return;
 
-	call->only_checks = true;
 	if (!find_target(call, &target))
 		refuse_name(call);
 	call->tool = target;
 	unpack(call);
-	call->entry.purpose = psprintf("a check of %s", target.name);
+	if (call->only_checks)
+		call->entry.purpose = psprintf("a check of %s", target.name);
+	else
+		call->entry.purpose =
+			psprintf("an export of %s%s%s", target.name,
+					 call->entry.purpose ? ": " : "",
+					 call->entry.purpose ? call->entry.purpose : "");
 }

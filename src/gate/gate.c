@@ -7,7 +7,7 @@
  *			signature.c
  *	run		secure_query.c or sql_tools.c, under settings.c and limits.c;
  *			running.c can stop it
- *	answer	failure.c, envelope.c
+ *	answer	failure.c, envelope.c; export.c for a file
  *	audit	record.c
  *
  * Every tool's SQL function is aig_tool(), and none is SECURITY DEFINER.  For
@@ -78,8 +78,12 @@ run_tool(Call *call)
 {
 	aig_take_policy(call);
 	aig_write_notice(call);
+	if (call->is_export)
+		aig_begin_export(call);
 	call->tool.run(call);
 	aig_require_sendable(&call->out);
+	if (call->is_export)
+		aig_end_export(call);
 }
 
 static void
@@ -168,10 +172,13 @@ answer_and_charge(Call *call, const ErrorData *error)
 	ErrorData *refusal;
 
 	entry->elapsed_us = GetCurrentTimestamp() - entry->created;
+	if (error != NULL)
+		call->file = NULL;
 	aig_note_outcome(call, error);
 	aig_write_envelope(call, error);
 	if (call->ticket.is_open && call->ticket.retry_after == 0)
-		entry->bytes = call->out.len - VARHDRSZ;
+		entry->bytes =
+			call->out.len - VARHDRSZ + (call->file ? call->file->len : 0);
 
 	refusal = aig_settle(
 		&call->ticket,
@@ -180,6 +187,7 @@ answer_and_charge(Call *call, const ErrorData *error)
 	if (refusal != NULL)
 	{
 		entry->bytes = 0;
+		call->file = NULL;
 		aig_note_outcome(call, refusal);
 		aig_write_envelope(call, refusal);
 	}
@@ -245,6 +253,8 @@ aig_tool(PG_FUNCTION_ARGS)
 	AtEOXact_GUC(false, settings);
 	SetUserIdAndSecContext(user, security);
 	MemoryContextSwitchTo(caller);
+	if (fcinfo->flinfo->fn_retset)
+		aig_return_export(&call, fcinfo);
 	empty_call_context();
-	return PointerGetDatum(call.out.data);
+	return fcinfo->flinfo->fn_retset ? 0 : PointerGetDatum(call.out.data);
 }

@@ -68,6 +68,7 @@ struct Call
 	List *arguments;
 	bool is_packed;	  /* the arguments are still those of ai_call_tool */
 	bool only_checks; /* for ai_check_tool */
+	bool is_export;	  /* for ai_export */
 	bool has_fillers; /* its client fills in what it means to leave out */
 	Oid login;
 	MemoryContext context;
@@ -84,6 +85,7 @@ struct Call
 	const char *faults; /* as JSON, to go with an error */
 
 	StringInfoData out;
+	StringInfo file; /* of an export that has succeeded */
 	QueryTrace trace;
 };
 
@@ -123,6 +125,12 @@ extern void aig_open_envelope(Call *call, const char *status);
 extern void aig_write_notice(Call *call);
 extern void aig_write_verdict(Call *call, const ErrorData *error);
 extern void aig_write_envelope(Call *call, const ErrorData *error);
+
+/* export.c */
+extern void aig_begin_export(Call *call);
+extern void aig_ask_for_all(Call *call, QueryRequest *request);
+extern void aig_end_export(Call *call);
+extern void aig_return_export(const Call *call, FunctionCallInfo fcinfo);
 
 /* failure.c */
 extern const char *aig_failure_status(const Call *call,

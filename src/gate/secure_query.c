@@ -55,6 +55,8 @@ aig_answer_query(Call *call, QueryRequest *request)
 {
 	request->warn_of = warning_scope(call, request);
 	request->only_plan = call->only_checks;
+	if (call->is_export)
+		aig_ask_for_all(call, request);
 	XactReadOnly = true;
 	aig_run_query(call->policy, request, &call->trace, &call->out);
 }

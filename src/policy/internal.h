@@ -19,6 +19,7 @@ typedef struct AccessRule
 	bool read_only;
 	bool governs_reading; /* false for a table's report and export rules */
 	bool governs_reporting;
+	bool governs_exporting;
 } AccessRule;
 
 /* A role, with everything that it includes merged in. */

@@ -155,6 +155,11 @@ extern bool aig_role_can_open(Policy *policy, Evidence *evidence,
 							  int32 id);
 extern bool aig_role_can_report(const Policy *policy, int32 table_id);
 
+/* exports.c */
+extern void aig_require_exporting_role(const Policy *policy);
+extern void aig_require_exportable(Policy *policy, const char *name,
+								   bool is_named);
+
 /* writes.c */
 extern bool aig_can_write_column(const Policy *policy, int32 table_id,
 								 int32 column_id);

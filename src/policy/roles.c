@@ -54,6 +54,8 @@ make_rule(const Row *row, const char *item_column)
 		item_column || strcmp(aig_row_text(row, "accesstyperule"), "A") == 0;
 	rule->governs_reporting =
 		!item_column && strcmp(aig_row_text(row, "accesstyperule"), "R") == 0;
+	rule->governs_exporting =
+		!item_column && strcmp(aig_row_text(row, "accesstyperule"), "E") == 0;
 	return rule;
 }
 

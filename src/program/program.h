@@ -6,7 +6,7 @@
  * connection that is the calling agent's own, or else on the portal's, which
  * reads nothing without a person's token.
  *
- *	cli/		the command line, and the commands "model" and "drafts"
+ *	cli/		the command line, and the commands "model", "export", "drafts"
  *	db/			an agent's connection, a call on it, and the call's result
  *	mcp/		the Model Context Protocol, and the command "mcp"
  *	http/		the command "serve": logins, the API, and MCP over HTTP
@@ -43,6 +43,10 @@
 	extern const char(name)[] __attribute__((visibility("hidden")))
 
 #define EXIT_USAGE 2
+
+/* Where "serve" gives exports, and its header for what a file cannot say. */
+#define EXPORT_PATH "/api/ai/export"
+#define CAVEATS_HEADER "X-AI-Caveats"
 
 /* The longest JSON-RPC message, and the longest HTTP body. */
 #define MAX_MESSAGE_BYTES (1024 * 1024)
@@ -92,6 +96,10 @@ typedef struct Options
 	const char *csv;
 	const char *html;
 
+	const char *sql;
+	const char *tool;
+	const char *arguments;
+
 	bool all_drafts;
 	const char *show;
 	const char *approve;
@@ -106,6 +114,7 @@ extern Options options;
 extern int run_mcp(void);
 extern int run_serve(void);
 extern int run_model(void);
+extern int run_export(void);
 extern int run_report(void);
 extern int run_drafts(void);
 

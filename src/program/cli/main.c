@@ -53,6 +53,13 @@ static const char help[] =
 	"  --exclude PATTERNS   not these\n"
 	"  --output FILE        in place of stdout\n"
 	"\n"
+	"export: all the rows of a query or a figure, as CSV\n"
+	"  --sql TEXT           the query\n"
+	"  --tool NAME          or a tool, such as ai_measure\n"
+	"  --arguments JSON     the tool's, or the query's params, role_id and purpose\n"
+	"  --output FILE        in place of stdout\n"
+	"  --url URL            as for mcp\n"
+	"\n"
 	"report: a summary of the audit, for an auditor or an administrator\n"
 	"  --html FILE          as one page\n"
 	"  --csv FILE           every call; a FILE of - is stdout\n"
@@ -74,7 +81,7 @@ static const struct Command
 	int (*run)(void);
 } commands[] = {
 	{"mcp", run_mcp},		{"serve", run_serve},	{"model", run_model},
-	{"report", run_report}, {"drafts", run_drafts},
+	{"report", run_report}, {"drafts", run_drafts}, {"export", run_export},
 };
 
 /* An option sets whichever of is_on, text, number and names it has. */
@@ -95,7 +102,7 @@ static const Flag flags[] = {
 	{"max-bytes", "mcp serve", .number = &options.max_bytes, .least = 1024,
 	 .most = 256 * 1024 * 1024},
 	{"all-tools", "mcp serve", .is_on = &options.all_tools},
-	{"url", "mcp", .text = &options.url},
+	{"url", "mcp export", .text = &options.url},
 
 	{"listen", "serve", .text = &options.listen},
 	{"port", "serve", .number = &options.port, .most = 65535},
@@ -121,7 +128,11 @@ static const Flag flags[] = {
 	{"format", "model", .text = &options.format},
 	{"include", "model", .text = &options.include},
 	{"exclude", "model", .text = &options.exclude},
-	{"output", "model", .text = &options.output},
+	{"output", "model export", .text = &options.output},
+
+	{"sql", "export", .text = &options.sql},
+	{"tool", "export", .text = &options.tool},
+	{"arguments", "export", .text = &options.arguments},
 
 	{"html", "report", .text = &options.html},
 	{"csv", "report", .text = &options.csv},
@@ -276,6 +287,8 @@ read_command_line(int argc, char **argv)
 		1)
 		wrong_usage("give only one of --all, --show, --approve and --reject",
 					"");
+	if (command->run == run_export && !options.sql == !options.tool)
+		wrong_usage("give either --sql or --tool", "");
 	if (is_equal(options.html, options.csv))
 		wrong_usage("--html and --csv cannot both write to ", options.csv);
 	options.database = argv[optind + 1];

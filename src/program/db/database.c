@@ -16,6 +16,8 @@
 #define CALL "ai_gateway.ai_call_tool($1, $2::jsonb #> $3, NULL, $4, $5, $6)"
 #define CALL_WITH_MORE                                                        \
 	"ai_gateway.ai_call_tool($1, coalesce(nullif($2::jsonb #> $3, 'null') || $7, $7), NULL, $4, $5, $6)"
+#define EXPORT                                                                \
+	"ai_gateway.ai_export($1, coalesce(nullif($2::jsonb #> $3, 'null') || $6, $6), NULL, $4, $5)"
 #define AND_DOCUMENT "r, r ->> 'document', r ->> 'etag' FROM "
 
 /*
@@ -52,36 +54,42 @@ cancel(PGconn *connection)
 }
 
 /*
- * Returns NULL if the connection failed.  The server ignores a cancel request
- * that overtakes its statement, so we repeat the request until it answers.
+ * As PQgetResult(), and NULL too if the connection failed.  The server ignores
+ * a cancel request that overtakes its statement, so we repeat the request until
+ * it answers.
  */
+static PGresult *
+next_result(const Caller *caller, PGconn *connection)
+{
+	struct pollfd socket = {PQsocket(connection), POLLIN, 0};
+
+	while (PQisBusy(connection))
+	{
+		if (poll(&socket, 1, CANCEL_CHECK_MS) > 0)
+		{
+			if (!PQconsumeInput(connection))
+				return NULL;
+		}
+		else if (caller->has_cancelled &&
+				 caller->has_cancelled(caller->context))
+			cancel(connection);
+	}
+	return PQgetResult(connection);
+}
+
+/* The last result; NULL if the connection failed before there was one. */
 static PGresult *
 await_result(const Caller *caller, PGconn *connection)
 {
-	struct pollfd socket = {PQsocket(connection), POLLIN, 0};
 	PGresult *last = NULL;
+	PGresult *result;
 
-	for (;;)
+	while ((result = next_result(caller, connection)) != NULL)
 	{
-		PGresult *result;
-
-		while (PQisBusy(connection))
-		{
-			if (poll(&socket, 1, CANCEL_CHECK_MS) > 0)
-			{
-				if (!PQconsumeInput(connection))
-					return last;
-			}
-			else if (caller->has_cancelled &&
-					 caller->has_cancelled(caller->context))
-				cancel(connection);
-		}
-		result = PQgetResult(connection);
-		if (result == NULL)
-			return last;
 		PQclear(last);
 		last = result;
 	}
+	return last;
 }
 
 static char *
@@ -199,6 +207,40 @@ run_call(const Caller *caller, Server server, const ToolCall *call,
 	return await_result(caller, connection);
 }
 
+/* The first row is the envelope.  It stands only if all the others arrive. */
+static char *
+export_on(const Caller *caller, Server server, const ToolCall *call,
+		  const char *more)
+{
+	PGconn *connection = caller->link->connections[server];
+	const char *values[] = {call->name,		   call->text,
+							call->path,		   caller->session,
+							caller->signature, more ? more : "{}"};
+	char *envelope = NULL;
+	PGresult *last = NULL;
+	PGresult *result;
+
+	PQsendQueryParams(connection, "SELECT " EXPORT, lengthof(values), NULL,
+					  values, NULL, NULL, 0);
+	PQsetSingleRowMode(connection);
+	while ((result = next_result(caller, connection)) != NULL)
+	{
+		if (PQntuples(result) > 0 && envelope == NULL)
+			envelope = copy_value(result, 0);
+		else if (PQntuples(result) > 0)
+			fputs(PQgetvalue(result, 0, 0), call->file);
+		PQclear(last);
+		last = result;
+	}
+	if (PQresultStatus(last) != PGRES_TUPLES_OK)
+	{
+		free(envelope);
+		envelope = explain_error(caller->link, server, last);
+	}
+	PQclear(last);
+	return envelope;
+}
+
 static char *
 call_on(const Caller *caller, Server server, ToolCall *call, const char *more)
 {
@@ -207,6 +249,8 @@ call_on(const Caller *caller, Server server, ToolCall *call, const char *more)
 
 	if (envelope != NULL)
 		return envelope;
+	if (call->file != NULL)
+		return export_on(caller, server, call, more);
 	result = run_call(caller, server, call, more);
 	if (PQresultStatus(result) != PGRES_TUPLES_OK)
 		envelope = explain_error(caller->link, server, result);

@@ -82,12 +82,19 @@ struct ToolCall
 	bool wants_document;
 	char *document;
 	char *etag;
+
+	/* For an export: where the CSV goes.  It is whole only on success. */
+	FILE *file;
 };
 
 /* database.c */
 extern char *call_tool(const Caller *caller, ToolCall *call);
 extern char *call_function(const Caller *caller, Server server,
 						   const char *function, const cJSON *arguments);
+
+/* spool.c */
+extern char *export_to_spool(const Caller *caller, ToolCall *call);
+extern char *describe_caveats(const char *envelope);
 
 /* link.c */
 extern char *link_open(Link *link, Server server);

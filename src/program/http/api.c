@@ -62,6 +62,10 @@ const Route routes[] = {
 	 .body = "name:string arguments:object"},
 	{"POST", "/api/ai/tools/execute", NULL, .summary = "Call a tool.",
 	 .body = "name:string arguments:object", .id = "ai_call_tool"},
+	{"POST", EXPORT_PATH, NULL,
+	 .summary = "All the rows of a query, a figure or a report, as CSV.",
+	 .body = "name:string arguments:object", .id = "ai_export",
+	 .is_export = true},
 	/* After the fixed paths that it would match too. */
 	{"POST", "/api/ai/tools/{name}", NULL,
 	 .summary =
@@ -242,6 +246,8 @@ call_route(const HttpRequest *request, Caller *caller, const Route *route,
 		call.more = NULL;
 	}
 
+	if (route->is_export)
+		return reply_with_export(caller, &call, "export.csv");
 	reply = reply_with(call_tool(caller, &call), route->parts_as != NULL);
 	return reply.status == MHD_HTTP_OK && route->has_etag
 			   ? reply_with_etag(request, reply, &call)

@@ -55,6 +55,15 @@ client_set_busy(Client *client, bool busy)
 	pthread_mutex_unlock(&lock);
 }
 
+/* For a large reply, once we are no longer working for the client. */
+void
+client_allow_seconds(Client *client, int seconds)
+{
+	pthread_mutex_lock(&lock);
+	client->deadline += seconds;
+	pthread_mutex_unlock(&lock);
+}
+
 static void
 stop_counting(Client *client)
 {

@@ -137,9 +137,13 @@ operation_of(const Route *route, cJSON *body)
 		cJSON *response = one_argument("description", responses[i][1]);
 		cJSON *content = cJSON_AddObjectToObject(response, "content");
 
-		cJSON_AddRawToObject(
-			content, "application/json",
-			"{\"schema\":{\"$ref\":\"#/components/schemas/Result\"}}");
+		if (is_equal(responses[i][0], "200") && route->is_export)
+			cJSON_AddRawToObject(content, "text/csv",
+								 "{\"schema\":{\"type\":\"string\"}}");
+		else
+			cJSON_AddRawToObject(
+				content, "application/json",
+				"{\"schema\":{\"$ref\":\"#/components/schemas/Result\"}}");
 		if (is_equal(responses[i][0], "200") &&
 			is_equal(route->tool, "ai_model_metadata"))
 			cJSON_AddRawToObject(content, "application/xml",

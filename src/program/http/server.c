@@ -114,8 +114,10 @@ static enum MHD_Result
 send_reply(const HttpRequest *request, Reply reply)
 {
 	struct MHD_Response *response =
-		MHD_create_response_from_buffer(reply.body ? strlen(reply.body) : 0,
-										reply.body, MHD_RESPMEM_MUST_FREE);
+		reply.download ? download_response(request, reply.download)
+					   : MHD_create_response_from_buffer(
+							 reply.body ? strlen(reply.body) : 0, reply.body,
+							 MHD_RESPMEM_MUST_FREE);
 	enum MHD_Result result;
 
 	if (reply.body != NULL)
@@ -134,7 +136,8 @@ send_reply(const HttpRequest *request, Reply reply)
 
 	result = MHD_queue_response(request->connection, reply.status, response);
 	MHD_destroy_response(response);
-	reply.body = NULL; /* the response has freed it */
+	reply.body = NULL; /* the response frees these */
+	reply.download = NULL;
 	reply_free(reply);
 	return result;
 }

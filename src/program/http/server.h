@@ -10,6 +10,7 @@
  *	address.c	the client's address, behind a proxy too
  *	fetch.c		our own requests to other servers
  *	api.c		/api/ai, which openapi.c describes
+ *	download.c	an export as the reply
  *	mcp_route.c	/mcp
  *	cors.c		which web pages may call us, and what their browsers are told
  *	status.c	from a call's result to the reply's status
@@ -60,6 +61,7 @@ typedef struct Reply
 	char *body;		  /* may be NULL */
 	const char *type; /* NULL for JSON */
 	Header *headers;
+	struct Download *download; /* in place of a body; see download.c */
 } Reply;
 
 /* A request of our own. */
@@ -118,6 +120,7 @@ typedef struct Route
 	bool has_etag;
 	const char *body; /* the members to document, each as "name:type" */
 	const char *id;	  /* its operationId, if not the tool's name */
+	bool is_export;
 	bool only_counts; /* it asks for the count, and for no rows */
 } Route;
 
@@ -185,6 +188,13 @@ extern const char *client_address(const HttpRequest *request);
 extern uint64_t hash_client_address(const HttpRequest *request);
 extern uint64_t hash_peer_address(struct MHD_Connection *connection);
 
+/* download.c */
+extern Reply reply_with_export(const Caller *caller, ToolCall *call,
+							   const char *file_name);
+extern struct MHD_Response *download_response(const HttpRequest *request,
+											  struct Download *download);
+extern void download_free(void *download);
+
 /* fetch.c */
 extern Fetched fetch(const Fetch *request);
 
@@ -214,6 +224,7 @@ extern enum MHD_Result clients_make_room(void *unused,
 										 socklen_t length);
 extern bool clients_are_crowded(void);
 extern void client_set_busy(Client *client, bool busy);
+extern void client_allow_seconds(Client *client, int seconds);
 extern void client_name_call(Client *client, char *name);
 extern bool client_has_cancelled(void *client);
 extern bool client_has_left(void *client);

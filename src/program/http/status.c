@@ -107,6 +107,8 @@ void
 reply_free(Reply reply)
 {
 	free(reply.body);
+	if (reply.download != NULL)
+		download_free(reply.download);
 	while (reply.headers != NULL)
 	{
 		Header *first = reply.headers;

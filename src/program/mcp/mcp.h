@@ -56,6 +56,7 @@ extern char *mcp_answer(Exchange *exchange, const cJSON *message);
 
 /* relay.c */
 extern void relay_start(void);
+extern char *relay_export(const char *request, FILE *file);
 extern char *relay_answer(const Exchange *exchange, const cJSON *message);
 
 /* view.c */

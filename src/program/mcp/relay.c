@@ -1,6 +1,6 @@
 /*
  * relay.c
- *		"ai-gateway mcp --url": passing a request on to a portal's /mcp.
+ *		--url: passing a request on to a portal's /mcp, or fetching an export.
  *
  * So a person's machine holds that person's token, and no login to the
  * database.  What needs no database is still answered by stdio.c itself.  The
@@ -173,11 +173,9 @@ transfer(CURL *curl, const Caller *caller)
 	return code;
 }
 
-static Answer
-post(const char *text, struct curl_slist *headers, const Caller *caller)
+static CURL *
+new_post(const char *text, struct curl_slist *headers, FILE *body)
 {
-	Answer answer = {0};
-	FILE *body = open_memstream(&answer.body, &answer.length);
 	CURL *curl = curl_easy_init();
 
 	if (body == NULL || curl == NULL)
@@ -196,6 +194,16 @@ post(const char *text, struct curl_slist *headers, const Caller *caller)
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
 	curl_easy_setopt(curl, CURLOPT_POSTFIELDS, text);
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, body);
+	return curl;
+}
+
+static Answer
+post(const char *text, struct curl_slist *headers, const Caller *caller)
+{
+	Answer answer = {0};
+	FILE *body = open_memstream(&answer.body, &answer.length);
+	CURL *curl = new_post(text, headers, body);
+
 	answer.code = transfer(curl, caller);
 	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &answer.status);
 	curl_easy_cleanup(curl);
@@ -264,6 +272,43 @@ relay_answer(const Exchange *exchange, const cJSON *message)
 	}
 	cJSON_Delete(parsed);
 	free(answer.body);
+	curl_slist_free_all(headers);
+	return text;
+}
+
+/* Writes the whole CSV to "file", or dies.  Returns its caveats, or NULL. */
+char *
+relay_export(const char *request, FILE *file)
+{
+	struct curl_slist *headers =
+		curl_slist_append(NULL, "Content-Type: application/json");
+	struct curl_header *caveats;
+	Answer answer = {0};
+	const char *type = NULL;
+	char *text = NULL;
+	CURL *curl;
+
+	curl_url_set(url, CURLUPART_PATH, EXPORT_PATH, 0);
+	curl = new_post(request, headers, file);
+	answer.code = curl_easy_perform(curl);
+	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &answer.status);
+	curl_easy_getinfo(curl, CURLINFO_CONTENT_TYPE, &type);
+	if (answer.code != CURLE_OK)
+		die("%s", describe_problem(&answer, NULL));
+	if (answer.status != 200 || !starts_with(type, "text/csv"))
+	{
+		rewind(file);
+		if (starts_with(type, "application/json") &&
+			getdelim(&answer.body, &answer.length, '\0', file) > 0)
+			die("%s", describe_failure(answer.body));
+		die("%s answered with HTTP status %ld, and not with a file. Check the URL.",
+			options.url, answer.status);
+	}
+
+	if (curl_easy_header(curl, CAVEATS_HEADER, 0, CURLH_HEADER, -1,
+						 &caveats) == CURLHE_OK)
+		text = format("%s", caveats->value);
+	curl_easy_cleanup(curl);
 	curl_slist_free_all(headers);
 	return text;
 }

@@ -96,9 +96,10 @@ RETURN btrim(replace(replace(description, E'\n\t\t', ' '), E'\n\t', E'\n'), E' \
 --	is_free		it tells nothing of the business, so it needs no grant, signature or budget
 --	is_uncapped	its result may be larger than the agent's max_bytes
 --	parameters	for a tool that the gate serves itself, and so has no body
+--	result		its type; only ai_export has another than json
 CREATE PROCEDURE declare_tool(name text, description text, audience text DEFAULT 'model',
 							  is_free boolean DEFAULT false, is_uncapped boolean DEFAULT false,
-							  parameters text DEFAULT NULL)
+							  result text DEFAULT 'json', parameters text DEFAULT NULL)
 LANGUAGE plpgsql SET search_path = ai_gateway_internal, ai_gateway, pg_temp AS $$
 DECLARE
 	stem		text := regexp_replace(name, '^ai_', '');
@@ -118,7 +119,7 @@ BEGIN
 	END IF;
 
 	-- Anyone may call an agent's tool: the gate refuses, and audits, a login that is no agent.
-	CALL put_public_function(name, parameters, 'json', properties,
+	CALL put_public_function(name, parameters, result, properties,
 							 ARRAY[CASE audience WHEN 'administrator' THEN 'ai_gateway_admin' ELSE 'PUBLIC' END]);
 	EXECUTE format('COMMENT ON FUNCTION ai_gateway.%I IS %L', name, tool_comment(description));
 END

@@ -17,6 +17,14 @@ $$, parameters => '
 	signature text DEFAULT NULL, max_bytes integer DEFAULT NULL
 ');
 
+-- See gate/export.c.  It can be granted, but cannot be called by name, and so is in no list of tools.
+CALL declare_tool('ai_export', $$
+	Call a tool by name, and get its result without the rows, and then all the rows as CSV, in pieces.
+$$, audience => 'host', result => 'SETOF text', parameters => '
+	name text, arguments jsonb DEFAULT NULL, role_id integer DEFAULT NULL, session text DEFAULT NULL,
+	signature text DEFAULT NULL
+');
+
 CREATE FUNCTION may_use_tool(name text) RETURNS boolean
 LANGUAGE c STABLE STRICT
 AS 'MODULE_PATHNAME', 'aig_may_use_tool';
@@ -71,7 +79,7 @@ BEGIN
 		WITH usable AS (
 			SELECT *, CASE name WHEN 'ai_draft' THEN of_drafts END AS special
 			  FROM all_tools()
-			 WHERE may_use_tool(name)
+			 WHERE may_use_tool(name) AND name <> 'ai_export'
 			   AND names_hidden_table(sql) IS NOT TRUE	-- only a published query has SQL
 			   AND (of_drafts IS NOT NULL OR name NOT IN ('ai_draft', 'ai_draft_status')))
 		SELECT json_build_object(
