@@ -69,6 +69,11 @@ CODE = \
 	figures/measure \
 	figures/trial_balance \
 	figures/financial_report \
+	prices/reading \
+	prices/price \
+	prices/tax \
+	prices/lines \
+	prices/tool \
 	admin/arguments \
 	admin/erp_names \
 	admin/erp_sessions \
@@ -98,6 +103,7 @@ CODE = \
 	figures/definitions \
 	drafts/kinds \
 	drafts/draft \
+	drafts/amounts \
 	drafts/grants \
 	drafts/check \
 	drafts/schemas \

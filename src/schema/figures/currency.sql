@@ -8,11 +8,12 @@ CALL declare_relation('accounting', 'The primary accounting schema and its curre
 $$);
 
 -- An expression for the rate between two currencies, as the ERP's currencyRate() finds it.  Each argument is itself an
--- expression.  Equal currencies cost no look-up, and a rate that is not there is an error.  "rates" is where to look.
+-- expression.  Equal currencies cost no look-up, and "rates" is where to look.  A rate that is not there is an error if
+-- it "is_required", which only a figure relation may ask for, and else NULL.
 --
 -- A currency that the euro has replaced is a fixed number of units to the euro, and takes the euro's rates.
 CREATE FUNCTION rate_sql(from_currency text, to_currency text, day text, conversion_type text, client text, org text,
-						 rates text DEFAULT 'C_Conversion_Rate')
+						 rates text DEFAULT 'C_Conversion_Rate', is_required boolean DEFAULT true)
 RETURNS text LANGUAGE sql IMMUTABLE
 RETURN format($$
 	CASE WHEN %1$s = %2$s THEN 1 ELSE (
@@ -33,7 +34,7 @@ RETURN format($$
 								   ORDER BY rate_type.AD_Client_ID DESC, rate_type.C_ConversionType_ID LIMIT 1))
 						ORDER BY rate_row.AD_Client_ID DESC, rate_row.AD_Org_ID DESC, rate_row.ValidFrom DESC LIMIT 1)
 				   END * rate_to.units / rate_from.units,
-				   missing_rate(rate_from.ISO_Code::text, rate_to.ISO_Code::text, (%3$s)::date))
+				   %9$s)
 		  FROM (%7$s = %1$s) rate_from, (%7$s = %2$s) rate_to)
 	END$$, from_currency, to_currency, day, conversion_type, client, org, format($$
 		SELECT rate_currency.ISO_Code,
@@ -42,7 +43,9 @@ RETURN format($$
 					THEN (SELECT max(rate_euro.C_Currency_ID) FROM C_Currency rate_euro WHERE rate_euro.IsEuro = 'Y')
 					ELSE rate_currency.C_Currency_ID END AS quoted_as
 		  FROM C_Currency rate_currency WHERE rate_currency.C_Currency_ID$$,
-	format($$rate_currency.IsEMUMember = 'Y' AND rate_currency.EMUEntryDate <= %s$$, day)), rates);
+	format($$rate_currency.IsEMUMember = 'Y' AND rate_currency.EMUEntryDate <= %s$$, day)), rates,
+	CASE WHEN is_required THEN format('missing_rate(rate_from.ISO_Code::text, rate_to.ISO_Code::text, (%s)::date)', day)
+		 ELSE 'NULL' END);
 
 -- The rate of a document into the accounting currency, given the aliases of its table and of "accounting".  Invoices
 -- and payments can have a rate of their own; orders cannot.
