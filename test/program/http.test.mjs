@@ -306,6 +306,7 @@ const ROUTES = {
   'POST /tools/discover': {},
   'POST /tools/validate': { body: { name: 'ai_whoami', arguments: {} } },
   'POST /tools/execute': { body: { name: 'ai_whoami', arguments: {} } },
+  'POST /export': { body: { name: 'ai_secure_query', arguments: { sql: 'SELECT 1' } } },
   'POST /tools/{name}': { part: 'ai_whoami' },
   'POST /session': { body: { roleId: 103, language: 'de_DE', context: {}, minutes: 5 }, alone: true },
   'POST /session/{id}/validate': {},
@@ -349,7 +350,7 @@ test('the OpenAPI document has the routes, with their parameters, bodies, types 
 
     const reply = await api(line, { body, ...(!alone && inSession(session)) });
     succeeded(reply);
-    assert.ok(reply.headers['content-type'] in responses[200].content, route);
+    assert.ok(reply.headers['content-type'].split(';')[0] in responses[200].content, route);
     assert.equal('etag' in reply.headers, 304 in responses, route);
   }
 });
