@@ -37,6 +37,7 @@ PG_FUNCTION_INFO_V1(aig_can_report);
 PG_FUNCTION_INFO_V1(aig_can_write_column_sql);
 PG_FUNCTION_INFO_V1(aig_can_write_org_sql);
 PG_FUNCTION_INFO_V1(aig_can_write_in_window_sql);
+PG_FUNCTION_INFO_V1(aig_has_own_rules);
 PG_FUNCTION_INFO_V1(aig_variable);
 PG_FUNCTION_INFO_V1(aig_visible_orgs);
 
@@ -283,6 +284,13 @@ aig_can_write_in_window_sql(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_BOOL(
 		aig_can_write_in_window(aig_lent_policy(), PG_GETARG_INT32(0)));
+}
+
+/* has_own_rules() */
+Datum
+aig_has_own_rules(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(aig_user_has_own_rules(aig_lent_policy()));
 }
 
 /* login_variable(name text), as in "#AD_User_ID". */

@@ -53,20 +53,20 @@ struct Policy
 {
 	MemoryContext context;
 	Evidence *evidence;
-	uint32 number;
 	uint64 version;
 	uint64 call; /* counts the calls that have used this policy */
+	uint32 number;
 
-	Grants *grants;
 	int32 client_id;
+	Grants *grants;
 	char *language;
 	Row *client;
 	Role *role;
 
 	/* What it was built from of its user's.  All with the same can share it. */
 	int32 user_client_id;
-	List *substitute_roles;
 	bool uses_user_orgs;
+	List *substitute_roles;
 	List *user_org_grants;
 
 	/* Of the call under way. */

@@ -8,12 +8,7 @@
  */
 #include "postgres.h"
 
-#include "fmgr.h"
-
-#include "dictionary/access.h"
 #include "policy/internal.h"
-
-PG_FUNCTION_INFO_V1(aig_has_own_rules);
 
 static const struct
 {
@@ -25,12 +20,9 @@ static const struct
 	{"ad_userdef_win", "ad_user_id"},
 };
 
-/* has_own_rules(), for the user of look_as() */
-Datum
-aig_has_own_rules(PG_FUNCTION_ARGS)
+bool
+aig_user_has_own_rules(Policy *policy)
 {
-	Policy *policy = aig_lent_policy();
-
 	for (size_t i = 0; i < lengthof(rules_by_user); i++)
 	{
 		Search search = ErpSearch(policy, rules_by_user[i].table,
@@ -38,7 +30,7 @@ aig_has_own_rules(PG_FUNCTION_ARGS)
 								  policy->user_id, .optional = true);
 
 		if (aig_read_active_rows(NULL, search) != NIL)
-			PG_RETURN_BOOL(true);
+			return true;
 	}
-	PG_RETURN_BOOL(false);
+	return false;
 }

@@ -149,6 +149,9 @@ extern bool aig_holds_role(const Standing *standing, int32 role_id,
 extern List *aig_customizations(Policy *policy, CustomizedPart part,
 								int32 owner_id);
 
+/* own_rules.c */
+extern bool aig_user_has_own_rules(Policy *policy);
+
 /* roles.c */
 extern bool aig_role_can_open(Policy *policy, Evidence *evidence,
 							  const char *access_table, const char *key,
