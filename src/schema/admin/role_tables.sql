@@ -66,11 +66,12 @@ $$;
 -- are the tabs below a personal one.
 CREATE FUNCTION personal_tabs() RETURNS SETOF numeric
 LANGUAGE sql STABLE AS $$
-	WITH filtered AS MATERIALIZED (
+	WITH custom AS MATERIALIZED (
+		SELECT w.ad_window_id, tab.* FROM customized_windows(NULL) w, customized_tabs(w.ad_window_id::integer) tab),
+	filtered AS MATERIALIZED (
 		SELECT tab.ad_tab_id, joined_filters(tab.whereclause, custom.whereclause) AS filter,
 			   btrim(custom.whereclause) <> '' AND greatest(custom.ad_role_id, custom.ad_user_id) > 0 AS is_targeted
-		  FROM ad_tab tab
-		  LEFT JOIN customized_tabs(tab.ad_window_id::integer) custom ON custom.ad_tab_id = tab.ad_tab_id
+		  FROM ad_tab tab LEFT JOIN custom USING (ad_window_id, ad_tab_id)
 		 WHERE tab.isactive = 'Y')
 	SELECT tab_and_descendants(ad_tab_id) FROM filtered
 	 WHERE is_targeted OR CASE WHEN filter ~ '@' THEN is_personal(filter, parent_columns(ad_tab_id)) END
@@ -194,9 +195,10 @@ BEGIN
 			SELECT CASE WHEN is_list(c.ad_reference_id) THEN 'AD_Ref_List'
 						ELSE referenced_table(c.columnname, c.ad_reference_id, c.ad_reference_value_id)
 				   END AS table_name,
-				   format('referenced by %s.%s', shown.table_name, c.columnname) AS reason
+				   min(format('referenced by %s.%s', shown.table_name, c.columnname)) AS reason
 			  FROM shown JOIN ad_column c USING (ad_table_id)
-			 WHERE c.isactive = 'Y' AND c.ad_column_id <> ALL (withdrawn)),
+			 WHERE c.isactive = 'Y' AND c.ad_column_id <> ALL (withdrawn)
+			 GROUP BY c.columnname, c.ad_reference_id, c.ad_reference_value_id),
 		reached AS (
 			SELECT table_name, 1 AS step, reason FROM shown
 			UNION ALL
