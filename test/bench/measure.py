@@ -451,8 +451,8 @@ def measure_figures(invoices: int, rounds: int) -> None:
         subprocess.run(["dropdb", "--force", db.name], check=True)
 
 
-def measure_people(rounds: int) -> None:
-    db = Database("bench_people", 0)
+def measure_portal(part: str, rounds: int) -> None:
+    db = Database(f"bench_{part}", 0)
     subprocess.run(["createdb", db.name], check=True)
     db.load("../sample/load.sql")
     db.run("CREATE EXTENSION ai_gateway")
@@ -465,7 +465,7 @@ def measure_people(rounds: int) -> None:
     )
     db.run("SELECT pg_reload_conf()")
     subprocess.run(
-        ["node", HERE / "people.mjs", str(rounds)],
+        ["node", HERE / f"{part}.mjs", str(rounds)],
         env={**os.environ, "PGDATABASE": db.name},
         check=True,
     )
@@ -493,7 +493,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("parts", nargs="*", metavar="PART")
     options = parser.parse_args()
-    known = [*PARTS, "figures", "people"]
+    known = [*PARTS, "figures", "people", "export"]
     parts = options.parts or known
     if not set(parts) <= set(known):
         parser.error(f"the parts are: {' '.join(known)}")
@@ -503,8 +503,9 @@ def main() -> None:
     # These have databases of their own, and need no orders.
     if "figures" in parts:
         measure_figures(options.invoices, options.rounds)
-    if "people" in parts:
-        measure_people(options.rounds)
+    for part in ("people", "export"):
+        if part in parts:
+            measure_portal(part, options.rounds)
     parts = [name for name in parts if name in PARTS]
     if not parts:
         return
