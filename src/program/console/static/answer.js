@@ -180,7 +180,8 @@ const showAnswer = (() => {
     const amounts = {
       beginAtZero: true,
       grid: { color: lines, drawBorder: false },
-      ticks: { color, maxTicksLimit: 6, autoSkipPadding: 12, maxRotation: 0 },
+      // Given a limit, Chart.js no longer skips the labels that would collide.
+      ticks: { color, maxTicksLimit: plan.isTime ? 6 : undefined, autoSkipPadding: 12, maxRotation: 0 },
     };
     Chart.defaults.font.family = fontFamily;
     return {
