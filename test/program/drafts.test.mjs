@@ -19,15 +19,36 @@ const document = {
   lines: [{ M_Product_ID: 1005, QtyOrdered: 2, PriceActual: 60 }],
 };
 const drafts = (words, env = ann) => spawnSync('ai-gateway', ['drafts', ...words], { env, encoding: 'utf8' });
-const listed = async () => (await client.listTools()).tools.filter(({ name }) => name.startsWith('ai_draft'));
+const listed = async () => (await client.listTools()).tools.filter(({ name }) => name.includes('draft'));
 
 test('the tools appear with the grant', async () => {
   assert.deepEqual(await listed(), []);
   sql(`SELECT grant_draft('${north.name}', 'C_Order')`);
-  const [draft, status] = await listed();
-  assert.deepEqual([draft.annotations.readOnlyHint, status.annotations.readOnlyHint], [false, true]);
+  const [draft] = await listed();
+  assert.deepEqual(
+    (await listed()).map(({ name, annotations }) => [name, annotations.readOnlyHint]),
+    [
+      ['ai_draft', false],
+      ['ai_draft_schema', true],
+      ['ai_draft_status', true],
+      ['ai_list_drafts', true],
+      ['ai_withdraw_draft', false],
+    ],
+  );
   assert.deepEqual(draft.inputSchema.properties.kind.enum, ['C_Order']);
   assert.equal(draft.inputSchema.properties.document.properties.lines.items.properties.QtyOrdered.type, 'number');
+});
+
+test('the list of tools stays under 12 kB, with one kind and with all', async (t) => {
+  const manager = agent('drafts_manager', 'Harbor Manager', { tables: "'{*}'" });
+  const session = await connect('sdk', overStdio(manager));
+  t.after(session.close);
+  for (const kinds of ["kind = 'C_Order'", 'is_stock']) {
+    sql(`SELECT grant_draft('${manager.name}', kind) FROM draft_kind WHERE ${kinds}`);
+    const list = JSON.stringify(await session.client.listTools());
+    t.diagnostic(`${kinds}: ${Buffer.byteLength(list)} bytes`);
+    assert.ok(list.includes('QtyOrdered') && Buffer.byteLength(list) < 12000);
+  }
 });
 
 test('an order is drafted, read, approved and followed', async () => {

@@ -56,7 +56,9 @@ my @reading = (
 	q{ai_list_tools()},
 	q{ai_check_tool('ai_secure_query', '{"sql": "SELECT * FROM AD_ChangeLog"}')},
 	q{ai_call_tool('ai_query_partners')},
+	q{ai_draft_schema('C_Order')},
 	q{ai_draft_status(1)},
+	q{ai_list_drafts()},
 	"ai_validate_session('$session')",
 	"ai_window_context(1, session => '$session')"
 );
@@ -65,7 +67,8 @@ my @of_accounting = (
 	q{ai_financial_report()}
 );
 my @writing = (
-	$draft, $set_context, 'ai_open_session()', "ai_close_session('$session')"
+	$draft, 'ai_withdraw_draft(1)', $set_context, 'ai_open_session()',
+	"ai_close_session('$session')"
 );
 
 is(

@@ -39,6 +39,18 @@ SELECT role_id, count(*) FROM agent, unnest(role_ids) role_id, agent_reach(name,
 SQL
 }
 
+# Orders for which 1.0 chose fewer defaults, and which it did not price.
+$node->sql(<<'SQL');
+SELECT create_agent('orderer', 'North Sales');
+SELECT grant_draft('orderer', 'C_Order');
+SQL
+my ($to_approve, $to_reject, $to_withdraw) = map {
+	$node->call(
+		'orderer',
+		qq{ai_draft('C_Order', '{"AD_Org_ID": 111, "C_BPartner_ID": 1001, "IsSOTrx": "Y",
+		    "lines": [{"M_Product_ID": 1005, "QtyOrdered": $_}]}', 'key $_')})
+} 1 .. 3;
+
 # What a site has built on top.
 $node->sql(<<'SQL');
 CREATE ROLE chief LOGIN IN ROLE ai_gateway_admin;
@@ -219,5 +231,28 @@ is_deeply(users_of_domain_check($node, 'chief'),
 is_deeply(users_of_erp_triggers($node),
 	['ai_gateway_writer'], 'triggers fire as the writer');
 check_history($node, $facts, 'after the update');
+
+is( $node->call(
+		'orderer',
+		q{ai_draft('C_Order', '{"AD_Org_ID": 111, "C_BPartner_ID": 1001, "IsSOTrx": "Y",
+		    "lines": [{"M_Product_ID": 1005, "QtyOrdered": 1}]}', 'key 1', NULL, NULL, NULL)}
+	)->{digest},
+	$to_approve->{digest},
+	'a retry finds a draft of 1.0');
+is( $node->complaint(
+		"SELECT approve_draft($to_approve->{draft_id}, '$to_approve->{digest}')"),
+	'',
+	'an order of 1.0 is approved by its old digest');
+is($node->sql('SELECT m_product_id, qtyordered FROM i_order'),
+	'1005|1', 'and is staged');
+$node->sql("SELECT reject_draft($to_reject->{draft_id}, 'no')");
+$node->call('orderer', "ai_withdraw_draft($to_withdraw->{draft_id})");
+is_deeply(
+	[
+		map { $_->{state} }
+		  @{ $node->call('orderer', 'ai_list_drafts()')->{drafts} }
+	],
+	[qw(withdrawn rejected approved)],
+	'the others are rejected and withdrawn');
 
 done_testing();
