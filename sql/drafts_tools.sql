@@ -56,6 +56,16 @@ SELECT alter_agent('regress_clerk', drafts_per_hour => 1) IS NULL;
 SELECT draft() #>> '{error,message}', draft(dry_run => true) ->> 'state';
 ROLLBACK TO uncapped;
 
+-- With a console, a stored draft has a page.
+SAVEPOINT unannounced;
+SELECT create_portal('regress_desk') IS NULL;
+UPDATE portal SET public_url = 'https://ai.example', announced = clock_timestamp() WHERE name = 'regress_desk';
+SELECT draft(dry_run => true) ? 'page_url', call('clerk', 'ai_draft_status(1)') ->> 'page_url',
+	   call('clerk', 'ai_list_drafts()') #>> '{drafts,0,page_url}';
+SELECT r ->> 'page_url' FROM draft() r;
+ROLLBACK TO unannounced;
+ALTER SEQUENCE draft_draft_id_seq RESTART WITH 2;
+
 -- Release 1.0's arguments keep their places.
 SELECT call('other', format('ai_draft(''C_Order'', %L, ''key'', 102, NULL, NULL)', sale('{"C_BPartner_ID": 1002}'))) -> 'draft_id';
 

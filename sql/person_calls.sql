@@ -88,13 +88,17 @@ SELECT by_token(:'south', 'ai_open_session') ->> 'status';
 
 -- So are drafts, their keys and their cap.
 SELECT grant_draft('regress_southerners', 'C_Order') IS NULL, alter_agent('regress_southerners', drafts_per_hour => 1) IS NULL;
-CREATE FUNCTION test.drafts(token text, key text) RETURNS jsonb
-LANGUAGE sql RETURN by_token(token, 'ai_draft', jsonb_build_object('kind', 'C_Order', 'idempotency_key', key, 'document',
+CREATE FUNCTION test.drafts(token text, key text, dry_run boolean DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql RETURN by_token(token, 'ai_draft', jsonb_build_object('kind', 'C_Order', 'idempotency_key', key, 'dry_run', dry_run, 'document',
 	'{"AD_Org_ID": 121, "C_BPartner_ID": 1001, "IsSOTrx": "Y", "lines": [{"M_Product_ID": 1005, "QtyOrdered": 2}]}'::jsonb));
 SELECT drafts(:'south', 'a') -> 'draft_id' AS draft \gset
 SELECT gist(drafts(:'south', 'a'), 'repeated'), gist(drafts(:'south', 'b')), gist(drafts(:'boss_south', 'a'), 'repeated');
 SELECT regexp_replace(gist(by_token(token, 'ai_draft_status', jsonb_build_object('draft_id', :draft)), 'state'), '\d+$', 'N')
   FROM unnest(ARRAY[:'south', :'boss_south']) token;
+SELECT jsonb_path_query_array(by_token(token, 'ai_list_drafts'), '$.drafts[*].draft_id') @> :'draft',
+	   jsonb_path_query_array(drafts(token, 'c', dry_run => true), '$.warnings[*].draft_id') @> :'draft'
+  FROM unnest(ARRAY[:'south', :'boss_south']) token;
+SELECT by_token(:'boss_south', 'ai_withdraw_draft', jsonb_build_object('draft_id', :draft)) #>> '{error,code}';
 SELECT approve_draft(draft_id, digest) IS NOT NULL FROM draft WHERE draft_id = :draft;
 SELECT DISTINCT createdby FROM i_order WHERE i_order_id = ANY ((SELECT import_ids FROM draft WHERE draft_id = :draft)::integer[]);
 

@@ -65,8 +65,10 @@ describe('the server', () => {
     });
     assert.deepEqual([content.length, rest], [1, { isError: false }]);
     assert.ok(content[0].text.length > 55000);
-    for (const { name, _meta } of tools)
+    for (const name of ['ai_secure_query', 'ai_measure', 'ai_price']) {
+      const { _meta } = tools.find((tool) => tool.name === name);
       assert.ok(content[0].text.length <= _meta['anthropic/maxResultSizeChars'], name);
+    }
   });
 });
 

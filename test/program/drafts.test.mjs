@@ -47,8 +47,16 @@ test('the list of tools stays under 12 kB, with one kind and with all', async (t
     sql(`SELECT grant_draft('${manager.name}', kind) FROM draft_kind WHERE ${kinds}`);
     const list = JSON.stringify(await session.client.listTools());
     t.diagnostic(`${kinds}: ${Buffer.byteLength(list)} bytes`);
-    assert.ok(list.includes('QtyOrdered') && Buffer.byteLength(list) < 12000);
+    assert.doesNotMatch(list, /role_id/);
+    assert.ok(list.includes('ai_draft_schema describes') && Buffer.byteLength(list) < 12000);
   }
+});
+
+test('a caller with two roles is told of role_id', async (t) => {
+  const both = agent('drafts_both', 'North Sales', { other_roles: "'{Warehouse}'" });
+  const session = await connect('sdk', overStdio(both));
+  t.after(session.close);
+  assert.match(JSON.stringify(await session.client.listTools()), /role_id/);
 });
 
 test('an order is drafted, read, approved and followed', async () => {

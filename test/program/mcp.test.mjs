@@ -176,7 +176,7 @@ describe('the list of tools', () => {
     }
     const writers = tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name);
     assert.deepEqual(
-      writers.filter((name) => name !== 'ai_draft'),
+      writers.filter((name) => !name.endsWith('_draft')),
       ['ai_close_session', 'ai_open_session', 'ai_set_window_context'],
     );
   });

@@ -32,7 +32,8 @@ server_for(const Caller *caller, const ToolCall *call)
 {
 	static const char *const tools[] = {
 		"ai_open_session",		 "ai_validate_session", "ai_close_session",
-		"ai_set_window_context", "ai_window_context",	"ai_draft"};
+		"ai_set_window_context", "ai_window_context",	"ai_draft",
+		"ai_list_drafts",		 "ai_withdraw_draft"};
 	bool needs_primary =
 		caller->session != NULL ||
 		(caller->signature != NULL && !caller->link->is_portal);

@@ -103,8 +103,42 @@ has_cursor(const Exchange *exchange)
 	return cursor != NULL && !cJSON_IsNull(cursor);
 }
 
+/*
+ * The default list goes to the model with every question, so it has only what
+ * a model needs.  A session and a signature are for the application to give.
+ */
+static void
+abridge_arguments(cJSON *properties, const cJSON *brief, bool has_one_role)
+{
+	const cJSON *property;
+
+	cJSON_DeleteItemFromObjectCaseSensitive(properties, "session");
+	cJSON_DeleteItemFromObjectCaseSensitive(properties, "signature");
+	if (has_one_role)
+		cJSON_DeleteItemFromObjectCaseSensitive(properties, "role_id");
+	cJSON_ArrayForEach(property, brief)
+		cJSON_ReplaceItemInObjectCaseSensitive(
+			properties, property->string, cJSON_Duplicate(property, true));
+}
+
+/* By default these give a few kB, far from any client's cap. */
+static bool
+has_short_results(const char *name)
+{
+	static const char *const tools[] = {
+		"ai_draft",			 "ai_draft_schema", "ai_draft_status",
+		"ai_find",			 "ai_list_drafts",	"ai_list_functions",
+		"ai_list_measures",	 "ai_list_reports", "ai_list_tables",
+		"ai_search_windows", "ai_whoami",		"ai_withdraw_draft"};
+
+	for (size_t i = 0; i < lengthof(tools); i++)
+		if (is_equal(name, tools[i]))
+			return true;
+	return false;
+}
+
 static cJSON *
-describe_tool(cJSON *entry)
+describe_tool(cJSON *entry, bool has_one_role)
 {
 	bool read_only = cJSON_IsTrue(json_get(entry, "read_only"));
 	cJSON *tool = one_argument("name", json_text(entry, "name"));
@@ -113,21 +147,18 @@ describe_tool(cJSON *entry)
 	cJSON *annotations;
 	cJSON *meta;
 
-	/* These are for the application around the model to give. */
 	if (!options.all_tools)
-	{
-		cJSON_DeleteItemFromObjectCaseSensitive(json_get(schema, "properties"),
-												"session");
-		cJSON_DeleteItemFromObjectCaseSensitive(json_get(schema, "properties"),
-												"signature");
-	}
+		abridge_arguments(json_get(schema, "properties"),
+						  json_get(entry, "brief_properties"), has_one_role);
 	cJSON_AddStringToObject(tool, "description",
 							json_text(entry, "description"));
 	cJSON_AddItemToObject(tool, "inputSchema", schema);
 
 	annotations = cJSON_AddObjectToObject(tool, "annotations");
 	cJSON_AddBoolToObject(annotations, "readOnlyHint", read_only);
-	cJSON_AddFalseToObject(annotations, "destructiveHint");
+	/* It means nothing for a tool that only reads. */
+	if (options.all_tools || !read_only)
+		cJSON_AddFalseToObject(annotations, "destructiveHint");
 	cJSON_AddFalseToObject(annotations, "openWorldHint");
 
 	/*
@@ -135,9 +166,12 @@ describe_tool(cJSON *entry)
 	 * 50,000 characters from the model.  It can be told up to 500,000.
 	 */
 	meta = cJSON_AddObjectToObject(tool, "_meta");
-	cJSON_AddNumberToObject(meta, "anthropic/maxResultSizeChars",
-							fmin(options.max_bytes, 500000));
+	if (options.all_tools || !has_short_results(json_text(entry, "name")))
+		cJSON_AddNumberToObject(meta, "anthropic/maxResultSizeChars",
+								fmin(options.max_bytes, 500000));
 	mcp_describe_view(meta, json_text(entry, "name"), read_only);
+	if (meta->child == NULL)
+		cJSON_DeleteItemFromObjectCaseSensitive(tool, "_meta");
 	return tool;
 }
 
@@ -148,19 +182,22 @@ mcp_list_tools(Exchange *exchange)
 	cJSON *result;
 	cJSON *tools;
 	cJSON *entry;
+	bool has_one_role;
 
 	if (has_cursor(exchange))
 		return refuse_cursor(exchange);
 	catalogue = ask(exchange, "ai_list_tools", NULL);
 	if (catalogue == NULL)
 		return NULL;
+	has_one_role =
+		cJSON_GetNumberValue(json_get(catalogue, "role_count")) == 1;
 	result = cJSON_CreateObject();
 	tools = cJSON_AddArrayToObject(result, "tools");
 	cJSON_ArrayForEach(entry, json_get(catalogue, "tools"))
 	{
 		if (options.all_tools ||
 			is_equal(json_text(entry, "audience"), "model"))
-			cJSON_AddItemToArray(tools, describe_tool(entry));
+			cJSON_AddItemToArray(tools, describe_tool(entry, has_one_role));
 	}
 	cJSON_Delete(catalogue);
 	return result;

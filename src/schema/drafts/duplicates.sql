@@ -76,8 +76,8 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	k			ai_gateway.draft_kind := find_kind(d.kind);
 	key			text := sql_name(k.kind || '_ID');
-	tests		text[] := '{}';
-	params		jsonb := '[]';
+	tests		text[] := ARRAY[]::text[];
+	params		jsonb := jsonb_build_array();
 	c			draft_column;
 	of_lines	text;
 BEGIN

@@ -1,7 +1,8 @@
 -- What a model is told of a draft's fields: a JSON Schema for each kind, derived from the kind's rows.
 --
--- A client sends the list of tools with every question, so that list must stay short.  It has the schema of a caller's
--- only kind.  Of several kinds it has just the fields' names and types, and ai_draft_schema gives the rest.
+-- ai_draft_schema gives a kind's schema, and so does the catalogue if the caller has only that kind.  Of several kinds
+-- the catalogue has an outline: the fields' names and types.  A client sends MCP's list of tools with every question,
+-- so that list is briefer still: it has the outline of an only kind, and else takes the document as text.
 
 CREATE FUNCTION field_type(c draft_column) RETURNS text
 LANGUAGE sql IMMUTABLE
@@ -55,12 +56,14 @@ RETURN (SELECT CASE WHEN line IS NULL THEN header
 		  FROM part_schema(columns, of_lines => false) header, part_schema(columns, of_lines => true) line);
 
 -- For the catalogue: the JSON Schemas of ai_draft's arguments "kind" and "document", with the kinds and fields that the
--- caller may use.  NULL if it can draft nothing.
+-- caller may use, and the "brief" one of "document".  NULL if it can draft nothing.
 CREATE FUNCTION draft_schemas() RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+	pointer	CONSTANT text := 'ai_draft_schema describes its fields.';
 	columns	draft_column[];
 	kinds	text[];
+	outline	jsonb;
 BEGIN
 	WITH granted AS MATERIALIZED (SELECT g FROM ai_gateway.draft_grant g WHERE g.agent_id = (this_call()).agent_id)
 	SELECT array_agg(c), array_agg(DISTINCT (g).kind) INTO columns, kinds
@@ -68,11 +71,13 @@ BEGIN
 	IF kinds IS NULL THEN
 		RETURN NULL;
 	END IF;
+	outline := document_schema(part_outline(columns, of_lines => false), part_outline(columns, of_lines => true))
+			   || jsonb_build_object('description', pointer);
 	RETURN json_build_object(
 		'kind', json_build_object('type', 'string', 'enum', kinds),
-		'document', CASE WHEN cardinality(kinds) = 1 THEN kind_schema(columns)
-						 ELSE document_schema(part_outline(columns, false), part_outline(columns, true))
-							  || '{"description": "Call ai_draft_schema first, for the fields of this kind."}' END);
+		'document', CASE WHEN cardinality(kinds) = 1 THEN kind_schema(columns) ELSE outline END,
+		'brief', json_build_object('document', CASE WHEN cardinality(kinds) = 1 THEN outline
+			ELSE jsonb_build_object('type', 'string', 'description', 'A JSON object. ' || pointer) END));
 END
 $$;
 

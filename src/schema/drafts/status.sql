@@ -75,6 +75,20 @@ BEGIN
 END
 $$;
 
+-- The record of a draft that no import row points to: the one that has its number, or had it by the change log.
+CREATE FUNCTION record_by_number(d draft, k draft_kind) RETURNS json
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	made	json := imported_record(k, k.found_by, d.found_as);
+	id		numeric;
+BEGIN
+	IF made IS NULL THEN
+		id := renumbered_record(d.draft_id);
+	END IF;
+	RETURN CASE WHEN id IS NULL THEN made ELSE imported_record(k, k.kind || '_ID', id::text) END;
+END
+$$;
+
 -- How many lines of a record the caller can see; NULL if it cannot tell.
 CREATE FUNCTION visible_lines(kind text, record json) RETURNS bigint
 LANGUAGE plpgsql STABLE STRICT AS $$
@@ -85,8 +99,8 @@ BEGIN
 	IF can_read_column(lines || '.' || key) IS NOT TRUE OR record ->> key IS NULL THEN
 		RETURN NULL;
 	END IF;
-	RETURN run_query(format('SELECT count(*) FROM %s WHERE %s = $1', sql_name(lines), sql_name(key)),
-					 jsonb_build_array(record -> key), 1) #>> '{rows,0,0}';
+	RETURN (run_query(format('SELECT count(*) FROM %s WHERE %s = $1', sql_name(lines), sql_name(key)),
+					  jsonb_build_array(record -> key), 1) #>> '{rows,0,0}')::bigint;
 END
 $$;
 
@@ -114,7 +128,7 @@ BEGIN
 	IF imported > 0 THEN
 		record := imported_record(k, k.kind || '_ID', record_id::text);
 	ELSIF staged < drafted THEN
-		record := imported_record(k, k.found_by, d.found_as);
+		record := record_by_number(d, k);
 	ELSIF d.document ? 'lines' THEN
 		record := imported_record(k, k.found_by, d.found_as);	-- a header whose first line failed
 	END IF;

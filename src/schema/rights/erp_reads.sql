@@ -113,6 +113,28 @@ BEGIN
 END
 $$;
 
+-- The id of the record that had the number of one of the calling agent's drafts until the ERP changed it, by the change
+-- log.  NULL if the caller may not read such numbers.  The log has local times, hence the day to spare.
+CREATE FUNCTION renumbered_record(id integer) RETURNS numeric
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	d			ai_gateway.draft;
+	found_by	text;
+BEGIN
+	PERFORM add_erp_to_path();
+	SELECT * INTO STRICT d FROM ai_gateway.draft WHERE draft_id = id AND agent_id = (this_call()).agent_id;
+	found_by := (find_kind(d.kind)).found_by;
+	IF NOT can_read_column(d.kind || '.' || found_by) THEN
+		RETURN NULL;
+	END IF;
+	RETURN (SELECT l.record_id
+			  FROM ad_table t JOIN ad_column c USING (ad_table_id) JOIN ad_changelog l USING (ad_table_id, ad_column_id)
+			 WHERE t.tablename = d.kind AND c.columnname = found_by AND l.ad_client_id = d.ad_client_id
+			   AND l.oldvalue = d.found_as AND l.created > d.decided - interval '1 day'
+			 ORDER BY l.ad_changelog_id LIMIT 1);
+END
+$$;
+
 -- For approval: a value of the draft by which the import would find, and update,
 -- a record or a waiting row.  NULL if there is none.
 CREATE FUNCTION taken_value(id integer) RETURNS text
@@ -265,6 +287,7 @@ ALTER FUNCTION erp_release OWNER TO ai_gateway_reader;
 ALTER FUNCTION uses_native_sequences OWNER TO ai_gateway_reader;
 ALTER FUNCTION application_url OWNER TO ai_gateway_reader;
 ALTER FUNCTION import_verdict OWNER TO ai_gateway_reader;
+ALTER FUNCTION renumbered_record OWNER TO ai_gateway_reader;
 ALTER FUNCTION taken_value OWNER TO ai_gateway_reader;
 ALTER FUNCTION find_login OWNER TO ai_gateway_reader;
 ALTER FUNCTION judge_password OWNER TO ai_gateway_reader;

@@ -81,19 +81,21 @@ BEGIN
 			  FROM all_tools()
 			 WHERE may_use_tool(name) AND name <> 'ai_export'
 			   AND names_hidden_table(sql) IS NOT TRUE	-- only a published query has SQL
-			   AND (of_drafts IS NOT NULL OR name NOT IN ('ai_draft', 'ai_draft_status')))
+			   AND (of_drafts IS NOT NULL
+					OR name <> ALL ('{ai_draft,ai_draft_schema,ai_draft_status,ai_list_drafts,ai_withdraw_draft}')))
 		SELECT json_build_object(
 				'name', name,
 				'description', split_part(comment, E'\n', 1),
 				'audience', audience,
 				'read_only', NOT writes,
+				'brief_properties', special -> 'brief',
 				'input_schema', json_build_object(
 					'type', 'object',
 					'required', nullif(parameter_names[:required], '{}'),
 					'properties', properties))
 		  FROM usable, argument_schemas(parameter_names, parameter_types, comment, special) properties
 		 ORDER BY name COLLATE "C");
-	RETURN json_build_object('tools', tools);
+	RETURN json_build_object('tools', tools, 'role_count', json_array_length((caller_names()).roles));
 END
 $$;
 
