@@ -40,6 +40,18 @@ SELECT p[1]::json -> 'row_count', cardinality(p) > 10, right(array_to_string(p, 
 SELECT csv('SELECT generate_series(1, 250001)');
 SELECT csv($$SELECT decode(repeat('ab', 17), 'hex')$$);
 
+-- A measure, a report and a published query, past the agent's page. Only a measure's top is a part of the question.
+BEGIN;
+SELECT publish_query('count_to', 'Counts.', 'SELECT generate_series(1, $1) AS n', '[{"name": "last", "type": "integer"}]');
+UPDATE agent SET default_rows = 2, max_rows = 2 WHERE name = 'regress_manager';
+SELECT tool, split_part(f, E'$\n', 1), regexp_count(f, E'\n') - 1
+  FROM (VALUES ('ai_measure', '{"measures": ["sales"], "by": ["month"]}'),
+			   ('ai_measure', '{"measures": ["sales"], "by": ["month"], "top": 3}'),
+			   ('ai_run_report', '{"report": "3", "parameters": {"DateInvoiced": ["2024-01-01", "2024-12-31"]}}'),
+			   ('ai_run_report', '{"report": "3", "parameters": {"DateInvoiced": ["2024-01-01", "2024-12-31"]}, "top": 1, "skip": 1}'),
+			   ('ai_query_count_to', '{"last": 1500}')) c(tool, arguments), file('manager', tool, arguments::jsonb) f;
+ROLLBACK;
+
 -- What is no table, and no way in by name
 SELECT file('north', tool, '{}') FROM unnest('{ai_whoami,ai_open_session,ai_export,ai_call_tool,ai_nothing}'::text[]) tool;
 SELECT csv('SELECT');

@@ -73,6 +73,11 @@ SELECT createdby, ad_user_id = (SELECT ad_user_id FROM agent WHERE name = aig_ag
 ROLLBACK;
 SELECT signed('desk', 'TABLE C_Invoice', sign('desk', 103, :'north', 'ai_secure_query', E'sql:15:TABLE C_Invoice\n'));
 
+-- Who signs a question has not signed its export.
+SELECT tool, call('desk', format('ai_export(%L, %L, signature => %L)::json LIMIT 1', 'ai_secure_query',
+					  jsonb_build_object('sql', :'reps'), sign('desk', 103, :'north', tool, :'lines'))) ->> 'status'
+  FROM unnest('{ai_secure_query,ai_export ai_secure_query}'::text[]) tool;
+
 -- Used, though rolled back; old; early; a wrong key; another's key; another agent's; moved to other SQL or another tool
 SELECT signed('desk', :'reps', :'once');
 SELECT call('desk', format('ai_check_tool(%L, %L, signature => %L)', 'ai_secure_query', jsonb_build_object('sql', :'reps'), :'once')) #>> '{reason,message}';

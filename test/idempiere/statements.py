@@ -1,5 +1,7 @@
 """Checks of the trial balance and the financial reports, on books worked by hand."""
 
+import csv
+import io
 import json
 from decimal import Decimal
 
@@ -227,6 +229,22 @@ class Statements:
             row = next(row for row in result["rows"] if row[0] == line)
             require(row[place] == amount, row)
 
+    def exports(self):
+        days = dict(date_from="2025-02-01", date_to="2025-02-28")
+        for tool, given, page in (
+            ("ai_trial_balance", days, {"skip": 1}),
+            ("ai_financial_report", dict(report="worked", period="2025-02"), {}),
+            ("ai_measure", dict(measures=["ledger_movement"], by=["account"]), {}),
+        ):
+            result = self.call(tool, **given)
+            table = [[entry["name"] for entry in result["columns"]], *result["rows"]]
+            expected = [["" if v is None else str(v) for v in row] for row in table]
+            envelope, *pieces = self.agent.column(
+                "SELECT ai_export(%s, %s)", tool, json.dumps(given | page)
+            )
+            got = list(csv.reader(io.StringIO("".join(pieces), newline="")))
+            require(got == expected, f"{envelope}\n{got}\nexpected {expected}")
+
     def adjustments(self):
         year = self.copy.value("SELECT C_Year_ID FROM C_Period WHERE Name = 'Feb-25'")
         day = "2025-02-28"
@@ -347,6 +365,7 @@ def test_statements(tap, copy, _questions):
     tap.check("bad arguments", books.bad_arguments)
     tap.check("a report worked by hand", books.worked_report)
     tap.check("GardenWorld's reports", books.stock_reports)
+    tap.check("exports", books.exports)
     tap.check("adjustment periods", books.adjustments)
     tap.check("what is not supported", books.unsupported)
     tap.check("masked columns", books.masks)
