@@ -82,7 +82,7 @@ is(
 	$moved->sql(
 		"SELECT string_agg(subject, ', ') FROM checkup() WHERE finding ~ 'is missing'"
 	),
-	'agent clerk, agent retired, agent seller, auditor alpine_auditor',
+	'agent clerk, agent retired, agent seller, auditor alpine_auditor, portal door',
 	'the check-up names the missing roles'
 );
 
