@@ -113,13 +113,13 @@ sub check_history
 	);
 	is($node->query('clerk', 'TABLE C_Payment')->{status},
 		'PermissionDenied', "$when: a closed table stays closed");
-	like(
-		$node->sql('SET SESSION AUTHORIZATION retired; SELECT ai_whoami()'),
+	like($node->sql('SET SESSION AUTHORIZATION retired; SELECT ai_whoami()'),
 		qr/revoked/, "$when: a revoked agent stays revoked");
 	like(
 		($node->as('retired', 'SELECT 1'))[1],
 		qr/not permitted to log in/,
-		"$when: and cannot connect");
+		"$when: and cannot connect"
+	);
 	is_deeply(
 		$node->call('seller', "ai_call_tool('ai_query_orders')")->{rows},
 		[

@@ -10,7 +10,8 @@ my $node = Gateway->start_erp('rotation');
 my $hba = $node->data_dir . '/pg_hba.conf';
 my $rules = slurp_file($hba);
 unlink $hba;
-$node->append_conf('pg_hba.conf', "local all bot,bot_2 scram-sha-256\n$rules");
+$node->append_conf('pg_hba.conf',
+	"local all bot,bot_2 scram-sha-256\n$rules");
 $node->restart;
 
 # Those of the "login:password" that are answered.
@@ -48,13 +49,14 @@ $node->add_agent('bot', 102, password => 'a', tables => '{C_Order}');
 is(answered('bot:a', 'bot:wrong'), 'bot:a', 'a new agent connects');
 my $old = connection('bot', 'a');
 
-is_deeply(
-	[ @{ rotate('b', '1 day') }{qw(name login old_login)} ],
+is_deeply([ @{ rotate('b', '1 day') }{qw(name login old_login)} ],
 	[qw(bot bot_2 bot)],
-	'an overlap puts the new password on a second login'
+	'an overlap puts the new password on a second login');
+is(
+	answered(qw(bot:a bot:b bot_2:a bot_2:b)),
+	'bot:a bot_2:b',
+	'and both passwords connect'
 );
-is(answered(qw(bot:a bot:b bot_2:a bot_2:b)),
-	'bot:a bot_2:b', 'and both passwords connect');
 my $new = connection('bot_2', 'b');
 
 alter('calls_per_minute => 2');
