@@ -53,10 +53,13 @@ check_token(Call *call)
 }
 
 static Agent *
-find_person(Call *call)
+find_person(Call *call, const PortalLogin *portal)
 {
-	Agent *role = check_token(call);
+	Agent *role;
 
+	call->console_url =
+		portal->public_url ? pstrdup(portal->public_url) : NULL;
+	role = check_token(call);
 	while (!aig_run_under(role->id))
 	{
 		PopActiveSnapshot();
@@ -112,12 +115,13 @@ void
 aig_pass_door(Call *call)
 {
 	AuditEntry *entry = &call->entry;
+	const PortalLogin *portal;
 	Agent *agent;
 
 	if (call->tool.impersonates)
 		agent = find_impersonated(call);
-	else if (aig_is_portal(entry->login))
-		agent = find_person(call);
+	else if ((portal = aig_find_portal(entry->login)) != NULL)
+		agent = find_person(call, portal);
 	else
 		agent = find_own_agent(call);
 

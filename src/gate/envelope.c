@@ -47,6 +47,23 @@ aig_write_notice(Call *call)
 				aig_time_text(call->agent->expires)));
 }
 
+static char *
+audit_id_of(const Call *call)
+{
+	return DatumGetCString(
+		DirectFunctionCall1(uuid_out, UUIDPGetDatum(&call->entry.uuid)));
+}
+
+/* Likewise the link to the answer's page. */
+void
+aig_write_page_url(Call *call)
+{
+	if (call->console_url != NULL && call->tool.has_page)
+		write_field(
+			&call->out, "page_url",
+			psprintf("%s/answers/%s", call->console_url, audit_id_of(call)));
+}
+
 /*
  * A word for programs, where the code alone does not say what went wrong.  A
  * query can raise these codes too, but only once the tool runs.
@@ -107,9 +124,7 @@ write_audit_id(Call *call)
 	if (call->stage == STAGE_JOURNAL)
 		appendStringInfoString(&call->out, ",\"audit_id\":null");
 	else
-		write_field(&call->out, "audit_id",
-					DatumGetCString(DirectFunctionCall1(
-						uuid_out, UUIDPGetDatum(&call->entry.uuid))));
+		write_field(&call->out, "audit_id", audit_id_of(call));
 }
 
 /* Close the envelope on the tool's fields, or write one anew for an error. */

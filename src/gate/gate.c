@@ -80,6 +80,8 @@ run_tool(Call *call)
 	aig_write_notice(call);
 	if (call->is_export)
 		aig_begin_export(call);
+	else
+		aig_write_page_url(call);
 	call->tool.run(call);
 	aig_require_sendable(&call->out);
 	if (call->is_export)

@@ -39,6 +39,7 @@ typedef struct Tool
 	bool impersonates;
 
 	bool is_uncapped; /* exempt from the limit on a result's bytes */
+	bool has_page;	  /* in the console; schema/people/answers.sql */
 	const char *sql;  /* of a published query */
 	List *parameters;
 } Tool;
@@ -77,7 +78,8 @@ struct Call
 	Stage stage;
 	AuditEntry entry;
 	Agent *agent;
-	Limits limits; /* the agent's, or less */
+	const char *console_url; /* only in a person's call through a portal */
+	Limits limits;			 /* the agent's, or less */
 	Ticket ticket;
 	Caller caller;
 	Policy *policy;
@@ -123,6 +125,7 @@ extern void aig_mark_fillers(Call *call);
 /* envelope.c */
 extern void aig_open_envelope(Call *call, const char *status);
 extern void aig_write_notice(Call *call);
+extern void aig_write_page_url(Call *call);
 extern void aig_write_verdict(Call *call, const ErrorData *error);
 extern void aig_write_envelope(Call *call, const ErrorData *error);
 

@@ -51,6 +51,7 @@ read_declaration(const Row *row)
 		.run = aig_run_sql_tool,
 		.is_free = aig_row_flag(row, "is_free"),
 		.is_uncapped = aig_row_flag(row, "is_uncapped"),
+		.has_page = aig_row_text(row, "page") != NULL,
 		.impersonates =
 			strcmp(audience, "model") != 0 && strcmp(audience, "host") != 0,
 	};
@@ -189,8 +190,8 @@ find_published_query(const char *name, Tool *tool)
 
 	if (row == NULL)
 		return false;
-	*tool =
-		(Tool){name, aig_run_published_query, .sql = aig_row_text(row, "sql")};
+	*tool = (Tool){name, aig_run_published_query, .has_page = true,
+				   .sql = aig_row_text(row, "sql")};
 	forboth(parameter, aig_array_texts(aig_row_array(row, "parameter_names")),
 			type, aig_array_texts(aig_row_array(row, "parameter_types")))
 		tool->parameters = lappend(

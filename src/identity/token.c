@@ -64,30 +64,36 @@ static Memo flaws = {"ai_gateway flaws", sizeof(Versions),
 static Memo portals = {"ai_gateway portals", sizeof(NameData)};
 static Memo tokens = {"ai_gateway tokens", sizeof(TokenHash)};
 
-/* Any pointer but NULL says yes. */
-static void *
-load_portal(Evidence *evidence, const void *name)
-{
-	Search search = {aig_own_namespace(), "portal", "name", .text = name};
-
-	return aig_read_row(evidence, search) ? evidence : NULL;
-}
-
-bool
-aig_is_portal(const char *login)
-{
-	NameData name;
-
-	namestrcpy(&name, login);
-	return aig_recall(&portals, &name, load_portal) != NULL;
-}
-
 static char *
 lasting_text(const Evidence *evidence, const Row *row, const char *column)
 {
 	char *text = aig_row_text(row, column);
 
 	return text ? MemoryContextStrdup(evidence->context, text) : NULL;
+}
+
+static void *
+load_portal(Evidence *evidence, const void *name)
+{
+	Row *row = aig_read_row(evidence, (Search){aig_own_namespace(), "portal",
+											   "name", .text = name});
+	PortalLogin *portal;
+
+	if (row == NULL)
+		return NULL;
+	portal = MemoryContextAlloc(evidence->context, sizeof(PortalLogin));
+	portal->public_url = lasting_text(evidence, row, "public_url");
+	return portal;
+}
+
+/* NULL if the login is no portal's.  The result lasts until the next search. */
+const PortalLogin *
+aig_find_portal(const char *login)
+{
+	NameData name;
+
+	namestrcpy(&name, login);
+	return aig_recall(&portals, &name, load_portal);
 }
 
 static void *

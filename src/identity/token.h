@@ -9,7 +9,13 @@
 
 #define ERRCODE_INVALID_TOKEN ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION
 
-extern bool aig_is_portal(const char *login);
+typedef struct PortalLogin
+{
+	const char
+		*public_url; /* of its console; NULL until it has announced one */
+} PortalLogin;
+
+extern const PortalLogin *aig_find_portal(const char *login);
 extern Agent *aig_check_token(const char *signature, int32 role_id,
 							  AuditEntry *entry);
 

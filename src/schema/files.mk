@@ -93,6 +93,7 @@ CODE = \
 	people/leavers \
 	people/identify \
 	people/console \
+	people/answers \
 	people/identities \
 	people/invitations \
 	people/clients \

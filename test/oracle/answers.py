@@ -115,10 +115,12 @@ class Gateway(Connection):
         self.calls += 1
         if colleagues := self.caller.colleagues:
             self.run(sql, *arguments, colleagues[self.calls % len(colleagues)])
-        text = self.value(sql, *arguments, self.caller.token)
+        return self.read(call, self.value(sql, *arguments, self.caller.token))
+
+    def read(self, call, text):
         result = dict(parse(text))
-        for field in ("elapsed_ms", "audit_id"):
-            result.pop(field, None)
+        self.audit_id = result.pop("audit_id", None)
+        result.pop("elapsed_ms", None)
         if result["status"] == "Success":
             return success(call, result.pop("rows")), result
         if result["status"] == "PermissionDenied":

@@ -32,13 +32,18 @@ class Person(Caller):
         self.token = self._token_of(self.user)
         self.colleagues = [self._token_of(user) for user in self._others()]
 
+    def browsers(self):
+        """Console tokens: the person's, and a colleague's."""
+        users = self.user, self._others()[0]
+        return [self._token_of(user, "console", "console") for user in users]
+
     def _others(self):
         return [user for user in STAFF[self.client] if user != self.user]
 
-    def _token_of(self, user):
+    def _token_of(self, user, kind="client", purpose="personal"):
         return self.erp.value(
             """SET LOCAL search_path = ai_gateway_internal, adempiere;
-               SELECT issue_token(start_sign_in(%s, 'client', 'oracle', '1 day'),
-                                  'personal', '1 day')""",
-            user,
+               SELECT issue_token(start_sign_in(%s, %s, 'oracle', '1 day'),
+                                  %s, '1 day')""",
+            *(user, kind, purpose),
         )

@@ -124,7 +124,7 @@ class Properties:
                 call = query.call(rng.getrandbits(32), self.copy)
                 table = table or rng.choice(self._tables_of(call) or RULE_TABLES)
                 script = rng.choice(SCRIPTS).format(table)
-                self._judge(call, *migrator.ask_during(script, gateway, call))
+                self.judge(call, *migrator.ask_during(script, gateway, call))
                 self._compare(gateway, call)
 
     def _relations_of(self, call):
@@ -144,13 +144,13 @@ class Properties:
         answers = [gateway.ask(call) for call in calls]
         self.copy.build()
         for call, answer in zip(calls, answers):
-            self._judge(call, *answer)
+            self.judge(call, *answer)
 
     def _digests(self):
         return set(self.erp.rows("SELECT * FROM oracle.digests()"))
 
     def _compare(self, gateway, call):
-        return self._judge(call, *gateway.ask(call))
+        return self.judge(call, *gateway.ask(call))
 
     def _compare_warnings(self, gateway, call, rest):
         """Those kept with a plan are what the query would get as a new one."""
@@ -161,7 +161,7 @@ class Properties:
         if fresh.get("warnings") != rest.get("warnings"):
             self._fail(call, f"warnings: kept {rest}\nanew {fresh}")
 
-    def _judge(self, call, got, rest):
+    def judge(self, call, got, rest):
         expected = self.copy.answer(call)
         if got != expected:
             self._fail(call, f"{differences(expected, got)}\n{rest.get('error', '')}")

@@ -13,6 +13,7 @@
 #include "postgres.h"
 
 #include "access/xlog.h"
+#include "fmgr.h"
 #include "miscadmin.h"
 #include "storage/ipc.h"
 #include "storage/shmem.h"
@@ -24,6 +25,8 @@
 
 #define TRANCHE "ai_gateway requests"
 #define PATIENCE_MS 20000
+
+PG_FUNCTION_INFO_V1(aig_await_journal);
 
 typedef enum Part
 {
@@ -187,4 +190,12 @@ aig_seal_waiting(void)
 	}
 	PG_END_ENSURE_ERROR_CLEANUP(leave, 0);
 	take_part(PART_NONE);
+}
+
+/* await_journal() */
+Datum
+aig_await_journal(PG_FUNCTION_ARGS)
+{
+	aig_seal_waiting();
+	PG_RETURN_VOID();
 }

@@ -15,6 +15,8 @@
  *	words.c		numbers and times, as people read them
  *	sign_in.c	signing in and out
  *	person.c	what people see of themselves
+ *	answer.c	the page of an answer, and its file
+ *	digits.c	JSON whose numbers keep every digit
  */
 #ifndef AIG_CONSOLE_H
 #define AIG_CONSOLE_H
@@ -124,6 +126,13 @@ extern char *put_milliseconds(double value);
 extern void add_in_words(cJSON *object, const char *name, const cJSON *number,
 						 char *(*put)(double value));
 extern void mark_up_time(cJSON *object, const char *name);
+
+/* digits.c */
+extern cJSON *json_parse_exactly(const char *text);
+
+/* answer.c */
+extern Reply show_answer(Visit *visit);
+extern Reply download_answer(Visit *visit);
 
 /* sign_in.c */
 extern const char *safe_next(const char *next);

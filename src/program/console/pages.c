@@ -40,6 +40,8 @@ const Page pages[] = {
 	{"POST", "/connections/token", create_token, SIGNED_IN, "Connections"},
 	{"POST", "/connections/revoke", revoke_connection, SIGNED_IN},
 	{"GET", "/calls", show_calls, SIGNED_IN, "Recent calls"},
+	{"GET", "/answers/{part}", show_answer, SIGNED_IN},
+	{"GET", "/answers/{part}/csv", download_answer, SIGNED_IN},
 
 	{NULL},
 };

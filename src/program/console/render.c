@@ -160,9 +160,10 @@ error_page(Visit *visit, int status, const char *message, const char *hint)
 
 /* As the API's, but 401 would promise that a bearer token helps. */
 static int
-status_of_refusal(const cJSON *result)
+status_of_refusal(const cJSON *result, bool path_names_a_thing)
 {
-	Reply reply = reply_with(cJSON_PrintUnformatted(result), false);
+	Reply reply =
+		reply_with(cJSON_PrintUnformatted(result), path_names_a_thing);
 	int status = reply.status;
 
 	reply_free(reply);
@@ -175,7 +176,7 @@ refusal_page(Visit *visit, cJSON *result)
 {
 	const cJSON *error = json_get(result, "error");
 	Reply reply =
-		error_page(visit, status_of_refusal(result),
+		error_page(visit, status_of_refusal(result, visit->part != NULL),
 				   json_text(error, "message"), json_text(error, "hint"));
 
 	cJSON_Delete(result);
@@ -186,7 +187,7 @@ refusal_page(Visit *visit, cJSON *result)
 Reply
 render_refusal(Visit *visit, const char *template, cJSON *data, cJSON *result)
 {
-	int status = status_of_refusal(result);
+	int status = status_of_refusal(result, false);
 
 	add_markup(data, "problem", fill_template(problem_html, result));
 	cJSON_Delete(result);

@@ -294,8 +294,8 @@ call_on_link(const Caller *caller, ToolCall *call)
 char *
 call_tool(const Caller *caller, ToolCall *call)
 {
-	return caller->person ? caller->call_for_person(caller, call)
-						  : call_on_link(caller, call);
+	return caller->call_for_person ? caller->call_for_person(caller, call)
+								   : call_on_link(caller, call);
 }
 
 /*

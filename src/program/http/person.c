@@ -114,7 +114,7 @@ call_as(Person *person, Caller caller, ToolCall *call)
 
 	credentials = format("%s %s %s", person->token,
 						 client_address(person->request), portal_resource());
-	caller.person = NULL;
+	caller.call_for_person = NULL;
 	caller.signature = credentials;
 	envelope = call_tool(&caller, call);
 	pool_return(caller.link);

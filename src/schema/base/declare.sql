@@ -69,7 +69,8 @@ CREATE TABLE tool (
 	name		text PRIMARY KEY,
 	audience	text NOT NULL CHECK (audience IN ('model', 'host', 'administrator', 'gateway')),
 	is_free		boolean NOT NULL,
-	is_uncapped	boolean NOT NULL
+	is_uncapped	boolean NOT NULL,
+	page		text
 );
 
 -- The arguments of a tool whose body is "body": its own, and then those of every
@@ -96,10 +97,11 @@ RETURN btrim(replace(replace(description, E'\n\t\t', ' '), E'\n\t', E'\n'), E' \
 --	is_free		it tells nothing of the business, so it needs no grant, signature or budget
 --	is_uncapped	its result may be larger than the agent's max_bytes
 --	parameters	for a tool that the gate serves itself, and so has no body
+--	page		the title of its answers' pages (people/answers.sql); such a tool writes nothing, and gives columns and rows
 --	result		its type; only ai_export has another than json
 CREATE PROCEDURE declare_tool(name text, description text, audience text DEFAULT 'model',
 							  is_free boolean DEFAULT false, is_uncapped boolean DEFAULT false,
-							  result text DEFAULT 'json', parameters text DEFAULT NULL)
+							  result text DEFAULT 'json', parameters text DEFAULT NULL, page text DEFAULT NULL)
 LANGUAGE plpgsql SET search_path = ai_gateway_internal, ai_gateway, pg_temp AS $$
 DECLARE
 	stem		text := regexp_replace(name, '^ai_', '');
@@ -111,7 +113,7 @@ BEGIN
 				  HINT = 'An agent''s tool, and no other, begins with ai_. Published queries have ai_query_.';
 	END IF;
 	parameters := coalesce(parameters, tool_parameters(quote_ident('tool_' || stem)::regproc));
-	INSERT INTO tool VALUES (name, audience, is_free, is_uncapped);
+	INSERT INTO tool VALUES (name, audience, is_free, is_uncapped, page);
 
 	IF audience = 'gateway' THEN
 		EXECUTE format('CREATE FUNCTION %I(%s) RETURNS json LANGUAGE c %s', name, parameters, properties);

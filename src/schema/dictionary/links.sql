@@ -10,17 +10,25 @@ LANGUAGE sql IMMUTABLE
 RETURN length(url) <= 1000
    AND url COLLATE "C" ~* '^https?://(\w[\w.-]*|\[[0-9a-f:.]+\])(:\d+)?([/?][\w.~%/?&=:;,+@-]*)?$';
 
--- The link to a record, or NULL.  The caller must have read the record through the query path.
-CREATE FUNCTION record_url(table_name text, record_id numeric) RETURNS text
+-- What a record's id is appended to, or NULL.
+CREATE FUNCTION zoom_url(table_name text, tenant numeric) RETURNS text
 LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
-	base text := coalesce((SELECT erp_url FROM ai_gateway.installation), application_url());
+	base text := coalesce((SELECT erp_url FROM ai_gateway.installation), application_url(tenant));
 BEGIN
 	IF table_name COLLATE "C" !~ '^\w+$' THEN
 		RETURN NULL;
 	END IF;
 	RETURN rtrim(base, '?&') || CASE WHEN rtrim(base, '?&') LIKE '%?%' THEN '&' ELSE '?' END
-		   || format('Action=Zoom&TableName=%s&Record_ID=%s', table_name, trim_scale(record_id));
+		   || format('Action=Zoom&TableName=%s&Record_ID=', table_name);
+END
+$$;
+
+-- The link to a record, or NULL.  The caller must have read the record through the query path.
+CREATE FUNCTION record_url(table_name text, record_id numeric) RETURNS text
+LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+	RETURN zoom_url(table_name, (this_call()).ad_client_id) || trim_scale(record_id);
 END
 $$;
 

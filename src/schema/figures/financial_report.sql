@@ -484,4 +484,4 @@ $$;
 CALL declare_tool('ai_financial_report', $$
 	Run a balance sheet, income statement etc. No report lists them.
 	period: Its name, or a date in it.
-$$);
+$$, page => 'Financial report');

@@ -266,7 +266,7 @@ CALL declare_tool('ai_measure', $$
 	as_of: For balances.
 	filter: {dimension: names or ids}
 	compare: previous_period or previous_year
-$$);
+$$, page => 'Figures');
 
 -- Whether a word of the search begins a word of the text.  A plural finds its singular.
 CREATE FUNCTION mentions_any(words text, search text) RETURNS boolean

@@ -104,4 +104,4 @@ $$;
 
 CALL declare_tool('ai_trial_balance', $$
 	Get each ledger account's opening, debit, credit and closing.
-$$);
+$$, page => 'Trial balance');

@@ -67,7 +67,7 @@ BEGIN
 			'audit_id', c.aig_queryaudit_uu, 'created', date_trunc('second', c.created), 'tool', c.aig_tool,
 			'client', c.aig_clientname, 'status', c.aig_querystatus,
 			'purpose', left(c.aig_querypurpose, 500), 'sql', left(c.aig_querysql, 4000), 'rows', c.aig_rowcount,
-			'ms', c.aig_executiontimems)
+			'ms', c.aig_executiontimems, 'has_page', page_title(c) IS NOT NULL)
 		  FROM ai_gateway.aig_queryaudit c
 		 WHERE c.createdby = me.ad_user_id AND c.aig_clientname IS NOT NULL
 		 ORDER BY c.aig_queryaudit_id DESC LIMIT top));

@@ -81,13 +81,13 @@ BEGIN
 END
 $$;
 
--- The address of the ERP's web client for the caller's tenant.  As shipped it is USE_HARDCODED, which is none.
-CREATE FUNCTION application_url() RETURNS text
+-- The address of the ERP's web client for a tenant.  As shipped it is USE_HARDCODED, which is none.
+CREATE FUNCTION application_url(tenant numeric) RETURNS text
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
 BEGIN
 	PERFORM add_erp_to_path();
 	RETURN (SELECT CASE WHEN is_web_address(btrim(value)) THEN btrim(value) END FROM ad_sysconfig
-			 WHERE name = 'APPLICATION_URL' AND is_own_or_system(ad_client_id) AND ad_org_id = 0 AND isactive = 'Y'
+			 WHERE name = 'APPLICATION_URL' AND ad_client_id IN (0, tenant) AND ad_org_id = 0 AND isactive = 'Y'
 			 ORDER BY ad_client_id DESC LIMIT 1);
 END
 $$;

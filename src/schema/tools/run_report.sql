@@ -268,4 +268,4 @@ CALL declare_tool('ai_run_report', $$
 	report: Its name or id.
 	parameters: An object. A range is [from, to].
 	columns: Names with commas between them.
-$$);
+$$, page => 'A report');

@@ -10,7 +10,7 @@ CALL declare_tool('ai_secure_query', $$
 	params: Values for $1, $2 ...
 	max_rows: 100 by default.
 	purpose: Why you ask, for the audit.
-$$, parameters => '
+$$, page => 'A query', parameters => '
 	sql text, params jsonb DEFAULT NULL, role_id integer DEFAULT NULL, max_rows integer DEFAULT NULL,
 	max_bytes integer DEFAULT NULL, purpose text DEFAULT NULL, session text DEFAULT NULL, signature text DEFAULT NULL
 ');

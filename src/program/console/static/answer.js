@@ -266,3 +266,6 @@ const showAnswer = (() => {
     chart?.draw();
   };
 })();
+
+// The console's page has a plain table, which stays if the browser cannot keep every digit.
+for (const element of document.querySelectorAll('[data-answer]')) showAnswer(element, element.dataset.answer);
