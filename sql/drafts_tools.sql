@@ -119,6 +119,13 @@ SAVEPOINT own;
 UPDATE draft SET person_id = 102 WHERE draft_id = 1;
 UPDATE draft SET ad_role_id = 103 WHERE draft_id = 4;
 SELECT listed(), withdraw(1);
+UPDATE draft SET ad_role_id = 103 WHERE draft_id = 3;
+SELECT duplicates(sale());
+ROLLBACK TO own;
+
+-- A draft that is approved between the tool's check and its write stays approved.
+SET LOCAL search_path = ai_gateway_internal;
+SELECT store_withdraw_draft('3');
 ROLLBACK TO own;
 
 -- An import that stops at a line keeps the header and the earlier lines, and writes no message.
@@ -129,6 +136,9 @@ SELECT status(3);
 UPDATE I_Order SET I_IsImported = 'Y', C_Order_ID = 10001 WHERE I_Order_ID = :first;
 SELECT status(3), listed('top => 1, skip => 1');
 SAVEPOINT half;
+DELETE FROM I_Order WHERE I_Order_ID = :first;
+SELECT status(3);
+ROLLBACK TO half;
 UPDATE C_OrderLine SET C_Order_ID = 10002 WHERE C_Order_ID = 10001 AND M_Product_ID = 1001;
 SAVEPOINT short;
 DELETE FROM I_Order WHERE I_Order_ID = :first;
@@ -154,6 +164,12 @@ SELECT 999999, 1, 10, 111, 259, AD_Column_ID, 10001, :'found_as', 'SO-9', now()
   FROM AD_Column WHERE AD_Table_ID = 259 AND ColumnName = 'DocumentNo';
 SELECT status(3);
 SAVEPOINT logged;
+UPDATE AD_ChangeLog SET AD_Client_ID = 0 WHERE AD_ChangeLog_ID = 999999;
+SELECT status(3);
+ROLLBACK TO logged;
+UPDATE AD_ChangeLog SET Created = Created - interval '3 days' WHERE AD_ChangeLog_ID = 999999;
+SELECT status(3);
+ROLLBACK TO logged;
 INSERT INTO AD_Record_Access (AD_Client_ID, AD_Role_ID, AD_Table_ID, Record_ID, IsExclude) VALUES (10, 102, 259, 10001, 'Y');
 SELECT status(3);
 ROLLBACK TO logged;
