@@ -70,6 +70,7 @@ CODE = \
 	figures/trial_balance \
 	figures/financial_report \
 	prices/reading \
+	prices/components \
 	prices/price \
 	prices/tax \
 	prices/lines \

@@ -51,7 +51,7 @@ class Connection:
 class Erp(Connection):
     """A superuser's connection, and what the generators know of the sample."""
 
-    def __init__(self, dbname):
+    def __init__(self, dbname, more_tables=()):
         super().__init__(dbname)
         self.dbname = dbname
         self.run("CREATE EXTENSION ai_gateway")
@@ -59,6 +59,7 @@ class Erp(Connection):
             self.run((HERE / name).read_text())
         self.ids = dict(self.rows("SELECT name, id::int FROM oracle.relation"))
         self._find_figures()
+        self.figure_tables_only = sorted({*self.figure_tables_only, *more_tables})
         self.run("CALL oracle.prepare(%s)", TABLES + VIEWS + self.figure_tables_only)
 
         self.columns = {name: self._columns(name) for name in TABLES + VIEWS + CLOSED}
@@ -115,21 +116,25 @@ class Erp(Connection):
 
 
 @contextlib.contextmanager
-def scratch_erp():
-    """Logins whose names start with the database's are dropped along with it."""
+def scratch_erp(addition=None, more_tables=()):
+    """Logins whose names start with the database's are dropped along with it.
+
+    "addition" is a file of the sample that makes "more_tables".
+    """
     dbname = f"oracle_{os.getpid()}"
     server = Connection("postgres")
     server.run(f"CREATE DATABASE {dbname}")
     try:
         for setting in ("synchronous_commit", "jit"):
             server.run(f"ALTER DATABASE {dbname} SET {setting} = off")
-        load = HERE.parent / "sample" / "load.sql"
-        subprocess.run(
-            ["psql", "-Xq", "-d", dbname, "-f", load],
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
-        yield Erp(dbname)
+        for name in filter(None, ["load.sql", addition]):
+            load = HERE.parent / "sample" / name
+            subprocess.run(
+                ["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-d", dbname, "-f", load],
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
+        yield Erp(dbname, more_tables)
     finally:
         server.run(f"DROP DATABASE {dbname} WITH (FORCE)")
         for login in server.column(

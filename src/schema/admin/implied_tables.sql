@@ -83,6 +83,8 @@ LANGUAGE sql IMMUTABLE AS $$
 				   ('C_ElementValue', 'AD_TreeNode'),
 				   ('C_Invoice', 'C_AcctSchema'),
 				   ('C_Period', 'C_PeriodControl'),
+				   ('C_Tax', 'C_CountryGroupCountry'),
+				   ('C_Tax', 'C_TaxPostal'),
 				   ('C_UOM', 'C_UOM_Conversion')) settings(used, setting)
 	 WHERE used = ANY (granted) AND setting = ANY (candidates)
 $$;

@@ -76,13 +76,6 @@ CREATE TYPE found_price AS (
 	source		text
 );
 
--- SQL for a price that is only told, so that a mask on it need not stop the others.
-CREATE FUNCTION unless_masked(column_name text, sql text) RETURNS text
-LANGUAGE sql STABLE
-RETURN CASE WHEN EXISTS (SELECT FROM unnest('{M_ProductPrice,M_ProductPriceVendorBreak}'::text[]) t, masked_columns(t) m
-						  WHERE m.column_name = unless_masked.column_name)
-			THEN 'NULL::numeric' ELSE sql END;
-
 -- The listed prices of those lines that have any, as rows of found_price.  "lines" has line, product_id and quantity.
 CREATE FUNCTION listed_prices(terms price_terms, list price_list, lines jsonb, OUT rows jsonb, OUT partial text[])
 LANGUAGE plpgsql STABLE AS $$
@@ -132,29 +125,22 @@ BEGIN
 END
 $$;
 
--- Where a listed price is 0, the ERP's own functions may add up those of the product's components.
+-- Where a listed price is 0, the ERP may add up those of the product's components.
 CREATE FUNCTION with_component_prices(prices found_price[]) RETURNS found_price[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	open_lines	jsonb := (SELECT jsonb_agg(jsonb_build_array(line, product_id, version_id)) FROM unnest(prices)
-						   WHERE NOT is_break AND 0 IN (price, list_price, limit_price));
-	sums		jsonb;
+	sums version_price[] := version_prices(ARRAY(
+		SELECT DISTINCT ROW(product_id, version_id, NULL, NULL, NULL)::version_price FROM unnest(prices)
+		 WHERE NOT is_break AND 0 IN (price, list_price, limit_price)));
 BEGIN
-	IF open_lines IS NULL THEN
-		RETURN prices;
-	END IF;
-	sums := (price_query(format($q$
-		SELECT line, bomPriceStd(product, version) AS price, %s AS list_price, %s AS limit_price
-		  FROM (SELECT (l ->> 0)::integer, (l ->> 1)::numeric, (l ->> 2)::numeric
-				  FROM jsonb_array_elements($1::text::jsonb) l) l(line, product, version)
-		 ORDER BY line$q$,
-		unless_masked('PriceList', 'bomPriceList(product, version)'),
-		unless_masked('PriceLimit', 'bomPriceLimit(product, version)')), jsonb_build_array(open_lines::text))).rows;
-
 	RETURN ARRAY(
-		SELECT jsonb_populate_record(p, coalesce(s, '{}') || jsonb_build_object('source',
-				   concat(p.source, CASE WHEN (s ->> 'price')::numeric <> p.price THEN ', summed over components' END)))
-		  FROM unnest(prices) p LEFT JOIN jsonb_array_elements(sums) s ON (s ->> 'line')::integer = p.line);
+		SELECT jsonb_populate_record(p, jsonb_strip_nulls(to_jsonb(s)) || jsonb_build_object('source',
+				   concat(p.source, CASE WHEN s.price <> p.price THEN ', summed over components' END)))
+		  FROM unnest(prices) p
+		  JOIN unnest(sums) s ON (s.product_id, s.version_id) = (p.product_id, p.version_id) AND NOT p.is_break
+		UNION ALL
+		SELECT p FROM unnest(prices) p
+		 WHERE is_break OR (product_id, version_id) NOT IN (SELECT product_id, version_id FROM unnest(sums)));
 END
 $$;
 
@@ -162,7 +148,10 @@ $$;
 CREATE FUNCTION schema_breaks(schema jsonb, prices found_price[], OUT rows jsonb, OUT partial text[])
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-	PERFORM require_whole('M_DiscountSchemaBreak', jsonb_build_object('m_discountschema_id', ARRAY[schema -> 'id']));
+	PERFORM require_whole('M_DiscountSchemaBreak', jsonb_build_object(
+				'm_discountschema_id', ARRAY[schema -> 'id'], 'm_product_id', array_agg(product_id) || NULL::numeric,
+				'm_product_category_id', array_agg(category_id) || NULL::numeric))
+	   FROM unnest(prices);
 	SELECT q.rows, names_among('{M_DiscountSchemaBreak}', q.partial) INTO rows, partial
 	  FROM price_query($q$
 		SELECT DISTINCT ON (line) line, b.IsBPartnerFlatDiscount = 'Y' AS is_partners, b.BreakDiscount AS percent,

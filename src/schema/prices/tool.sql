@@ -77,8 +77,8 @@ DECLARE
 BEGIN
 	PERFORM require_given(partner, 'partner'), require_given(product, 'product');
 	IF written !~ '^\+?[0-9]{0,12}(\.[0-9]{0,12})?$' OR written !~ '[1-9]' THEN
-		PERFORM fail('invalid_parameter_value', format('quantity is not a number above 0: "%s"', left(written, 100)),
-			'Write it as 1234.5, in the product''s own unit.');
+		PERFORM fail('invalid_parameter_value', format('quantity is not a plain number above 0: "%s"', left(written, 100)),
+			'Write it as 1234.5, with no comma, in the product''s own unit.');
 	ELSIF pickup IS NOT NULL AND NOT is_sale THEN
 		PERFORM fail('invalid_parameter_value', 'a purchase has no pickup', 'Leave pickup out.');
 	END IF;
