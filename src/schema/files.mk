@@ -3,7 +3,7 @@
 # What users store is in tables/, and changes from release to release by the
 # hand-written steps in updates/.  All else is code, which an update replaces whole.
 
-TABLES = installation agents rules audit sessions people identities clients catalogue figures draft_kinds drafts types
+TABLES = installation agents rules audit sessions people identities clients catalogue figures draft_kinds drafts approvers types
 
 CODE = \
 	script/begin_code \
@@ -113,6 +113,9 @@ CODE = \
 	drafts/duplicates \
 	drafts/tools \
 	drafts/approve \
+	drafts/approvers \
+	drafts/review \
+	drafts/inbox \
 	people/guesses \
 	people/passwords \
 	rights/privileges

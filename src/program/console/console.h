@@ -15,6 +15,7 @@
  *	words.c		numbers and times, as people read them
  *	sign_in.c	signing in and out
  *	person.c	what people see of themselves
+ *	drafts.c	reading drafts, and deciding on them
  *	answer.c	the page of an answer, and its file
  *	digits.c	JSON whose numbers keep every digit
  */
@@ -90,9 +91,12 @@ extern cJSON *call_as_visitor(const Visit *visit, const char *function,
 							  cJSON *arguments);
 
 /* fields.c */
+#define FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 extern const char *read_fields(Visit *visit);
 extern cJSON *parse_form(const char *text, const char **problem);
 extern const char *visit_field(const Visit *visit, const char *name);
+extern cJSON *arguments_from(const Visit *visit, const char *const *names);
 extern char *url_encode(const char *text);
 extern char *url_of_visit(const Visit *visit);
 extern char *url_with_query(const char *url, const cJSON *fields);
@@ -151,5 +155,11 @@ extern Reply choose_role_of_connection(Visit *visit);
 extern Reply create_token(Visit *visit);
 extern Reply revoke_connection(Visit *visit);
 extern Reply show_calls(Visit *visit);
+
+/* drafts.c */
+extern Reply show_drafts(Visit *visit);
+extern Reply show_draft(Visit *visit);
+extern Reply approve_draft(Visit *visit);
+extern Reply reject_draft(Visit *visit);
 
 #endif /* AIG_CONSOLE_H */

@@ -167,3 +167,17 @@ url_of_visit(const Visit *visit)
 	free(path);
 	return url;
 }
+
+/* The form's fields of these names, as a portal function's arguments. */
+cJSON *
+arguments_from(const Visit *visit, const char *const *names)
+{
+	cJSON *arguments = cJSON_CreateObject();
+
+	/* A missing field must be refused, and not take the argument's default. */
+	for (; *names != NULL; names++)
+		cJSON_AddStringToObject(
+			arguments, *names,
+			visit_field(visit, *names) ? visit_field(visit, *names) : "");
+	return arguments;
+}

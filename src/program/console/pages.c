@@ -40,6 +40,11 @@ const Page pages[] = {
 	{"POST", "/connections/token", create_token, SIGNED_IN, "Connections"},
 	{"POST", "/connections/revoke", revoke_connection, SIGNED_IN},
 	{"GET", "/calls", show_calls, SIGNED_IN, "Recent calls"},
+
+	{"GET", "/drafts", show_drafts, SIGNED_IN, "Drafts"},
+	{"GET", "/drafts/{part}", show_draft, SIGNED_IN, "Draft"},
+	{"POST", "/drafts/{part}/approve", approve_draft, SIGNED_IN, "Draft"},
+	{"POST", "/drafts/{part}/reject", reject_draft, SIGNED_IN, "Draft"},
 	{"GET", "/answers/{part}", show_answer, SIGNED_IN},
 	{"GET", "/answers/{part}/csv", download_answer, SIGNED_IN},
 
@@ -48,6 +53,7 @@ const Page pages[] = {
 
 const NavigationEntry navigation[] = {
 	{"/", "Start"},
+	{"/drafts", "Drafts", "has_drafts"},
 	{"/connections", "Connections"},
 	{"/roles", "Roles"},
 	{"/calls", "Calls"},

@@ -31,22 +31,6 @@ static const struct Limit
 	{"drafts_per_hour", "Drafts an hour", put_count},
 };
 
-/* The form's fields of these names, as a portal function's arguments. */
-static cJSON *
-arguments_from(const Visit *visit, const char *const *names)
-{
-	cJSON *arguments = cJSON_CreateObject();
-
-	/* A missing field must be refused, and not take the argument's default. */
-	for (; *names != NULL; names++)
-		cJSON_AddStringToObject(
-			arguments, *names,
-			visit_field(visit, *names) ? visit_field(visit, *names) : "");
-	return arguments;
-}
-
-#define FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static Reply
 act(Visit *visit, const char *function, const char *const *fields,
 	const char *url, const char *notice)

@@ -3,6 +3,8 @@
 -- An approver reads a draft with show_draft(), and approves it by its digest, so that what is approved is what was
 -- read.  Approval checks the draft again as its agent, and then writes it to the ERP's import table.  The record itself
 -- is made when someone runs the ERP's import.
+--
+-- A decision is made with a database login, or in the console (inbox.sql).  Then "me" is the browser's sign-in.
 
 -- Refuses an agent's login.  It goes by session_user, so neither a grant nor SET ROLE makes an approver of an agent.
 CREATE FUNCTION require_person() RETURNS void
@@ -101,8 +103,15 @@ $$;
 
 CALL declare_tool('recheck_draft', NULL, audience => 'gateway');
 
+-- Where a failed check found its faults.  What they are may tell of rows that only the agent can see.
+CREATE FUNCTION places_of_faults(verdict json) RETURNS text
+LANGUAGE sql STABLE
+RETURN (SELECT 'it no longer passes the checks, at '
+			   || string_agg(concat_ws(' ', 'line ' || (f ->> 'line'), f ->> 'field'), ', ')
+		  FROM (SELECT json_array_elements(verdict #> '{error,faults}') LIMIT 10) faults(f));
+
 -- Why the draft cannot be approved, or NULL.  The locks keep the answer true until commit.
-CREATE FUNCTION approval_obstacle(d draft, k draft_kind) RETURNS text
+CREATE FUNCTION approval_obstacle(d draft, k draft_kind, is_discreet boolean) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
 	verdict		json;
@@ -122,7 +131,8 @@ BEGIN
 
 	verdict := recheck_draft(d.agent, d.draft_id, d.ad_role_id, d.person_id);
 	RETURN CASE WHEN verdict ->> 'status' = 'Success' THEN taken_value(d.draft_id)
-				ELSE coalesce(verdict #>> '{error,message}', 'it could not be checked') END;
+				ELSE coalesce(CASE WHEN is_discreet THEN places_of_faults(verdict) END,
+							  verdict #>> '{error,message}', 'it could not be checked') END;
 END
 $$;
 
@@ -147,56 +157,79 @@ BEGIN
 END
 $$;
 
+-- For the audit: who decides in the console, and in which role.
+CREATE FUNCTION decider(me sign_in) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_strip_nulls(jsonb_build_object(
+	'ad_user_id', me.ad_user_id, 'sign_in_id', me.sign_in_id,
+	'ad_role_id', (SELECT role_ids[1] FROM agent WHERE agent_id = me.agent_id)));
+
 -- Stores the decision that "d" carries, and audits it.
-CREATE FUNCTION record_decision(act text, d draft) RETURNS void
-LANGUAGE sql AS $$
+CREATE FUNCTION record_decision(act text, d draft, me sign_in) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	d.decided_by := session_user;
+	IF me.ad_user_id IS NOT NULL THEN
+		SELECT name INTO STRICT d.decided_by FROM ad_user WHERE ad_user_id = me.ad_user_id;
+	END IF;
 	UPDATE ai_gateway.draft
-	   SET decision = d.decision, decided = clock_timestamp(), decided_by = session_user, reason = d.reason,
-		   import_ids = d.import_ids, found_as = d.found_as
+	   SET decision = d.decision, decided = clock_timestamp(), decided_by = d.decided_by, decider_id = me.ad_user_id,
+		   reason = d.reason, import_ids = d.import_ids, found_as = d.found_as
 	 WHERE draft_id = d.draft_id;
-	SELECT write_audit(act, jsonb_strip_nulls(jsonb_build_object(
+	PERFORM write_audit(act, decider(me) || jsonb_strip_nulls(jsonb_build_object(
 		'name', d.agent, 'draft_id', d.draft_id, 'kind', d.kind, 'digest', d.digest, 'audit_id', d.audit_id,
-		'reason', d.reason, 'import_ids', d.import_ids)), d.agent_id, d.ad_client_id);
+		'reason', d.reason, 'import_ids', d.import_ids)), d.agent_id, d.ad_client_id, me.ad_user_id, me.sign_in_id);
+END
 $$;
 
-CREATE FUNCTION approve_draft(draft_id integer, digest text) RETURNS json
+-- The draft is pending and locked, and the caller has made sure who decides, and that they have read it.
+CREATE FUNCTION approve(d draft, me sign_in DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
-	d			ai_gateway.draft := find_draft(draft_id, to_decide => true);
 	k			ai_gateway.draft_kind := find_kind(d.kind);
 	obstacle	text;
 BEGIN
-	PERFORM enter_erp();
-	IF lower(btrim(digest, E' \t\r\n')) IS DISTINCT FROM d.digest THEN
-		PERFORM fail('invalid_parameter_value', format('that is not the digest of draft %s', draft_id),
-			'Read the draft with show_draft(), and give the whole digest that it shows.');
-	ELSIF current_setting('transaction_isolation') <> 'read committed' THEN
+	IF current_setting('transaction_isolation') <> 'read committed' THEN
 		PERFORM fail('invalid_transaction_state', 'an approval must see the latest rows',
 			'Approve in a READ COMMITTED transaction.');
 	END IF;
 	obstacle := CASE WHEN draft_digest(d) <> d.digest THEN 'it has been edited since it was drafted'
-					 ELSE approval_obstacle(d, k) END;
+					 ELSE approval_obstacle(d, k, is_discreet => me.ad_user_id IS NOT NULL) END;
 	IF obstacle IS NOT NULL THEN
-		PERFORM fail('object_not_in_prerequisite_state', format('draft %s cannot be approved: %s', draft_id, obstacle),
+		PERFORM fail('object_not_in_prerequisite_state',
+			format('draft %s cannot be approved: %s', d.draft_id, obstacle),
 			'Remove the cause and approve again, or reject the draft.');
 	END IF;
 
 	d := write_import_rows(d, k);
 	d.decision := 'approved';
-	PERFORM record_decision('approve_draft', d);
+	PERFORM record_decision('approve_draft', d, me);
 	RETURN json_build_object(
-		'draft_id', draft_id, 'digest', d.digest, 'state', d.decision, 'import_table', k.import_table,
+		'draft_id', d.draft_id, 'digest', d.digest, 'state', d.decision, 'import_table', k.import_table,
 		'import_ids', d.import_ids, 'found_as', d.found_as, 'note', k.note);
+END
+$$;
+
+CREATE FUNCTION approve_draft(draft_id integer, digest text) RETURNS json
+LANGUAGE plpgsql AS $$
+DECLARE
+	d ai_gateway.draft := find_draft(draft_id, to_decide => true);
+BEGIN
+	PERFORM enter_erp();
+	IF lower(btrim(digest, E' \t\r\n')) IS DISTINCT FROM d.digest THEN
+		PERFORM fail('invalid_parameter_value', format('that is not the digest of draft %s', draft_id),
+			'Read the draft with show_draft(), and give the whole digest that it shows.');
+	END IF;
+	RETURN approve(d);
 END
 $$;
 CALL declare_act('approve_draft', also_for => 'ai_gateway_approver');
 
--- The agent is told the reason.
-CREATE FUNCTION reject_draft(draft_id integer, reason text) RETURNS json
+-- As approve().  The agent is told the reason.
+CREATE FUNCTION reject(d draft, reason text, me sign_in DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
-	longest	CONSTANT integer := 500;
-	d		ai_gateway.draft := find_draft(draft_id, to_decide => true);
+	longest CONSTANT integer := 500;
 BEGIN
 	d.reason := btrim(reason, E' \t\r\n');
 	IF (length(d.reason) BETWEEN 1 AND longest) IS NOT TRUE THEN
@@ -204,8 +237,12 @@ BEGIN
 			'Say what the agent should do differently.');
 	END IF;
 	d.decision := 'rejected';
-	PERFORM record_decision('reject_draft', d);
-	RETURN json_build_object('draft_id', draft_id, 'digest', d.digest, 'state', d.decision);
+	PERFORM record_decision('reject_draft', d, me);
+	RETURN json_build_object('draft_id', d.draft_id, 'digest', d.digest, 'state', d.decision);
 END
 $$;
+
+CREATE FUNCTION reject_draft(draft_id integer, reason text) RETURNS json
+LANGUAGE sql
+RETURN reject(find_draft(draft_id, to_decide => true), reason);
 CALL declare_act('reject_draft', also_for => 'ai_gateway_approver');

@@ -30,6 +30,8 @@ BEGIN
 			SELECT json_build_object('id', me.ad_user_id, 'name', u.name, 'tenant', tenant.name)
 			  FROM ad_user u, ai_gateway.agent a JOIN ad_client tenant USING (ad_client_id)
 			 WHERE u.ad_user_id = me.ad_user_id AND a.agent_id = me.agent_id),
+		'has_drafts', me.agent_id IN (SELECT agent_id FROM ai_gateway.approval_grant
+									  UNION SELECT agent_id FROM ai_gateway.draft_grant),
 		'roles', ARRAY(
 			SELECT json_build_object(
 				'role_id', r.ad_role_id, 'name', r.name, 'is_current', a.agent_id = me.agent_id,

@@ -66,3 +66,5 @@ GRANT SELECT, INSERT, UPDATE, DELETE ON oauth_client TO ai_gateway_keeper;
 GRANT SELECT ON oauth_client TO ai_gateway_admin;
 GRANT SELECT, INSERT, UPDATE, DELETE ON identity, invitation, used_nonce TO ai_gateway_keeper;
 GRANT SELECT ON identity, invitation TO ai_gateway_admin;
+GRANT SELECT, INSERT, UPDATE, DELETE ON approval_grant TO ai_gateway_keeper;
+GRANT SELECT ON approval_grant TO ai_gateway_admin, ai_gateway_tool;

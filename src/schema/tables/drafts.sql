@@ -26,6 +26,7 @@ CREATE TABLE draft (
 	import_ids		integer[],
 	found_as		text,				-- the value of its kind's "found_by"
 	appraisal		jsonb,				-- its amounts, and what is unusual; NULL in a draft of release 1.0
+	decider_id		integer,			-- the person who decided in the console
 	UNIQUE (agent_id, ad_user_id, number),
 	UNIQUE (agent_id, ad_user_id, idempotency_key)
 );

@@ -40,7 +40,7 @@ ALTER TABLE AIG_QueryAudit
 CREATE INDEX aig_queryaudit_by_person ON AIG_QueryAudit (CreatedBy, AIG_QueryAudit_ID) WHERE AIG_ClientName IS NOT NULL;
 
 ALTER TABLE draft
-	ADD appraisal jsonb,
+	ADD appraisal jsonb, ADD decider_id integer,
 	DROP CONSTRAINT draft_decision_check,
 	ADD CONSTRAINT draft_decision_check CHECK (decision IN ('approved', 'rejected', 'withdrawn')),
 	DROP CONSTRAINT draft_agent_id_number_key, ADD UNIQUE (agent_id, ad_user_id, number),
@@ -165,3 +165,16 @@ SELECT pg_extension_config_dump('used_nonce', '');
 ALTER TABLE agent
 	ADD tables_by_role jsonb, ADD added_tables text[], ADD removed_tables text[],
 	ADD second_login text UNIQUE, ADD old_login text, ADD old_login_ends timestamptz;
+
+-- The admitted roles whose holders may decide on drafts in the console; drafts/approvers.sql has the model.
+
+CREATE TABLE approval_grant (
+	agent_id	integer REFERENCES agent ON DELETE CASCADE,
+	kind		text REFERENCES draft_kind ON DELETE CASCADE,
+	up_to		numeric,			-- NULL for any amount
+	currency	text,				-- of up_to, as an ISO code
+	four_eyes	boolean NOT NULL,	-- nobody approves what was drafted for themselves
+	PRIMARY KEY (agent_id, kind),
+	CHECK ((up_to IS NULL) = (currency IS NULL))
+);
+SELECT pg_extension_config_dump('approval_grant', '');
