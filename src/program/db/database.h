@@ -89,7 +89,7 @@ struct ToolCall
 
 /* database.c */
 extern char *call_tool(const Caller *caller, ToolCall *call);
-extern char *call_function(const Caller *caller, Server server,
+extern char *call_function(const Caller *caller, Server wanted,
 						   const char *function, const cJSON *arguments);
 
 /* spool.c */

@@ -13,6 +13,7 @@
  * --public-url there are also shares, which no purpose and no party can pass
  * even if the pool is idle, since a slow query cannot be made to give way.
  */
+#include <assert.h>
 #include <pthread.h>
 #include <sys/param.h>
 #include <sys/queue.h>
@@ -104,6 +105,7 @@ choose(const char *token)
 			best = slot;
 	}
 
+	assert(best != NULL);
 	empty(best);
 	best->token = format("%s", token);
 	best->link.is_portal = is_equal(token, AS_PORTAL);

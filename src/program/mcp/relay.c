@@ -254,7 +254,8 @@ relay_answer(const Exchange *exchange, const cJSON *message)
 
 	if (answer.code == CURLE_ABORTED_BY_CALLBACK)
 		cancel(message, headers);
-	else if (json_get(cJSON_IsArray(parsed) ? parsed->child : parsed,
+	else if (json_get(cJSON_IsArray(parsed) ? cJSON_GetArrayItem(parsed, 0)
+											: parsed,
 					  "jsonrpc"))
 	{
 		/* It must be one line, and JSON has line breaks only as blanks. */
