@@ -38,6 +38,7 @@ SELECT p[1]::json -> 'row_count', cardinality(p) > 10, right(array_to_string(p, 
   FROM pieces('north', 'ai_secure_query',
 			  '{"sql": "SELECT generate_series(1, 250000)", "max_rows": 5, "max_bytes": 2000}') p;
 SELECT csv('SELECT generate_series(1, 250001)');
+SELECT csv($$SELECT repeat('x', 1000) FROM generate_series(1, 105000)$$);
 SELECT csv($$SELECT decode(repeat('ab', 17), 'hex')$$);
 
 -- A measure, a report and a published query, past the agent's page. Only a measure's top is a part of the question.
@@ -69,13 +70,14 @@ SELECT csv('SELECT 1');
 ROLLBACK;
 
 -- Its lists of tables. An exclusion holds inside a view, and neither list limits reading.
-CREATE FUNCTION test.under(rule "char", exclude "char", table_name text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+CREATE FUNCTION test.under(rule "char", exclude "char", table_name text, tried text[] DEFAULT '{C_Invoice,RV_OpenItem,C_Order}')
+RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
 	INSERT INTO ad_table_access (ad_client_id, ad_org_id, ad_role_id, ad_table_id, accesstyperule, isexclude)
 	SELECT r.ad_client_id, 0, 102, t.ad_table_id, rule, exclude FROM ad_role r, ad_table t
 	 WHERE r.ad_role_id = 102 AND t.tablename = table_name;
 	RETURN QUERY SELECT format('%s: %s, reads %s', name, rtrim(csv(sql, 'manager'), E'$\n'), ask('manager', sql || ' OR true LIMIT 1'))
-				   FROM unnest('{C_Invoice,RV_OpenItem,C_Order}'::text[]) name,
+				   FROM unnest(tried) name,
 						format('SELECT 1 AS ok FROM %s WHERE false', name) sql;
 	DELETE FROM ad_table_access WHERE ad_role_id = 102 AND accesstyperule = rule::text;
 END $$;
@@ -83,6 +85,7 @@ BEGIN;
 SELECT under('E', 'Y', 'C_Invoice');
 SELECT under('E', 'N', 'RV_OpenItem');
 SELECT under('R', 'Y', 'C_Order');
+SELECT under('E', 'Y', 'M_Product', '{M_Product_Trl}');
 ROLLBACK;
 
 -- An agent with a list of tools needs both.

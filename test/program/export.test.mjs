@@ -38,7 +38,8 @@ async function run(options, env) {
 }
 
 const asAgent = (...options) => run(options, bot.env);
-const through = (url, ...options) => run(['--url', url, ...options], { ...process.env, AI_GATEWAY_TOKEN: person.token });
+const through = (url, ...options) =>
+  run(['--url', url, ...options], { ...process.env, AI_GATEWAY_TOKEN: person.token });
 const asPerson = (...options) => through(server.url, ...options);
 
 // Listens for the test "t", and gives its port.
@@ -51,7 +52,12 @@ async function listening(t, listener) {
 for (const [who, exported] of Object.entries({ 'an agent': asAgent, 'a person': asPerson })) {
   test(`${who} exports accents, digits and 100,000 rows`, async () => {
     assert.deepEqual(await exported('--sql', ACCENTS), { status: 0, stdout: ACCENTS_CSV, stderr: '' });
-    const amount = await exported('--sql', 'SELECT $1::numeric AS a', '--arguments', '{"params": [1234567890123456789.10]}');
+    const amount = await exported(
+      '--sql',
+      'SELECT $1::numeric AS a',
+      '--arguments',
+      '{"params": [1234567890123456789.10]}',
+    );
     assert.equal(amount.stdout, '\ufeff"a"\r\n1234567890123456789.10\r\n');
 
     const lines = (await exported('--sql', many(100000))).stdout.split('\r\n').slice(1, -1);
