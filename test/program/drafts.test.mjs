@@ -50,6 +50,11 @@ test('the list of tools stays under 12 kB, with one kind and with all', async (t
     assert.doesNotMatch(list, /role_id/);
     assert.ok(list.includes('ai_draft_schema describes') && Buffer.byteLength(list) < 12000);
   }
+  // With several kinds the list asks for text, and an object is still taken.
+  for (const given of [document, JSON.stringify(document)]) {
+    const { state } = await session.tool('ai_draft', { kind: 'C_Order', document: given, dry_run: true });
+    assert.equal(state, 'dry_run');
+  }
 });
 
 test('a caller with two roles is told of role_id', async (t) => {

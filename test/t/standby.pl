@@ -8,6 +8,7 @@ use Test::More;
 
 my $primary = Gateway->start_erp('primary', 'autovacuum = off');
 
+$primary->sql('\i test/sample/prices.sql');
 $primary->add_agent($_, 'North Sales') for qw(bot leaver);
 $primary->sql(
 	q{SELECT grant_draft('bot', 'C_Order');
@@ -56,6 +57,7 @@ my @reading = (
 	q{ai_list_tools()},
 	q{ai_check_tool('ai_secure_query', '{"sql": "SELECT * FROM AD_ChangeLog"}')},
 	q{ai_call_tool('ai_query_partners')},
+	q{ai_price('Anchor Builders', 'Claw Hammer', '3', '2025-06-01')},
 	q{ai_draft_schema('C_Order')},
 	q{ai_draft_status(1)},
 	q{ai_list_drafts()},
@@ -74,7 +76,8 @@ my @writing = (
 is(
 	join(',',
 		sort map { /^(\w+)/ } @reading, @of_accounting,
-		@writing, 'ai_health'),
+		@writing, 'ai_export',
+		'ai_health'),
 	$primary->sql(
 		q{SELECT string_agg(proname, ',' ORDER BY proname) FROM pg_proc WHERE proname LIKE 'ai\_%'}
 	),
@@ -92,6 +95,16 @@ for my $call (@reading)
 		"$tool answers as on the primary"
 	);
 }
+like(
+	(
+		$standby->as(
+			'bot',
+			q{SELECT ai_export('ai_secure_query', '{"sql": "SELECT Name FROM C_BPartner WHERE C_BPartner_ID = 1001"}')}
+		)
+	)[0],
+	qr/^"Anchor Builders"\r?$/m,
+	'ai_export gives its file'
+);
 like($standby->call('bot', $_)->{error}{message},
 	qr/IsShowAcct/, "$_ is refused to a role without accounting")
   for @of_accounting;

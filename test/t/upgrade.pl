@@ -48,7 +48,8 @@ my ($to_approve, $to_reject, $to_withdraw) = map {
 	$node->call(
 		'orderer',
 		qq{ai_draft('C_Order', '{"AD_Org_ID": 111, "C_BPartner_ID": 1001, "IsSOTrx": "Y",
-		    "lines": [{"M_Product_ID": 1005, "QtyOrdered": $_}]}', 'key $_')})
+		    "lines": [{"M_Product_ID": 1005, "QtyOrdered": $_}]}', 'key $_')}
+	)
 } 1 .. 3;
 
 # What a site has built on top.
@@ -232,17 +233,22 @@ is_deeply(users_of_erp_triggers($node),
 	['ai_gateway_writer'], 'triggers fire as the writer');
 check_history($node, $facts, 'after the update');
 
-is( $node->call(
+is(
+	$node->call(
 		'orderer',
 		q{ai_draft('C_Order', '{"AD_Org_ID": 111, "C_BPartner_ID": 1001, "IsSOTrx": "Y",
 		    "lines": [{"M_Product_ID": 1005, "QtyOrdered": 1}]}', 'key 1', NULL, NULL, NULL)}
 	)->{digest},
 	$to_approve->{digest},
-	'a retry finds a draft of 1.0');
-is( $node->complaint(
-		"SELECT approve_draft($to_approve->{draft_id}, '$to_approve->{digest}')"),
+	'a retry finds a draft of 1.0'
+);
+is(
+	$node->complaint(
+		"SELECT approve_draft($to_approve->{draft_id}, '$to_approve->{digest}')"
+	),
 	'',
-	'an order of 1.0 is approved by its old digest');
+	'an order of 1.0 is approved by its old digest'
+);
 is($node->sql('SELECT m_product_id, qtyordered FROM i_order'),
 	'1005|1', 'and is staged');
 $node->sql("SELECT reject_draft($to_reject->{draft_id}, 'no')");
@@ -253,6 +259,7 @@ is_deeply(
 		  @{ $node->call('orderer', 'ai_list_drafts()')->{drafts} }
 	],
 	[qw(withdrawn rejected approved)],
-	'the others are rejected and withdrawn');
+	'the others are rejected and withdrawn'
+);
 
 done_testing();
