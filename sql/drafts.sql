@@ -23,7 +23,7 @@ SELECT draft_tool('north') IS NULL;
 SELECT grant_draft('regress_north', ' c_order ');
 SELECT jsonb_pretty(draft_tool('north') #> '{input_schema,properties,document}'), draft_tool('north') #> '{input_schema,properties,kind}', draft_tool('north') -> 'read_only';
 SELECT draft('north', 'C_Invoice', sale());
-SELECT draft('north', 'C_Payment', sale());
+SELECT draft('north', 'M_InOut', sale());
 SELECT grant_draft('regress_north', 'C_Order', fields => '{DocAction}');
 SELECT grant_draft('regress_north', 'C_Order', lapses_after => '0');
 

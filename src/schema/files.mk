@@ -107,7 +107,12 @@ CODE = \
 	drafts/draft \
 	drafts/amounts \
 	drafts/grants \
+	drafts/read \
+	drafts/resolve \
+	drafts/rules \
 	drafts/check \
+	drafts/stock_kinds \
+	drafts/stock_rules \
 	drafts/schemas \
 	drafts/status \
 	drafts/duplicates \

@@ -60,6 +60,7 @@ SELECT c::regclass::text, condition FROM pg_extension, unnest(extconfig, extcond
 SELECT * FROM ai_gateway_internal.tool ORDER BY name;
 SELECT * FROM ai_gateway.draft_kind WHERE is_stock ORDER BY kind;
 SELECT * FROM ai_gateway.draft_field WHERE is_stock ORDER BY kind, name;
+SELECT * FROM ai_gateway.draft_rule WHERE is_stock ORDER BY kind, name;
 SQL
 	];
 }

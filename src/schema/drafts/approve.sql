@@ -87,16 +87,8 @@ CALL declare_act('show_draft', also_for => 'ai_gateway_approver');
 -- again.  The gate itself reads "agent", "role_id" and "person_id".
 CREATE FUNCTION tool_recheck_draft(agent text, draft_id integer, role_id integer, person_id integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	d		ai_gateway.draft := (SELECT own FROM ai_gateway.draft own WHERE own.draft_id = tool_recheck_draft.draft_id);
-	g		ai_gateway.draft_grant := usable_grant(d.kind);
-	entries	draft_entry[] := ARRAY(SELECT e FROM check_document(g, d.document) e);
 BEGIN
-	PERFORM refuse_faults(g, entries);
-	IF as_document(entries) <> as_document(entries_of(d)) THEN
-		PERFORM fail('object_not_in_prerequisite_state', 'a default that was chosen for it has changed',
-			'Have it drafted again.');
-	END IF;
+	PERFORM check_draft_again(own) FROM ai_gateway.draft own WHERE own.draft_id = tool_recheck_draft.draft_id;
 	RETURN '{}'::json;
 END
 $$;

@@ -1,246 +1,9 @@
--- From a document as a model writes it to entries (see draft.sql): its values in one spelling, and its faults.
+-- Checking a document, so that what a person approves is what the ERP's import makes.
 --
--- check_document() works in three passes.  It reads each value by its type; it chooses defaults for what the header
--- leaves out; and it checks the values against the ERP's rows.  It goes on after a fault, so that the model can mend
--- them all at once.  Rows are looked up down the query path, so a hidden row reads as missing.
-
-CREATE FUNCTION draft_fault(line integer, field text, fault text, is_denied boolean DEFAULT false)
-RETURNS draft_entry
-LANGUAGE sql IMMUTABLE
-RETURN ROW(line, field, NULL, NULL, NULL, NULL, fault, is_denied)::draft_entry;
-
--- The date, which must be of this century or the last; or else, if the text could be read in two ways, why.
-CREATE FUNCTION as_date(written text, OUT day date, OUT doubt text)
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	plain text;
-BEGIN
-	plain := read_dates_as(written, 'date'::regtype);
-	day := CASE WHEN plain ~ '(^|\D)(19|20)\d\d(\D|$)|^(19|20)\d{6}$' THEN plain::date END;
-EXCEPTION WHEN data_exception THEN
-	doubt := CASE WHEN plain IS NULL THEN SQLERRM END;
-END
-$$;
-
--- An entry for one value, in the spelling of its column's type, or with a fault that says what is wanted.
-CREATE FUNCTION read_value(c draft_column, line integer, given jsonb) RETURNS draft_entry
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	whole_number	CONSTANT text := '^[0-9]{1,10}(\.0{1,12})?$';
-	decimal_number	CONSTANT text := '^\+?[0-9]{0,12}(\.[0-9]{0,12})?$';
-	longest_text	CONSTANT integer := 2000;	-- for a column that sets no limit
-	max_length		integer := coalesce(c.max_length, longest_text);
-	e				draft_entry := ROW(line, (c.field).name, c.label, NULL, NULL, NULL, NULL, NULL);
-	written			text;
-	wanted			text;
-BEGIN
-	IF jsonb_typeof(given) NOT IN ('object', 'array') THEN
-		written := btrim(given #>> '{}', E' \t\r\n');
-	END IF;
-
-	CASE (c.model).type
-		WHEN 'id', 'integer' THEN
-			e.value := CASE WHEN written ~ whole_number THEN to_jsonb(trim_scale(written::numeric)) END;
-			wanted := CASE (c.model).type WHEN 'id' THEN format('an id from %s', (c.model).foreign_table)
-										  ELSE 'a whole number' END;
-		WHEN 'amount', 'number' THEN
-			-- A negative number would undo a document, and the import takes a price of 0 for the list price.
-			IF written ~ decimal_number AND written ~ '[1-9]' THEN
-				e.value := to_jsonb(trim_scale(written::numeric));
-			END IF;
-			wanted := 'a number above 0, written as 1234.5 with up to 12 digits on either side';
-		WHEN 'date', 'datetime' THEN
-			SELECT to_jsonb(day), concat('a date, written as YYYY-MM-DD', ' (' || doubt || ')') INTO e.value, wanted
-			  FROM as_date(written);
-		WHEN 'Y/N' THEN
-			e.value := CASE WHEN lower(written) IN ('y', 'yes', 'true') THEN jsonb '"Y"'
-							WHEN lower(written) IN ('n', 'no', 'false') THEN jsonb '"N"' END;
-			wanted := 'Y or N';
-		WHEN 'list' THEN
-			-- By its code or its name, in any case; the exact code wins.
-			SELECT to_jsonb(l.key), l.value INTO e.value, e.name
-			  FROM json_each_text(list_values((c.model).value_id)) l
-			 WHERE lower(written) IN (lower(l.key), lower(l.value))
-			 ORDER BY l.key <> written
-			 LIMIT 1;
-			wanted := format('one of %s', list_values((c.model).value_id)::jsonb);
-		WHEN 'text' THEN
-			e.value := CASE WHEN length(written) <= max_length THEN to_jsonb(written) END;
-			wanted := format('text of up to %s characters', max_length);
-		ELSE
-			wanted := 'left out, since a value of its type cannot be drafted';
-	END CASE;
-
-	IF e.value IS NULL THEN
-		e.fault := concat('it must be ', wanted, '. ' || (c.field).description);
-	END IF;
-	RETURN e;
-END
-$$;
-
--- The entries of one "part" of a document: its header, or a line.  "columns" are those of that part.
-CREATE FUNCTION read_part(kind text, columns draft_column[], line integer, part jsonb) RETURNS SETOF draft_entry
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	key_shown	CONSTANT integer := 60;	-- characters of an unknown key
-	known		text[] := ARRAY(SELECT (field).name FROM unnest(columns));
-	given		jsonb := '{}'::jsonb;			-- the values, by the fields' own names
-	member		record;
-	c			draft_column;
-	f			ai_gateway.draft_field;
-BEGIN
-	IF jsonb_typeof(part) <> 'object' THEN
-		RETURN NEXT draft_fault(line, NULL, 'it must be a JSON object');
-		RETURN;
-	END IF;
-
-	-- Models fill in null or an empty string for what they mean to leave out.
-	FOR member IN SELECT *, field_named(kind, key, line IS NOT NULL) AS name FROM jsonb_each(part)
-				   WHERE btrim(value #>> '{}', E' \t\r\n') <> ''
-	LOOP
-		IF member.name = ANY (known) IS NOT TRUE THEN
-			RETURN NEXT draft_fault(line, left(member.key, key_shown), 'no such field can be drafted here');
-		ELSIF given ? member.name THEN
-			RETURN NEXT draft_fault(line, member.name, 'it is given twice');
-		ELSE
-			given := given || jsonb_build_object(member.name, member.value);
-		END IF;
-	END LOOP;
-
-	FOREACH c IN ARRAY columns LOOP
-		f := c.field;
-		IF NOT given ? f.name AND f.default_value IS NULL THEN
-			IF f.is_mandatory AND (given ? f.excludes) IS NOT TRUE THEN
-				RETURN NEXT draft_fault(line, f.name, concat('it is missing', '. ' || f.description));
-			END IF;
-		ELSIF c.obstacle IS NOT NULL THEN
-			RETURN NEXT draft_fault(line, f.name, c.obstacle, is_denied => true);
-		ELSIF given ? f.excludes THEN
-			RETURN NEXT draft_fault(line, f.name, format('it cannot be given with %s', f.excludes));
-		ELSIF NOT given ?& f.needs THEN
-			RETURN NEXT draft_fault(line, f.name, format('it needs %s too', array_to_string(f.needs, ' and ')));
-		ELSE
-			RETURN NEXT read_value(c, line, coalesce(given -> f.name, f.default_value));
-		END IF;
-	END LOOP;
-END
-$$;
-
--- The entries of the header, then those of each line if the kind has lines.
-CREATE FUNCTION read_document(kind text, columns draft_column[], document jsonb) RETURNS SETOF draft_entry
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	max_lines	CONSTANT integer := 200;
-	of_header	draft_column[] := ARRAY(SELECT c FROM unnest(columns) c WHERE NOT (c.field).is_line);
-	of_lines	draft_column[] := ARRAY(SELECT c FROM unnest(columns) c WHERE (c.field).is_line);
-	lines_key	text;	-- "lines", as the model has spelt it
-	lines		jsonb;
-	line_count	integer;
-BEGIN
-	IF jsonb_typeof(document) IS DISTINCT FROM 'object' THEN
-		PERFORM fail('invalid_parameter_value', 'the document must be a JSON object',
-			'Write it as {"Field": value, ...}.');
-	ELSIF cardinality(of_lines) = 0 THEN
-		RETURN QUERY SELECT * FROM read_part(kind, of_header, NULL, document);
-		RETURN;
-	END IF;
-
-	SELECT coalesce(min(key), 'lines') INTO lines_key
-	  FROM jsonb_object_keys(document) key WHERE lower(btrim(key)) = 'lines';
-	lines := document -> lines_key;
-	line_count := CASE jsonb_typeof(lines) WHEN 'array' THEN jsonb_array_length(lines) ELSE 0 END;
-
-	RETURN QUERY SELECT * FROM read_part(kind, of_header, NULL, document - lines_key);
-	IF line_count NOT BETWEEN 1 AND max_lines THEN
-		RETURN NEXT draft_fault(NULL, 'lines', format('it must be an array of 1 to %s lines', max_lines));
-	ELSE
-		RETURN QUERY SELECT e.* FROM jsonb_array_elements(lines) WITH ORDINALITY l(part, n),
-									 read_part(kind, of_lines, n::integer, part) e;
-	END IF;
-END
-$$;
-
--- The way back: the entries' values alone, as an object with the header's fields and "lines".
-CREATE FUNCTION as_document(entries draft_entry[]) RETURNS jsonb
-LANGUAGE sql IMMUTABLE AS $$
-	WITH parts AS (
-		SELECT line, jsonb_object_agg(field, value) AS part FROM unnest(entries) WHERE value IS NOT NULL GROUP BY line),
-	header AS (SELECT part FROM parts WHERE line IS NULL),
-	lines AS (SELECT jsonb_agg(part ORDER BY line) FROM parts WHERE line IS NOT NULL)
-	SELECT coalesce((TABLE header), '{}') || jsonb_strip_nulls(jsonb_build_object('lines', (TABLE lines)))
-$$;
-
--- A query on the table to which a field refers.  It gives a row's id, its name, whether it can be used at all, and
--- whether it fits the draft's header, which is $1.  The row is that with the id $2; with "chooses", the best default.
-CREATE FUNCTION reference_sql(c draft_column, chooses boolean) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	m		model_column := c.model;
-	usable	text := $sql$r.IsActive <> 'N'$sql$;
-	fits	text := 'true';
-	choice	text;
-BEGIN
-	m.name := referenced_key(m.reference_id, m.value_id, m.foreign_table);
-
-	-- A summary row only groups others in a tree.
-	PERFORM FROM pg_attribute WHERE attrelid = to_regclass(sql_name(m.foreign_table)) AND attname = 'issummary';
-	IF FOUND THEN
-		usable := usable || $sql$ AND r.IsSummary <> 'Y'$sql$;
-	END IF;
-
-	-- The field's condition is skipped for a caller who may not read the tables that it needs.
-	IF NOT EXISTS (SELECT FROM unnest((c.field).condition_reads) t WHERE table_refusal(t) IS NOT NULL) THEN
-		fits := format('(%s) IS TRUE', coalesce((c.field).condition, 'true'));
-	END IF;
-
-	choice := CASE WHEN chooses THEN format('%s AND %s ORDER BY %s, 1', usable, fits, (c.field).preference)
-				   ELSE format('r.%s = $2', sql_name(m.name)) END;
-	RETURN format('SELECT r.%s, %s, %s, %s FROM %s r, (SELECT $1::text::jsonb) d(header) WHERE %s',
-				  sql_name(m.name), coalesce(display_sql(m, 'r'), 'NULL'), usable, fits,
-				  sql_name(m.foreign_table), choice);
-END
-$$;
-
--- Gives an entry that is an id the name of its row, or a fault.  "sql" is from reference_sql().
-CREATE FUNCTION check_reference(e draft_entry, c draft_column, sql text, header jsonb) RETURNS draft_entry
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-	referred	json := run_query(sql, jsonb_build_array(header::text, e.value), 1) #> '{rows,0}';
-	is_usable	boolean := (referred ->> 2)::boolean;
-	fits		boolean := (referred ->> 3)::boolean;
-	subject		text := format('%s %s', (c.model).foreign_table, e.value);
-BEGIN
-	e.name := referred ->> 1;
-	IF referred IS NULL THEN
-		e.fault := format('there is no %s', subject);
-	ELSIF NOT is_usable THEN
-		e.fault := format('%s is inactive, or only groups others', subject);
-	ELSIF NOT fits THEN
-		e.fault := concat(subject, ' does not fit', '. ' || (c.field).description);
-	ELSIF e.field = 'AD_Org_ID' AND NOT can_write_org(e.value::integer) THEN
-		e.fault := concat(format('the agent may not write in org %s', e.value),
-						  CASE WHEN e.value = '0' THEN '. Give another' END);
-		e.is_denied := true;
-	END IF;
-	RETURN e;
-END
-$$;
-
--- Defaults for the fields that have a preference and were left out.  We choose them, so the agent needs no grant.
-CREATE FUNCTION chosen_entries(columns draft_column[], entries draft_entry[]) RETURNS draft_entry[]
-LANGUAGE sql STABLE AS $$
-	WITH left_out AS MATERIALIZED (
-		SELECT c FROM unnest(columns) c
-		 WHERE (c.field).preference IS NOT NULL AND table_refusal((c.model).foreign_table) IS NULL
-		   AND NOT EXISTS (SELECT FROM unnest(entries) e WHERE e.field = (c.field).name)),
-	chosen AS (
-		SELECT (c).field.name AS field, (c).label || ' (default)' AS label, result #> '{rows,0,0}' AS id
-		  FROM left_out,
-			   run_query(reference_sql(c, chooses => true),
-						 jsonb_build_array((as_document(entries) - 'lines')::text), 1) result
-		 WHERE result #> '{rows,0}' IS NOT NULL)
-	SELECT ARRAY(SELECT ROW(NULL, field, label, id, NULL, true, NULL, NULL)::draft_entry FROM chosen)
-$$;
+-- check_draft() reads the values (read.sql), settles the header and checks what its ids refer to (resolve.sql), prices
+-- the lines, and applies the kind's rules (rules.sql).  It goes on after a fault, so that the model can mend them all at
+-- once.  Rows are looked up down the query path, so a hidden row reads as missing.  A check that needs what the caller
+-- may not read is not made, and the appraisal tells the approver so.
 
 -- Does a row that the caller can see have this value in "Table.Column"?  Only the approval looks at all rows, since a
 -- fault would tell the caller of a hidden one.
@@ -258,40 +21,89 @@ BEGIN
 END
 $$;
 
--- Every value and every fault of a document, in order.
-CREATE FUNCTION check_document(g draft_grant, document jsonb) RETURNS SETOF draft_entry
+-- Gives an entry of the header a fault if the import would update a record by it, or the role has no window for it.
+CREATE FUNCTION check_header_value(e draft_entry, f draft_field) RETURNS draft_entry
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	IF f.is_unique AND is_visibly_taken(f.lands_in, e.value) THEN
+		e.fault := format('a row of %s has this value already, and a draft only makes new ones',
+						  split_part(f.lands_in, '.', 1));
+	ELSIF f.name = 'IsSOTrx' AND draft_window(f.kind, e.value #>> '{}') IS NULL THEN
+		e.fault := format('the role may not write in a window for %s',
+						  CASE e.value WHEN '"Y"' THEN 'sales' ELSE 'purchases' END);
+		e.is_denied := true;
+	END IF;
+	RETURN e;
+END
+$$;
+
+-- The ERP's prices and taxes for those lines that are sound enough to have any, under their numbers in the draft.
+CREATE FUNCTION draft_prices(entries draft_entry[]) RETURNS priced_line[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	columns	draft_column[] := ARRAY(SELECT c FROM draft_columns(g) c);
-	entries	draft_entry[] := ARRAY(SELECT e FROM read_document(g.kind, columns, document) e);
-	header	jsonb;
-	lookups	jsonb := '{}'::jsonb;	-- by field, its reference_sql(), which all lines share
-	e		draft_entry;
-	c		draft_column;
+	header	jsonb := sound_header(entries);
+	numbers	integer[];
+	lines	jsonb;
 BEGIN
-	entries := entries || chosen_entries(columns, entries);
-	header := as_document(entries) - 'lines';
-	FOR e IN SELECT line, field, label, value, name, is_chosen, fault, is_denied
-			   FROM unnest(entries) WITH ORDINALITY ORDER BY line NULLS FIRST, ordinality
-	LOOP
-		SELECT * INTO c FROM unnest(columns) WHERE (field).name = e.field;
-		IF e.fault IS NOT NULL THEN
-			NULL;	-- one fault is enough for an entry
-		ELSIF (c.model).type = 'id' THEN
-			IF NOT lookups ? e.field THEN
-				lookups := lookups || jsonb_build_object(e.field, reference_sql(c, chooses => false));
-			END IF;
-			e := check_reference(e, c, lookups ->> e.field, header);
-		ELSIF (c.field).is_unique AND is_visibly_taken((c.field).lands_in, e.value) THEN
-			e.fault := format('a row of %s has this value already, and a draft only makes new ones',
-							  split_part((c.field).lands_in, '.', 1));
-		ELSIF (c.field).name = 'IsSOTrx' AND draft_window(g.kind, e.value #>> '{}') IS NULL THEN
-			e.fault := format('the role may not write in a window for %s',
-							  CASE e.value WHEN '"Y"' THEN 'sales' ELSE 'purchases' END);
-			e.is_denied := true;
-		END IF;
-		RETURN NEXT e;
-	END LOOP;
+	SELECT array_agg(line ORDER BY line), jsonb_agg(fields ORDER BY line) INTO numbers, lines
+	  FROM sound_lines(entries) WHERE fields ? 'QtyOrdered' AND fields ?| '{M_Product_ID,C_Charge_ID}';
+	IF lines IS NULL OR NOT header ?& '{AD_Org_ID,IsSOTrx,C_BPartner_ID}' THEN
+		RETURN '{}';
+	END IF;
+	RETURN ARRAY(SELECT jsonb_populate_record(l, jsonb_build_object('line', numbers[l.line]))
+				   FROM priced_lines(header, lines) l);
+END
+$$;
+
+-- Entries for the prices and taxes that the lines leave out.  The import would look for them on its own day, and would
+-- tax every sale as if the customer collected the goods.
+CREATE FUNCTION price_entries(columns draft_column[], entries draft_entry[], prices priced_line[])
+RETURNS draft_entry[]
+LANGUAGE sql STABLE
+RETURN ARRAY(
+	SELECT ROW(l.line, v.field, c.label || ' (default)', to_jsonb(trim_scale(v.value)), v.name, true, NULL, NULL)
+		   ::draft_entry
+	  FROM unnest(prices) l
+	 CROSS JOIN LATERAL (VALUES ('PriceActual', l.price, NULL), ('C_Tax_ID', l.tax_id, (l.tax_rule).name))
+			 v(field, value, name)
+	  JOIN unnest(columns) c ON (c.field).name = v.field
+	 WHERE v.value IS NOT NULL AND (l.line, v.field) NOT IN (SELECT e.line, e.field FROM unnest(entries) e
+															  WHERE e.line IS NOT NULL AND e.field IS NOT NULL)
+	 ORDER BY l.line, (c.field).position);
+
+-- Every value and every fault of a document, in order; and its appraisal, which is of use only if there is no fault.
+-- "kept" are defaults that were chosen before, and stand.  Without "resolves" no others are chosen.
+CREATE FUNCTION check_draft(g draft_grant, document jsonb, kept draft_entry[] DEFAULT '{}',
+							resolves boolean DEFAULT true, OUT entries draft_entry[], OUT appraisal jsonb)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	columns		draft_column[] := ARRAY(SELECT with_writable_default(c) FROM draft_columns(g) c);
+	prices		priced_line[];
+	doubts		jsonb[];
+	findings	draft_finding[];
+BEGIN
+	entries := ARRAY(
+		SELECT CASE WHEN r.line IS NULL AND r.fault IS NULL THEN check_header_value(e, c.field) ELSE e END
+		  FROM read_document(g.kind, columns, document) WITH ORDINALITY r
+		 CROSS JOIN LATERAL (SELECT ROW(r.line, r.field, r.label, r.value, r.name, r.is_chosen, r.fault, r.is_denied)
+									::draft_entry AS e) one
+		  LEFT JOIN unnest(columns) c ON (c.field).name = r.field
+		 ORDER BY r.ordinality) || kept;
+	SELECT * INTO entries, doubts FROM resolve_entries(columns, entries, resolves);
+
+	prices := draft_prices(entries);
+	IF resolves THEN
+		entries := entries || price_entries(columns, entries, prices);
+	END IF;
+	IF NOT has_faults(entries) THEN
+		appraisal := appraise_draft(g.kind, entries);
+	END IF;
+
+	findings := ARRAY(SELECT f FROM rule_findings(g.kind, columns, entries, prices, (appraisal ->> 'amount')::numeric) f);
+	entries := with_faults(entries, findings);
+	appraisal := coalesce(appraisal, '{}') || jsonb_build_object(
+		'unusual', to_jsonb(doubts) || remarks_among(findings, 'unusual') || coalesce(appraisal -> 'unusual', '[]'),
+		'not_carried', remarks_among(findings, 'not_carried'));
 END
 $$;
 
@@ -330,5 +142,30 @@ BEGIN
 	  FROM unnest(faults);
 	PERFORM fail(CASE WHEN any_denied THEN 'insufficient_privilege' ELSE 'invalid_parameter_value' END,
 		format('the draft has %s fault%s: %s', total, CASE WHEN total > 1 THEN 's' END, in_words), fields_hint(g));
+END
+$$;
+
+-- For an approval: refuses the call unless a stored draft would be let in today, and would read as it does.  A date
+-- that we chose stays, though its day has passed.  A draft of release 1.0, which has no appraisal, keeps all of its
+-- defaults and gains none, since its digest covers what the approver was shown.
+CREATE FUNCTION check_draft_again(d draft) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	g		ai_gateway.draft_grant := usable_grant(d.kind);
+	is_old	boolean := d.appraisal IS NULL;
+	dates	text[] := ARRAY(SELECT (field).name FROM draft_columns(g) WHERE (model).type IN ('date', 'datetime'));
+	kept	draft_entry[] := ARRAY(SELECT e FROM unnest(entries_of(d)) e
+									WHERE e.is_chosen AND (is_old OR e.field = ANY (dates)));
+	checked	record := check_draft(g, d.document, kept, resolves => NOT is_old);
+BEGIN
+	PERFORM refuse_faults(g, checked.entries);
+	IF as_document(checked.entries) <> as_document(entries_of(d)) THEN
+		PERFORM fail('object_not_in_prerequisite_state', 'a default that was chosen for it has changed',
+			'Have it drafted again.');
+	ELSIF NOT is_old AND EXISTS (SELECT FROM unnest('{currency,net,tax,total}'::text[]) figure
+								  WHERE checked.appraisal -> figure IS DISTINCT FROM d.appraisal -> figure) THEN
+		PERFORM fail('object_not_in_prerequisite_state', 'it no longer comes to the amounts that it shows',
+			'Have it drafted again.');
+	END IF;
 END
 $$;

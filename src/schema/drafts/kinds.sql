@@ -29,3 +29,10 @@ LANGUAGE sql STABLE AS $$
 	   AND lower(replace(spelling, '_', '')) = lower(translate(wanted, '_ ', ''))
 	 ORDER BY rank LIMIT 1
 $$;
+
+-- Does this ERP have a "Table", or a "Table.Column"?
+CREATE FUNCTION erp_has(name text) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM pg_attribute
+				WHERE attrelid = to_regclass(sql_name(split_part(name, '.', 1)))
+				  AND lower(split_part(name, '.', 2)) IN ('', attname::text));

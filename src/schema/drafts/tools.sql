@@ -48,7 +48,8 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	longest_key	CONSTANT integer := 200;
 	g			ai_gateway.draft_grant := usable_grant(kind);
-	entries		draft_entry[] := ARRAY(SELECT e FROM check_document(g, document) e);
+	checked		record := check_draft(g, document);
+	entries		draft_entry[] := checked.entries;
 	-- The call gives the agent, tenant, user, role, person and audit id.
 	d			ai_gateway.draft := jsonb_populate_record(NULL::ai_gateway.draft, to_jsonb(this_call()));
 	duplicates	jsonb;
@@ -74,6 +75,7 @@ BEGIN
 	d.agent := (SELECT name FROM ai_gateway.agent WHERE agent_id = d.agent_id);
 	d.title := draft_window(g.kind, d.document ->> 'IsSOTrx');
 	d.reading := jsonb_strip_nulls(to_jsonb(entries));
+	d.appraisal := jsonb_strip_nulls(checked.appraisal);
 	d.created := clock_timestamp();
 	d.lapses := d.created + g.lapses_after;
 	duplicates := duplicate_warnings(g, d);

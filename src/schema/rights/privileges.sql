@@ -37,7 +37,8 @@ GRANT EXECUTE ON FUNCTION
 	TO ai_gateway_tool;
 GRANT EXECUTE ON FUNCTION logged_changes, renumbered_record TO ai_gateway_tool;
 GRANT EXECUTE ON FUNCTION application_url TO ai_gateway_tool;
-GRANT SELECT ON tool, agent, vocabulary, published_query, draft_kind, draft_field, draft_grant TO ai_gateway_tool;
+GRANT SELECT ON tool, agent, vocabulary, published_query, draft_kind, draft_field, draft_rule, draft_grant
+	TO ai_gateway_tool;
 GRANT SELECT ON figure_relation, stock_measure TO ai_gateway_tool, ai_gateway_keeper;
 GRANT SELECT ON stock_dimension, added_measure, added_dimension TO ai_gateway_tool, ai_gateway_keeper;
 GRANT INSERT, DELETE ON added_measure, added_dimension TO ai_gateway_keeper;

@@ -46,6 +46,23 @@ ALTER TABLE draft
 	DROP CONSTRAINT draft_agent_id_number_key, ADD UNIQUE (agent_id, ad_user_id, number),
 	DROP CONSTRAINT draft_agent_id_idempotency_key_key, ADD UNIQUE (agent_id, ad_user_id, idempotency_key);
 
+ALTER TABLE draft_field
+	ADD default_sql text[], ADD must_resolve boolean NOT NULL DEFAULT false, ADD also_sets text[];
+
+-- What the import would fail on, change or drop.  See drafts/rules.sql.
+CREATE TABLE draft_rule (
+	kind			text REFERENCES draft_kind ON DELETE CASCADE,
+	name			text,				-- what it checks, as in "Not checked: the period"
+	effect			text NOT NULL CHECK (effect IN ('fault', 'unusual', 'not_carried')),
+	field			text,				-- that it speaks of
+	query			text NOT NULL,		-- on "header" and "lines"; gives a line's number or NULL, and a message
+	needs			text[] NOT NULL DEFAULT '{}',	-- Table or Table.Column; an ERP that lacks one has no such rule
+	searches		text[] NOT NULL DEFAULT '{}',	-- tables in which a hidden row would change the answer
+	is_stock		boolean NOT NULL DEFAULT false,
+	PRIMARY KEY (kind, name)
+);
+SELECT pg_extension_config_dump('draft_rule', 'WHERE NOT is_stock');
+
 ALTER TABLE installation ADD erp_url text;
 ALTER TABLE installation ADD password_sign_in boolean NOT NULL DEFAULT true;
 
