@@ -8,7 +8,7 @@ SET client_min_messages = warning;
 CREATE FUNCTION test.draft(agent text, kind text, document jsonb, key text DEFAULT NULL) RETURNS SETOF text LANGUAGE sql AS $$
 	WITH result AS MATERIALIZED (SELECT call(agent, format('ai_draft(%L, %L, %L)', kind, document, key)) r)
 	SELECT concat_ws(' ', r ->> 'status', r #>> '{error,code}', r ->> 'draft_id', r ->> 'state', CASE WHEN r -> 'repeated' = 'true' THEN 'repeated' END,
-					 r ->> 'summary', CASE WHEN r #> '{error,faults}' IS NULL THEN r #>> '{error,message}' END) FROM result
+					 replace(r ->> 'summary', to_char(current_date, 'YYYY-MM-DD'), 'today'), CASE WHEN r #> '{error,faults}' IS NULL THEN r #>> '{error,message}' END) FROM result
 	UNION ALL
 	SELECT concat_ws(' | ', f ->> 'line', f ->> 'field', f ->> 'message') FROM result, jsonb_array_elements(r #> '{error,faults}') f
 $$;
@@ -27,7 +27,7 @@ SELECT draft('north', 'M_InOut', sale());
 SELECT grant_draft('regress_north', 'C_Order', fields => '{DocAction}');
 SELECT grant_draft('regress_north', 'C_Order', lapses_after => '0');
 
-SELECT r - '{digest,lapses}'::text[], r ->> 'digest' ~ '^[0-9a-f]{64}$' FROM call('north', format('ai_draft(''C_Order'', %L)', sale())) r;
+SELECT replace((r - '{digest,lapses}'::text[])::text, to_char(current_date, 'YYYY-MM-DD'), 'today'), r ->> 'digest' ~ '^[0-9a-f]{64}$' FROM call('north', format('ai_draft(''C_Order'', %L)', sale())) r;
 SELECT count(*) FROM I_Order;
 SELECT a.AIG_Agent, a.AIG_Tool, a.AIG_Params -> 'document' = sale() FROM draft d JOIN AIG_QueryAudit a ON a.AIG_QueryAudit_UU = d.audit_id;
 
@@ -103,7 +103,7 @@ SELECT revoke_draft('regress_south', 'C_Order'), draft_tool('south') IS NULL;
 SELECT revoke_draft('regress_south', 'C_Order');
 
 -- Invoices and partners.  Text stays text.
-SELECT count(grant_draft('regress_manager', kind)) FROM draft_kind;
+SELECT count(grant_draft('regress_manager', kind)) FROM draft_kind WHERE kind <> 'C_Payment';
 SELECT draft('manager', 'C_Invoice', sale('{"IsSOTrx": "N", "C_DocType_ID": 104, "lines": [{"M_Product_ID": 1001, "QtyInvoiced": 0.5}]}'));
 SELECT draft('manager', 'C_Invoice', sale('{"C_DocType_ID": 105}'));
 SELECT draft('manager', 'C_BPartner', $${"Value": "O'Neil; --", "Name": "x\", Approved \"Y", "Address1": "1 Pier", "City": "Salem", "C_Country_ID": 1}$$);

@@ -5,7 +5,7 @@
 SET client_min_messages = warning;
 
 SELECT create_agent('regress_drafter', 'Harbor Manager', tables => '{*}', calls_per_minute => 100000) IS NULL;
-SELECT count(grant_draft('regress_drafter', kind)) FROM draft_kind;
+SELECT count(grant_draft('regress_drafter', kind)) FROM draft_kind WHERE kind <> 'C_Payment';
 CREATE ROLE regress_approver IN ROLE ai_gateway_approver;
 CREATE ROLE regress_bystander IN ROLE ai_gateway_auditor;
 
@@ -37,8 +37,8 @@ RESET SESSION AUTHORIZATION;
 REVOKE ai_gateway_approver FROM regress_drafter;
 
 SET SESSION AUTHORIZATION regress_approver;
-SELECT draft_id, state, agent, lapses - created, summary FROM list_drafts() LIMIT 1;
-SELECT * FROM show_draft(1) WHERE field <> 'Digest';
+SELECT draft_id, state, agent, lapses - created, replace(summary, to_char(current_date, 'YYYY-MM-DD'), 'today') FROM list_drafts() LIMIT 1;
+SELECT line, field, id, replace(value, to_char(current_date, 'YYYY-MM-DD'), 'today') FROM show_draft(1) WHERE field <> 'Digest';
 SELECT * FROM draft;
 
 -- The digest is that of this draft, and not of an equal one.

@@ -193,6 +193,5 @@ GRANT SELECT ON
 GRANT SELECT ON
 	installation, agent, person, session, audit_chain, auditor_confinement, table_override, mask_override,
 	function_override, vocabulary, published_query, added_measure, added_dimension, draft_kind, draft_field,
-	draft_rule,
-	draft_grant, draft
+	draft_rule, draft_grant, draft
 	TO ai_gateway_admin;

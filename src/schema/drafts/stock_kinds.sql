@@ -130,7 +130,8 @@ UPDATE stock_field SET condition = $$r.HasRegion <> 'Y' OR header ->> 'C_Region_
 	   description = 'One that has regions needs C_Region_ID too.'
  WHERE name = 'C_Country_ID';
 UPDATE stock_field SET preference = 'r.AD_Org_ID' WHERE kind = 'C_BPartner' AND name = 'AD_Org_ID';
-UPDATE stock_field SET preference = 'r.IsDefault DESC' WHERE name = 'C_BP_Group_ID';
+UPDATE stock_field SET default_sql = ARRAY[$$SELECT max(C_BP_Group_ID) FROM C_BP_Group WHERE IsDefault = 'Y'$$]
+ WHERE name = 'C_BP_Group_ID';
 UPDATE stock_field SET default_sql = ARRAY[$$CASE header.IsVendor WHEN 'Y' THEN 'N' ELSE 'Y' END$$]
  WHERE name = 'IsCustomer';
 
