@@ -8,7 +8,7 @@ SET client_min_messages = warning;
 CREATE FUNCTION test.draft(agent text, kind text, document jsonb, key text DEFAULT NULL) RETURNS SETOF text LANGUAGE sql AS $$
 	WITH result AS MATERIALIZED (SELECT call(agent, format('ai_draft(%L, %L, %L)', kind, document, key)) r)
 	SELECT concat_ws(' ', r ->> 'status', r #>> '{error,code}', r ->> 'draft_id', r ->> 'state', CASE WHEN r -> 'repeated' = 'true' THEN 'repeated' END,
-					 replace(r ->> 'summary', to_char(current_date, 'YYYY-MM-DD'), 'today'), CASE WHEN r #> '{error,faults}' IS NULL THEN r #>> '{error,message}' END) FROM result
+					 regexp_replace(r ->> 'summary', '(?<=default\) \\?")\d{4}-\d\d-\d\d', 'today'), CASE WHEN r #> '{error,faults}' IS NULL THEN r #>> '{error,message}' END) FROM result
 	UNION ALL
 	SELECT concat_ws(' | ', f ->> 'line', f ->> 'field', f ->> 'message') FROM result, jsonb_array_elements(r #> '{error,faults}') f
 $$;
@@ -27,7 +27,7 @@ SELECT draft('north', 'M_InOut', sale());
 SELECT grant_draft('regress_north', 'C_Order', fields => '{DocAction}');
 SELECT grant_draft('regress_north', 'C_Order', lapses_after => '0');
 
-SELECT replace((r - '{digest,lapses}'::text[])::text, to_char(current_date, 'YYYY-MM-DD'), 'today'), r ->> 'digest' ~ '^[0-9a-f]{64}$' FROM call('north', format('ai_draft(''C_Order'', %L)', sale())) r;
+SELECT regexp_replace((r - '{digest,lapses,unusual}'::text[])::text, '(?<=default\) \\?")\d{4}-\d\d-\d\d', 'today'), r ->> 'digest' ~ '^[0-9a-f]{64}$' FROM call('north', format('ai_draft(''C_Order'', %L)', sale())) r;
 SELECT count(*) FROM I_Order;
 SELECT a.AIG_Agent, a.AIG_Tool, a.AIG_Params -> 'document' = sale() FROM draft d JOIN AIG_QueryAudit a ON a.AIG_QueryAudit_UU = d.audit_id;
 
@@ -118,8 +118,23 @@ SELECT grant_draft('regress_manager', 'M_Product') -> 'fields';
 SELECT draft('manager', 'M_Product', d) FROM (VALUES (jsonb '{"Name": "Awl"}'), ('{"LineDescription": "Awl"}'), ('{"Name": "Awl", "LineDescription": "Awl"}')) v(d);
 ROLLBACK;
 
+-- A site's row takes the place of a stock one, as a restore of what release 1.0 stored needs.
+BEGIN;
+INSERT INTO draft_kind VALUES ('C_Payment', 'I_Payment', 'DocumentNo', 'Our own.');
+INSERT INTO draft_field (kind, name, position, lands_in) VALUES ('C_Order', 'DateAcct', 9, 'C_Order.DateAcct');
+SELECT note, (SELECT count(*) FROM draft_field f WHERE f.kind = k.kind) FROM draft_kind k WHERE kind = 'C_Payment';
+SELECT is_stock FROM draft_field WHERE kind = 'C_Order' AND name = 'DateAcct';
+
+-- A site's rule.  One that cannot be run stops the draft.
+INSERT INTO draft_rule (kind, name, effect, field, query)
+VALUES ('C_Order', 'small orders', 'fault', 'QtyOrdered', $$SELECT line, 'we sell at least 3' FROM lines WHERE QtyOrdered < 3$$);
+SELECT draft('manager', 'C_Order', sale());
+UPDATE draft_rule SET query = 'SELECT line, typo FROM lines' WHERE NOT is_stock;
+SELECT draft('manager', 'C_Order', sale());
+ROLLBACK;
+
 -- The hourly cap spares a retry.
-SELECT alter_agent('regress_north', drafts_per_hour => 4) -> 'drafts_per_hour';
+SELECT alter_agent('regress_north', drafts_per_hour => 5) -> 'drafts_per_hour';
 SELECT draft('north', 'C_Order', sale(), 'last') FROM generate_series(1, 2);
 SELECT r ->> 'status', r #>> '{error,code}', r #>> '{error,message}', (r #> '{error,retry_after}')::int BETWEEN 3000 AND 3600
   FROM call('north', format('ai_draft(''C_Order'', %L)', sale())) r;

@@ -37,8 +37,8 @@ RESET SESSION AUTHORIZATION;
 REVOKE ai_gateway_approver FROM regress_drafter;
 
 SET SESSION AUTHORIZATION regress_approver;
-SELECT draft_id, state, agent, lapses - created, replace(summary, to_char(current_date, 'YYYY-MM-DD'), 'today') FROM list_drafts() LIMIT 1;
-SELECT line, field, id, replace(value, to_char(current_date, 'YYYY-MM-DD'), 'today') FROM show_draft(1) WHERE field <> 'Digest';
+SELECT draft_id, state, agent, lapses - created, regexp_replace(summary, '(?<=default\) \\?")\d{4}-\d\d-\d\d', 'today') FROM list_drafts() LIMIT 1;
+SELECT line, field, id, regexp_replace(value, '^\d{4}-\d\d-\d\d$', 'today') FROM show_draft(1) WHERE field <> 'Digest';
 SELECT * FROM draft;
 
 -- The digest is that of this draft, and not of an equal one.

@@ -3,6 +3,7 @@
 import itertools
 import json
 
+import draft_kinds
 import psycopg2
 import scenarios
 from tap import require
@@ -37,6 +38,7 @@ FULL = {
         "BillTo_ID": 112,
         "C_DocType_ID": 132,
         "DateOrdered": "2026-03-04",
+        "DateAcct": "2026-03-05",
         "M_Warehouse_ID": 103,
         "DeliveryRule": "O",
     },
@@ -65,6 +67,20 @@ FULL = {
         "Phone": "555",
         "ContactName": "Dee",
         "EMail": "dee@drafted.example",
+    },
+    "C_Payment": {
+        "AD_Org_ID": 11,
+        "IsReceipt": "Y",
+        "C_BPartner_ID": 117,
+        "PayAmt": 161.12,
+        "C_DocType_ID": 119,
+        "C_BankAccount_ID": 100,
+        "C_Invoice_ID": 103,
+        "C_Currency_ID": 100,
+        "DateTrx": "2026-03-04",
+        "TenderType": "K",
+        "CheckNo": "77",
+        "Description": "In full",
     },
 }
 
@@ -115,6 +131,8 @@ class Drafts:
         header = {name: value for name, value in document.items() if name != "lines"}
         rows = [{**header, **line} for line in document.get("lines", [{}])]
         given = set(itertools.chain(*rows))
+        if kind == "C_Payment":
+            given.add("C_Charge_ID")  # which cannot be given with an invoice
         granted = set(self.grant(kind)["fields"])
         listed = "SELECT name FROM ai_gateway.draft_field WHERE kind = %s"
         require(given == granted == set(self.db.column(listed, kind)), given ^ granted)
@@ -258,6 +276,7 @@ def test_drafts(tap, copy, _questions):
         edit = f"UPDATE {table} SET {flag} = '%s' WHERE {where}"
         edits = edit % value, edit % {"Y": "N", "N": "Y"}[value]
         tap.check(f"{table}.{flag}", drafts.checked_again, *edits, cause)
+    draft_kinds.check_kinds(tap, drafts)
     tap.check("never merged", drafts.never_merged, False)
     tap.check("never merged, with native sequences", drafts.never_merged, True)
     tap.check("in the chain", drafts.chained)

@@ -36,3 +36,20 @@ LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM pg_attribute
 				WHERE attrelid = to_regclass(sql_name(split_part(name, '.', 1)))
 				  AND lower(split_part(name, '.', 2)) IN ('', attname::text));
+
+-- A site's row takes the place of the stock row with its key, so a dump restores though a later release has that key.
+CREATE FUNCTION displace_stock_row() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+	EXECUTE format('DELETE FROM %s WHERE is_stock AND kind = $1.kind AND %2$I = $1.%2$I', TG_RELID::regclass, TG_ARGV[0])
+	  USING NEW;
+	RETURN NEW;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER displace_stock BEFORE INSERT ON draft_kind
+	FOR EACH ROW WHEN (NOT NEW.is_stock) EXECUTE FUNCTION displace_stock_row('kind');
+CREATE OR REPLACE TRIGGER displace_stock BEFORE INSERT ON draft_field
+	FOR EACH ROW WHEN (NOT NEW.is_stock) EXECUTE FUNCTION displace_stock_row('name');
+CREATE OR REPLACE TRIGGER displace_stock BEFORE INSERT ON draft_rule
+	FOR EACH ROW WHEN (NOT NEW.is_stock) EXECUTE FUNCTION displace_stock_row('name');
