@@ -85,7 +85,8 @@ LANGUAGE sql IMMUTABLE AS $$
 				   ('C_Period', 'C_PeriodControl'),
 				   ('C_Tax', 'C_CountryGroupCountry'),
 				   ('C_Tax', 'C_TaxPostal'),
-				   ('C_UOM', 'C_UOM_Conversion')) settings(used, setting)
+				   ('C_UOM', 'C_UOM_Conversion'),
+				   ('M_AttributeSet', 'M_AttributeSetExclude')) settings(used, setting)
 	 WHERE used = ANY (granted) AND setting = ANY (candidates)
 $$;
 
