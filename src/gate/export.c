@@ -25,20 +25,6 @@
 #define MAX_BYTES (MAX_MEGABYTES * 1024 * 1024)
 #define PIECE_BYTES (64 * 1024)
 
-/* With the published queries.  The other tools cut their results themselves. */
-static const char *const exportable[] = {
-	"ai_secure_query", "ai_measure", "ai_trial_balance", "ai_financial_report",
-	"ai_run_report"};
-
-static bool
-is_exportable(const Tool *tool)
-{
-	for (size_t i = 0; i < lengthof(exportable); i++)
-		if (strcmp(tool->name, exportable[i]) == 0)
-			return true;
-	return tool->sql != NULL;
-}
-
 /* Before the tool runs. */
 void
 aig_begin_export(Call *call)
@@ -48,7 +34,7 @@ aig_begin_export(Call *call)
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("an assistant's connection cannot export"),
 			errhint("The user can download the file from the answer's page."));
-	if (!is_exportable(&call->tool))
+	if (!call->tool.has_page)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("the result of %s cannot be exported", call->tool.name),

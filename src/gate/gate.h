@@ -39,7 +39,7 @@ typedef struct Tool
 	bool impersonates;
 
 	bool is_uncapped; /* exempt from the limit on a result's bytes */
-	bool has_page;	  /* in the console; schema/people/answers.sql */
+	bool has_page;	  /* in the console, and so can be exported */
 	const char *sql;  /* of a published query */
 	List *parameters;
 } Tool;

@@ -6,7 +6,7 @@ import { after, before, test } from 'node:test';
 import { launchBrowser, openPage } from './browser.mjs';
 import { sql } from './harness.mjs';
 import { send, succeeded } from './http_client.mjs';
-import { admit, consoleToken, personalToken, portalEnv, servePortal } from './portal.mjs';
+import { accessToken, admit, consoleToken, personalToken, portalEnv, servePortal } from './portal.mjs';
 
 const BRANCHES = `SELECT o.Name AS branch, sum(GrandTotal) AS total
   FROM C_Invoice JOIN AD_Org o USING (AD_Org_ID) GROUP BY 1 ORDER BY 1`;
@@ -66,7 +66,7 @@ test('numbers keep every digit, text stays text, and keys link to the ERP, with 
   const long = `0.${'1234567890'.repeat(8)}`;
   sql("SELECT set_erp_url('https://erp.example.invalid/webui/')");
   t.after(() => sql('SELECT set_erp_url(NULL)'));
-  const statement = `SELECT C_Invoice_ID, $1::numeric AS long, $2::text AS "<img src=x>" FROM C_Invoice ORDER BY 1 LIMIT 1`;
+  const statement = `SELECT C_Invoice_ID, $1::numeric AS monthly, $2::text AS "<img src=x>" FROM C_Invoice ORDER BY 1 LIMIT 1`;
   const body = JSON.stringify({ sql: statement, params: [long, MARKUP], purpose: MARKUP }).replace(`"${long}"`, long);
   const result = succeeded(await call('ai_secure_query', body));
   const [[id]] = result.rows;
@@ -87,11 +87,28 @@ test('a figure shows its definition, and a query its warnings', async () => {
   const figure = succeeded(await call('ai_measure', asked));
   const { text } = await get(figure.page_url);
   assert.match(text, /<dt><bdi>sales<\/bdi><\/dt><dd>\w/);
+  assert.match(text, /<h1[^>]*><bdi>sales by org</);
   assert.match(text, /<dd>2099-12-31<\/dd>/);
   assert.match((await get(`${figure.page_url}/csv`)).text, /sales"\r\n.*Boston/s);
 
   const doubled = await ask('SELECT sum(GrandTotal) FROM C_Invoice JOIN C_InvoiceLine USING (C_Invoice_ID)');
   assert.match((await get(doubled.page_url)).text, /class="notice warn"><strong class="sentence">[^<]*GrandTotal/i);
+});
+
+test('a report that an assistant ran over MCP has a page and a file', async () => {
+  const params = { name: 'ai_run_report', arguments: { report: 'Open Items' } };
+  const { result } = succeeded(
+    await send(server, 'POST /mcp', {
+      as: accessToken('North Rep', `${server.url}/mcp`),
+      body: { jsonrpc: '2.0', id: 1, method: 'tools/call', params },
+      headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    }),
+  );
+  const { page_url, rows } = JSON.parse(result.content[0].text);
+  const { text } = await get(page_url);
+  assert.match(text, /<h1[^>]*><bdi>Open Items</);
+  assert.equal(text.match(/<tr><td/g).length, rows.length);
+  assert.equal((await get(`${page_url}/csv`)).text.match(/\r\n/g).length, rows.length + 1);
 });
 
 test('a published query has a page, and its file has the rows that the call left out', async (t) => {
@@ -101,7 +118,7 @@ test('a published query has a page, and its file has the rows that the call left
   t.after(() => sql("SELECT unpublish_query('upto')"));
   const { page_url, rows } = succeeded(await call('ai_query_upto', { last: 1500 }));
   assert.equal(rows.length, 100);
-  assert.match((await get(page_url)).text, /Numbers up to one.*Not everything is shown/s);
+  assert.match((await get(page_url)).text, /Numbers up to one.*Not everything is shown.*Download the file/s);
   assert.match((await get(`${page_url}/csv`)).text, /\r\n1500\r\n$/);
 });
 

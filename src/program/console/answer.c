@@ -164,12 +164,24 @@ add_joined(cJSON *data, const char *name, const cJSON *array)
 	free(text);
 }
 
+/* The gate's own note tells a model how to ask for the rest. */
+static void
+reword_truncation(cJSON *result)
+{
+	if (cJSON_IsTrue(json_get(result, "truncated")))
+		cJSON_ReplaceItemInObject(
+			result, "note",
+			cJSON_CreateString(
+				"There are more rows, or longer values, than these. Download the file, or ask a narrower question."));
+}
+
 /* Takes the result. */
 static void
 add_result(cJSON *data, cJSON *result)
 {
 	char *json;
 
+	reword_truncation(result);
 	add_links(json_get(result, "columns"), json_get(data, "links"));
 	json = cJSON_PrintUnformatted(result);
 	cJSON_AddStringToObject(data, "json", json);

@@ -21,6 +21,7 @@ const char *const mcp_instructions =
 	"Then ask ai_secure_query one PostgreSQL SELECT, and let SQL do the counting and adding. "
 	"ai_list_functions has the ERP's functions, and ai_record_history who changed a record.\n"
 	"A result with warnings is probably not what you meant: correct the query as each hint says, or tell the user why it does not apply.\n"
+	"If a result has a page_url, give it to the user, who can check the rows there and download them.\n"
 	"Conventions: a table's key is <Table>_ID, and a column of that name refers to it. Flags are 'Y' and 'N'. "
 	"IsSOTrx is 'Y' for sales and 'N' for purchases. In totals, documents with DocStatus 'CO', 'CL' and 'RE' count, and no others: "
 	"a reversed document and its negative reversal are both 'RE', each in its own period. "

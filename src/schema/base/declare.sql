@@ -97,7 +97,7 @@ RETURN btrim(replace(replace(description, E'\n\t\t', ' '), E'\n\t', E'\n'), E' \
 --	is_free		it tells nothing of the business, so it needs no grant, signature or budget
 --	is_uncapped	its result may be larger than the agent's max_bytes
 --	parameters	for a tool that the gate serves itself, and so has no body
---	page		the title of its answers' pages (people/answers.sql); such a tool writes nothing, and gives columns and rows
+--	page		the title of its answers' pages (people/answers.sql), if it writes nothing and gives a table
 --	result		its type; only ai_export has another than json
 CREATE PROCEDURE declare_tool(name text, description text, audience text DEFAULT 'model',
 							  is_free boolean DEFAULT false, is_uncapped boolean DEFAULT false,

@@ -20,7 +20,7 @@ AS 'MODULE_PATHNAME', 'aig_await_journal';
 CREATE FUNCTION own_answer(me sign_in, audit_id text) RETURNS AIG_QueryAudit
 LANGUAGE plpgsql AS $$
 DECLARE
-	id		uuid := substring(audit_id FROM '^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$');
+	id		uuid := substring(audit_id FROM '^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$')::uuid;
 	asked	ai_gateway.aig_queryaudit;
 BEGIN
 	FOR attempt IN 1..2 LOOP
@@ -60,6 +60,15 @@ RETURN CASE jsonb_typeof(value)
 	WHEN 'array' THEN (SELECT string_agg(coalesce(item, 'null'), ', ') FROM jsonb_array_elements_text(value) item)
 	ELSE value #>> '{}' END;
 
+-- A measure is given no purpose, but its arguments say as much: "sales by org".
+CREATE FUNCTION purpose_of(call AIG_QueryAudit) RETURNS text
+LANGUAGE sql STABLE
+RETURN CASE call.aig_tool
+	WHEN 'ai_secure_query' THEN nullif(btrim(call.aig_querypurpose), '')
+	WHEN 'ai_measure' THEN translate(concat_ws(' by ', argument_in_words(call.aig_params -> 'measures'),
+											   nullif(argument_in_words(call.aig_params -> 'by'), '')), '_', ' ')
+	END;
+
 -- By the name of a key column in lower case, the link to which its value can be added.  They are the columns of the
 -- tables that the call read which are named after a table with a window, so a link names no table that its column
 -- does not.
@@ -87,12 +96,12 @@ BEGIN
 		'created', date_trunc('second', asked.created), 'client', asked.aig_clientname, 'role_id', asked.ad_role_id,
 		'role', (SELECT name FROM ad_role WHERE ad_role_id = asked.ad_role_id),
 		'may_export', (SELECT iscanexport = 'Y' AND iscanreport = 'Y' FROM ad_role WHERE ad_role_id = asked.ad_role_id),
-		'purpose', CASE WHEN is_query THEN nullif(btrim(asked.aig_querypurpose), '') END,
+		'purpose', purpose_of(asked),
 		'sql', CASE WHEN is_query THEN asked.aig_querysql END,
 		'rows_given', CASE WHEN is_query AND asked.aig_truncated THEN asked.aig_rowcount END,
 		'terms', ARRAY(SELECT json_build_object('name', key, 'value', words)
 						 FROM jsonb_each(question_of(asked)), argument_in_words(value) words
-						WHERE words <> '' AND NOT (is_query AND key = 'sql')),
+						WHERE words <> '' AND NOT (is_query AND key = 'sql') ORDER BY key),
 		'arguments', arguments_to_repeat(asked)::text,
 		'links', key_links(asked));
 END

@@ -28,6 +28,7 @@ const showAnswer = (() => {
   const parse = (text) =>
     JSON.parse(text, (key, value, { source }) => (typeof value === 'number' ? JSON.rawJSON(source) : value));
   const isNumber = JSON.isRawJSON;
+  const isPeriod = (value) => typeof value === 'string' && PERIOD.test(value);
 
   // What would turn the text around or go unseen is replaced by a mark.
   const visible = (text) => text.replace(/[^\P{Cc}\s]|[\p{Bidi_Control}\u200b\u2060\u{e0000}-\u{e007f}]/gu, '\ufffd');
@@ -81,7 +82,7 @@ const showAnswer = (() => {
         isKey,
         isAmount,
         isDays: isDated && all((value) => /^\d{4}-\d\d-\d\dT00:00:00$/.test(value)),
-        isTime: isDated || (isNamedPeriod && (isOrdinal || all((value) => PERIOD.test(value)))),
+        isTime: isDated || (isNamedPeriod && (isOrdinal || all(isPeriod))),
       };
     });
   }
