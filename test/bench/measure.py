@@ -16,6 +16,7 @@ import psycopg2
 
 import agents
 import analytic
+import drafts
 import figures as books
 import finding
 import mcp_servers
@@ -341,6 +342,25 @@ def measure_agents(_: Database, rounds: int) -> None:
         )
 
 
+def measure_drafts(_: Database, rounds: int) -> None:
+    if "IDEMPIERE_DIR" not in os.environ:
+        print("\nThe drafts were not measured: they need $IDEMPIERE_DIR/load.sh.")
+        return
+    db = drafts.build()
+    sizes = 1, 20, drafts.MOST_LINES
+    times: dict[int, list[tuple[float, float]]] = {lines: [] for lines in sizes}
+    for lines in sizes * rounds:
+        cursor = db.connect(db.agent)
+        times[lines].append((drafts.check(cursor, lines), drafts.check(cursor, lines)))
+        cursor.connection.close()
+    table("lines", "s on a new connection", "s again", "against one line")
+    for lines, pairs in times.items():
+        first, again = (median(column) for column in zip(*pairs))
+        ratio = median(own[1] / one[1] for own, one in zip(pairs, times[1]))
+        cells = (f"{s:.2f}{verdict(s < 1)}" for s in (first, again))
+        row(lines, *cells, f"{ratio:.1f}")
+
+
 def measure_find(db: Database, rounds: int) -> None:
     finding.grow(db)
     rivals = [("`ILIKE` on Name and Value", db.plain, finding.PLAIN_SCAN)]
@@ -481,6 +501,7 @@ PARTS = {
     "chain": measure_chain,
     "tools": measure_tools,
     "agents": measure_agents,
+    "drafts": measure_drafts,
     "find": measure_find,
     "mcp": measure_mcp,
 }

@@ -187,7 +187,9 @@ def partner_is_whole(drafts):
 def chosen_date_stays(drafts):
     """A draft of yesterday is approved with yesterday's date."""
     draft = drafts.stored("C_Payment", RECEIPT)
-    default = "UPDATE ai_gateway.draft_field SET default_sql = %s WHERE name = 'DateTrx'"
+    default = (
+        "UPDATE ai_gateway.draft_field SET default_sql = %s WHERE name = 'DateTrx'"
+    )
     drafts.db.run(default, ["current_date + 1"])
     try:
         require(drafts.approve(draft)["state"] == "approved", "it is not approved")
@@ -216,7 +218,11 @@ def list_has_its_rule(drafts):
 
 
 def check_kinds(tap, drafts):
-    drafts.db.run("SELECT ai_gateway.alter_agent(%s, drafts_per_hour => 500)", drafts.name)
+    drafts.db.run(
+        "SELECT ai_gateway.alter_agent(%s, drafts_per_hour => 500)", drafts.name
+    )
+    # HQ and its warehouse move to Connecticut, where a sale is taxed.
+    drafts.db.run("UPDATE C_Location SET C_Region_ID = 102 WHERE C_Location_ID = 114")
     for check in (
         order_is_whole,
         export_is_not_local,

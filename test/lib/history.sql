@@ -34,6 +34,12 @@ INSERT INTO draft_kind VALUES ('M_Product', 'I_Product', 'Value', 'A kind of our
 INSERT INTO draft_field (kind, name, position, lands_in) VALUES ('M_Product', 'Name', 1, 'M_Product.Name');
 SELECT grant_draft('clerk', 'C_BPartner');
 
+SELECT to_regclass('draft_rule') IS NOT NULL AS has_rules \gset
+\if :has_rules
+INSERT INTO draft_kind VALUES ('C_Payment', 'I_Payment', 'DocumentNo', 'Our own, in place of the stock kind.');
+INSERT INTO draft_rule (kind, name, effect, query) VALUES ('M_Product', 'its name', 'unusual', 'SELECT NULL, Name FROM header');
+\endif
+
 SELECT to_regproc('bind_identity') IS NOT NULL AS has_identities \gset
 \if :has_identities
 SELECT bind_identity('North Rep', 'https://login.example.com', '248289761001');
