@@ -113,6 +113,35 @@ SELECT c, price_under(format('SELECT add_mask(%L, %L)', t, c), 'price list_price
   FROM (VALUES ('M_ProductPrice', 'PriceLimit'), ('M_ProductPrice', 'PriceList'), ('M_ProductPrice', 'PriceStd'),
 			   ('C_BPartner', 'FlatDiscount'), ('PP_Product_BOMLine', 'QtyBOM'), ('C_Tax', 'Rate')) v(t, c);
 
+-- A draft's totals, each line's price, discount, net and tax, and what is unusual in its lines
+SELECT grant_draft('regress_manager', 'C_Order') IS NULL;
+CREATE FUNCTION test.appraise(changes jsonb, lines jsonb) RETURNS SETOF text LANGUAGE sql AS $$
+	WITH result AS MATERIALIZED (SELECT call('manager', format('ai_draft(''C_Order'', %L, dry_run => true)',
+		'{"AD_Org_ID": 111, "C_BPartner_ID": 1001, "IsSOTrx": "Y", "DateOrdered": "2025-06-01"}' || changes
+		|| jsonb_build_object('lines', (
+			SELECT jsonb_agg(jsonb_build_object('M_Product_ID', l -> 0, 'QtyOrdered', l -> 1, 'PriceActual', l -> 2))
+			  FROM jsonb_array_elements(lines) l)))) r)
+	SELECT concat_ws(' ', r #>> '{error,message}', r ->> 'net', r ->> 'tax', r ->> 'total', r ->> 'currency') FROM result
+	UNION ALL
+	SELECT concat_ws(' | ', l ->> 'price', l ->> 'discount', l ->> 'net', l ->> 'tax', l ->> 'tax_name')
+	  FROM result, jsonb_array_elements(r -> 'lines') l
+	UNION ALL
+	SELECT concat_ws(': ', u ->> 'line', u ->> 'message') FROM result, jsonb_array_elements(r -> 'unusual') u
+	 WHERE u ? 'line' OR u ->> 'message' ~ 'not known'
+$$;
+SELECT appraise('{}', '[[1001, 2], [1005, 1, 125], [1009, 0.85], [1001, 2], [1003, 1, 0.01]]');
+SELECT appraise('{"C_BPartner_ID": 1006}', '[[1001, 2]]');
+SELECT appraise('{"M_PriceList_ID": 3}', '[[1001, 2], [1009, 1]]');
+-- Three taxes of 1.005 each, by line and then on the sum
+SELECT appraise('{}', '[[1001, 1, 20.1], [1001, 1, 20.1], [1001, 1, 20.1]]') LIMIT 1;
+UPDATE C_Tax SET IsDocumentLevel = 'Y';
+SELECT appraise('{}', '[[1001, 1, 20.1], [1001, 1, 20.1], [1001, 1, 20.1]]') LIMIT 1;
+-- With its own price, a draft tells nothing of a masked one.
+SELECT add_mask('M_ProductPrice', 'PriceStd') IS NULL;
+SELECT appraise('{}', '[[1001, 2, 1]]');
+SELECT appraise('{}', '[[1001, 2]]');
+ROLLBACK TO whole;
+
 -- An agent that may read one row at a time gets the same.
 SELECT alter_agent('regress_manager', default_rows => 1, max_rows => 1) IS NULL;
 SELECT price(:price, $$'1001', 'Table Saw'$$);

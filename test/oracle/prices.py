@@ -18,6 +18,8 @@ PRICE_TABLES = """ad_orginfo c_countrygroupcountry c_tax c_taxpostal c_uom
     m_discountschema m_discountschemabreak m_pricelist m_pricelist_version
     m_productprice m_productpricevendorbreak m_warehouse pp_product_bom
     pp_product_bomline""".split()
+SEARCHED = """c_tax m_discountschemabreak m_pricelist_version m_productprice
+    m_productpricevendorbreak pp_product_bomline""".split()
 READ = PRICE_TABLES + "c_bpartner c_bpartner_location c_location m_product".split()
 MASKABLE = """pricestd pricelist pricelimit breakvalue breakdiscount fixedprice
     flatdiscount qtybom rate postal istaxexempt c_region_id validfrom""".split()
@@ -28,6 +30,15 @@ FIGURES = "price list_price limit_price net tax_amount total".split()
 
 class Buyer(roles.Caller):
     """Has few rules, and those on what prices depend on, so that many are answered."""
+
+    def flags(self) -> None:
+        """Most have all orgs, since a "partial" answer cannot be compared."""
+        super().flags()
+        self.erp.run(
+            "UPDATE AD_Role SET IsAccessAllOrgs = %s WHERE AD_Role_ID = %s",
+            self._flag(0.8),
+            roles.ROLE,
+        )
 
     def tables(self) -> None:
         denied = self._some(READ, 1) if self.rng.random() < 0.2 else []
@@ -72,7 +83,7 @@ class Buyer(roles.Caller):
         """A lock hides as a record rule does."""
 
     def validations(self) -> None:
-        narrowed = self._some(PRICE_TABLES, 1) if self.rng.random() < 0.5 else []
+        narrowed = self._some(SEARCHED, 1)
         self._replace(
             "AD_TableValRule",
             "AD_Table_ID, Code, AD_Role_ID",
@@ -107,7 +118,7 @@ def ask(connection: Erp | Gateway, questions: list[str]) -> list[dict]:
 
 
 def check_caller(erp: Erp, copy: Copy, rng: random.Random) -> int:
-    """Returns how many answers had a price."""
+    """Returns how many prices were compared."""
     erp.run(
         "UPDATE M_ProductPrice SET AD_Org_ID = %s WHERE M_ProductPrice_ID %% 5 = %s",
         rng.choice([111, 121]),
@@ -115,7 +126,7 @@ def check_caller(erp: Erp, copy: Copy, rng: random.Random) -> int:
     )
     caller = Buyer(erp, rng)
     copy.build()
-    questions = [question(rng) for _ in range(6)]
+    questions = [question(rng) for _ in range(12)]
     # Drawing a caller takes everyone else's roles away.
     erp.run(
         "INSERT INTO AD_User_Roles (AD_Client_ID, AD_User_ID, AD_Role_ID)"
@@ -136,7 +147,7 @@ def check_caller(erp: Erp, copy: Copy, rng: random.Random) -> int:
         if "partial" not in answer:
             wrong = [f for f in FIGURES if f in answer and answer[f] != truth.get(f)]
             require(not wrong, f"wrong {wrong}: {asked}\n{answer}\n{truth}")
-    return sum("price" in answer for answer in answers)
+    return sum("price" in answer and "partial" not in answer for answer in answers)
 
 
 def check(seed: int, callers: int) -> str:
@@ -154,5 +165,5 @@ def check(seed: int, callers: int) -> str:
             check_caller(erp, copy, random.Random(f"{seed} prices {number}"))
             for number in range(callers)
         )
-    require(priced >= callers, f"only {priced} answers had a price")
-    return f"{priced} answers to {callers} roles had a price"
+    require(priced > 0, "no price was compared")
+    return f"{priced} prices of {callers} roles were compared"

@@ -60,6 +60,9 @@ CALL price_loader.add_columns('C_BPartner', $${M_PriceList_ID numeric, PO_PriceL
 	IsTaxExempt char DEFAULT 'N', IsPOTaxExempt char DEFAULT 'N'}$$);
 CALL price_loader.add_columns('M_Product', $${C_UOM_ID numeric DEFAULT 1, C_TaxCategory_ID numeric DEFAULT 1,
 	IsBOM char DEFAULT 'N', IsVerified char DEFAULT 'N', IsBOMPriceOverride char DEFAULT 'Y'}$$);
+CALL price_loader.add_columns('I_Order', '{M_PriceList_ID numeric, C_Tax_ID numeric}');
+CALL price_loader.add_columns('C_Order', '{M_PriceList_ID numeric}');
+CALL price_loader.add_columns('C_OrderLine', '{C_Tax_ID numeric}');
 CALL price_loader.add_columns('C_Location', '{C_Region_ID numeric}');
 CALL price_loader.add_columns('C_Tax', $${C_TaxCategory_ID numeric DEFAULT 1, IsDefault char DEFAULT 'N',
 	IsTaxExempt char DEFAULT 'N', SOPOType char DEFAULT 'B', ValidFrom timestamp DEFAULT '2000-01-01',

@@ -33,7 +33,7 @@ CREATE FUNCTION line_remarks(kind text, terms price_terms, given jsonb, lines pr
 LANGUAGE sql STABLE AS $$
 	WITH facts AS (
 		SELECT l.*, discount_of(l) AS discount, g.quantity AS greatest_before, product,
-			   round((l.price - l.erp_price) * 100 / nullif(l.erp_price, 0), 1) AS above_erp,
+			   round((l.price - l.erp_price) * 100 / nullif(l.erp_price, 0), 2) AS above_erp,
 			   min(l.line) OVER (PARTITION BY product, l.quantity) AS first_alike
 		  FROM unnest(lines) l
 		 CROSS JOIN LATERAL (SELECT (given -> (l.line - 1) ->> 'M_Product_ID')::numeric) p(product)

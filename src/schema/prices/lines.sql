@@ -6,7 +6,7 @@
 CREATE TYPE priced_line AS (
 	line			integer,	-- from 1
 	quantity		numeric,
-	price			numeric,	-- the given one, else the ERP's
+	price			numeric,	-- the given one with at least the list's decimals, else the ERP's
 	erp_price		numeric,
 	list_price		numeric,
 	limit_price		numeric,
@@ -108,7 +108,8 @@ BEGIN
 	  LEFT JOIN unnest(prices) p ON p.line = a.line
 	  LEFT JOIN jsonb_to_recordset(taxes) t(line integer, tax_id numeric, source text) ON t.line = a.line
 	  LEFT JOIN unnest(rules) r ON r.id = coalesce(a.tax_id, t.tax_id),
-		   LATERAL (SELECT round(p.price, list.price_digits), coalesce(a.price, round(p.price, list.price_digits)),
+		   LATERAL (SELECT round(p.price, list.price_digits),
+						   coalesce(a.price + round(0, list.price_digits), a.price, round(p.price, list.price_digits)),
 						   a.product_id IS NOT NULL AND p.price IS NULL) o(erp_price, price, lacks_price)
 	 ORDER BY a.line;
 END
