@@ -1,7 +1,7 @@
 -- A draft's appraisal: what it comes to in money, and what an approver should look at twice.  See docs/prices.md.
 --
--- A kind whose lines have a quantity is priced as an order is.  Another has an amount if its header has PayAmt.  A figure
--- that cannot be known is left out, and "unusual" says why.
+-- A kind whose lines have a quantity is priced as an order is.  Another has an amount if its header has PayAmt.
+-- A figure that cannot be known is left out, and "unusual" says why.
 
 CREATE FUNCTION remark(line integer, field text, message text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
@@ -22,7 +22,8 @@ BEGIN
 		   AND d.DocStatus IN ('CO', 'CL') AND (d.IsSOTrx = 'Y') = $2::boolean AND d.DateAcct >= $3::date
 		 GROUP BY 1 HAVING count(*) >= 3 ORDER BY 1$q$,
 		sql_name(kind), sql_name(split_part(lands_in, '.', 1)), sql_name(split_part(lands_in, '.', 2))),
-		jsonb_build_array(jsonb_path_query_array(lines, '$[*].M_Product_ID')::text, terms.is_sale, terms.day - 365))).rows;
+		jsonb_build_array(jsonb_path_query_array(lines, '$[*].M_Product_ID')::text,
+						  terms.is_sale, terms.day - 365))).rows;
 EXCEPTION WHEN insufficient_privilege OR undefined_table OR undefined_column THEN
 	RETURN NULL;
 END
@@ -63,7 +64,7 @@ CREATE FUNCTION in_accounting_currency(total numeric, currency_id numeric, heade
 LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
 	day		date := coalesce(header ->> 'DateAcct', header ->> 'DateOrdered', header ->> 'DateInvoiced',
-							 header ->> 'DateTrx', current_date::text);
+							 header ->> 'DateTrx', current_date::text)::date;
 	books	jsonb;
 BEGIN
 	books := (price_query('SELECT * FROM accounting WHERE AD_Client_ID <> 0', NULL)).rows -> 0;
@@ -71,14 +72,15 @@ BEGIN
 	amount := total;
 	IF currency_id IS DISTINCT FROM (books ->> 'c_currency_id')::numeric THEN
 		PERFORM require_whole('C_Conversion_Rate');
-		amount := (price_query(
+		amount := ((price_query(
 			format('SELECT round($1::numeric * %s, $2::integer) AS amount',
 				   rate_sql('$3::numeric', '$4::numeric', '$5::date', '$6::numeric', '$7::numeric', '$8::numeric',
 							is_required => false)),
 			jsonb_build_array(total, books -> 'stdprecision', currency_id, books -> 'c_currency_id', day,
 							  header -> 'C_ConversionType_ID', books -> 'ad_client_id', header -> 'AD_Org_ID'))
-			).rows #>> '{0,amount}';
-		fault := CASE WHEN amount IS NULL THEN format('there is no exchange rate on %s', to_char(day, 'YYYY-MM-DD')) END;
+			).rows #>> '{0,amount}')::numeric;
+		fault := CASE WHEN amount IS NULL
+					  THEN format('there is no exchange rate on %s', to_char(day, 'YYYY-MM-DD')) END;
 	END IF;
 EXCEPTION WHEN insufficient_privilege OR undefined_table OR undefined_column THEN
 	amount := NULL;

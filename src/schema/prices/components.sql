@@ -37,7 +37,8 @@ BEGIN
 		  LEFT JOIN M_ProductPrice p
 			ON p.M_Product_ID = product_id AND p.M_PriceList_Version_ID = version_id AND p.IsActive = 'Y'
 		 ORDER BY 1, 2$q$,
-		unless_masked('PriceList', 'coalesce(p.PriceList, 0)'), unless_masked('PriceLimit', 'coalesce(p.PriceLimit, 0)'),
+		unless_masked('PriceList', 'coalesce(p.PriceList, 0)'),
+		unless_masked('PriceLimit', 'coalesce(p.PriceLimit, 0)'),
 		allows_sum), jsonb_build_array(to_jsonb(wanted)::text))).rows;
 END
 $$;

@@ -28,7 +28,7 @@ CREATE TYPE priced_line AS (
 CREATE FUNCTION line_taxes(terms price_terms, lines jsonb, OUT rows jsonb, OUT partial text[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	categories	jsonb := '[]';
+	categories	jsonb := '[]'::jsonb;
 	taxes		jsonb;
 	sold		record;
 BEGIN
@@ -45,10 +45,12 @@ BEGIN
 	END LOOP;
 	IF categories <> '[]' THEN
 		SELECT * INTO taxes, partial
-		  FROM erp_taxes(terms, (SELECT jsonb_agg(DISTINCT c -> 'category_id') FROM jsonb_array_elements(categories) c));
+		  FROM erp_taxes(terms,
+						 (SELECT jsonb_agg(DISTINCT c -> 'category_id') FROM jsonb_array_elements(categories) c));
 	END IF;
 	SELECT jsonb_agg(t || c) INTO rows
-	  FROM jsonb_array_elements(categories) c JOIN jsonb_array_elements(taxes) t ON t -> 'category_id' = c -> 'category_id';
+	  FROM jsonb_array_elements(categories) c
+	  JOIN jsonb_array_elements(taxes) t ON t -> 'category_id' = c -> 'category_id';
 END
 $$;
 
@@ -70,7 +72,8 @@ BEGIN
 	  INTO asked, products
 	  FROM jsonb_array_elements(lines) WITH ORDINALITY a(l, n),
 		   jsonb_build_object('line', n, 'product_id', l -> 'M_Product_ID', 'charge_id', l -> 'C_Charge_ID',
-							  'quantity', l -> 'QtyOrdered', 'price', l -> 'PriceActual', 'tax_id', l -> 'C_Tax_ID') one;
+							  'quantity', l -> 'QtyOrdered', 'price', l -> 'PriceActual',
+							  'tax_id', l -> 'C_Tax_ID') one;
 
 	BEGIN
 		list := read_price_list(terms.list_id);
@@ -104,7 +107,8 @@ BEGIN
 		   CASE WHEN r.id IS NULL THEN coalesce(shared.tax_fault, 'no tax fits, and there is no default tax') END,
 		   CASE WHEN r.id IS NULL THEN coalesce(shared.tax_code, 'P0002') END,
 		   list, shared.partial || tax_partial
-	  FROM jsonb_to_recordset(asked) a(line integer, product_id numeric, quantity numeric, price numeric, tax_id numeric)
+	  FROM jsonb_to_recordset(asked)
+		   a(line integer, product_id numeric, quantity numeric, price numeric, tax_id numeric)
 	  LEFT JOIN unnest(prices) p ON p.line = a.line
 	  LEFT JOIN jsonb_to_recordset(taxes) t(line integer, tax_id numeric, source text) ON t.line = a.line
 	  LEFT JOIN unnest(rules) r ON r.id = coalesce(a.tax_id, t.tax_id),

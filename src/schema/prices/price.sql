@@ -58,7 +58,8 @@ DECLARE
 	partner	jsonb := referred_row('C_BPartner', partner_id, own || ', C_BP_Group_ID');
 BEGIN
 	holder := CASE WHEN partner ->> 'id' IS NULL THEN 'the partner''s group' ELSE 'the partner' END;
-	id := coalesce(partner ->> 'id', referred_row('C_BP_Group', (partner ->> 'c_bp_group_id')::numeric, own) ->> 'id');
+	id := coalesce(partner ->> 'id',
+				   referred_row('C_BP_Group', (partner ->> 'c_bp_group_id')::numeric, own) ->> 'id')::numeric;
 END
 $$;
 
@@ -165,7 +166,8 @@ BEGIN
 		 ORDER BY line, b.SeqNo, b.M_DiscountSchemaBreak_ID$q$,
 		jsonb_build_array((SELECT jsonb_agg(jsonb_build_object(
 									  'line', line, 'product', product_id, 'category', category_id,
-									  'size', quantity * CASE schema ->> 'isquantitybased' WHEN 'Y' THEN 1 ELSE price END))
+									  'size', quantity
+											  * CASE schema ->> 'isquantitybased' WHEN 'Y' THEN 1 ELSE price END))
 							 FROM unnest(prices))::text, schema -> 'id')) q;
 END
 $$;
@@ -190,7 +192,7 @@ BEGIN
 		RETURN;
 	END IF;
 	IF discounts @> '[{"is_partners": true}]' THEN
-		partners := referred_row('C_BPartner', terms.partner_id, 'FlatDiscount') ->> 'flatdiscount';
+		partners := (referred_row('C_BPartner', terms.partner_id, 'FlatDiscount') ->> 'flatdiscount')::numeric;
 	END IF;
 
 	prices := ARRAY(

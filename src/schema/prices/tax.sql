@@ -39,7 +39,8 @@ DECLARE
 BEGIN
 	PERFORM require_whole('C_Tax');
 	IF referred_row('C_BPartner', terms.partner_id,
-					CASE WHEN terms.is_sale THEN 'IsTaxExempt' ELSE 'IsPOTaxExempt' END || ' AS exempt') ->> 'exempt' = 'Y'
+					CASE WHEN terms.is_sale THEN 'IsTaxExempt' ELSE 'IsPOTaxExempt' END || ' AS exempt')
+	   ->> 'exempt' = 'Y'
 	THEN
 		SELECT q.rows, names_among('{C_Tax}', q.partial) INTO rows, partial FROM price_query(format($q$
 			SELECT DISTINCT ON (category_id) category_id, t.C_Tax_ID AS tax_id, 'the partner is exempt' AS source

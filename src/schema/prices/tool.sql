@@ -77,7 +77,8 @@ DECLARE
 BEGIN
 	PERFORM require_given(partner, 'partner'), require_given(product, 'product');
 	IF written !~ '^\+?[0-9]{0,12}(\.[0-9]{0,12})?$' OR written !~ '[1-9]' THEN
-		PERFORM fail('invalid_parameter_value', format('quantity is not a plain number above 0: "%s"', left(written, 100)),
+		PERFORM fail('invalid_parameter_value',
+			format('quantity is not a plain number above 0: "%s"', left(written, 100)),
 			'Write it as 1234.5, with no comma, in the product''s own unit.');
 	ELSIF pickup IS NOT NULL AND NOT is_sale THEN
 		PERFORM fail('invalid_parameter_value', 'a purchase has no pickup', 'Leave pickup out.');
@@ -85,10 +86,12 @@ BEGIN
 	who := named_record('C_BPartner', '{Value, Name}', partner);
 	what := named_record('M_Product', '{Value, Name}', product);
 	unit := referred_row('C_UOM',
-		(referred_row('M_Product', (what ->> 'id')::numeric, 'C_UOM_ID') ->> 'c_uom_id')::numeric, 'Name, StdPrecision');
+		(referred_row('M_Product', (what ->> 'id')::numeric, 'C_UOM_ID') ->> 'c_uom_id')::numeric,
+		'Name, StdPrecision');
 	IF min_scale(written::numeric) > (unit ->> 'stdprecision')::numeric THEN
 		PERFORM fail('invalid_parameter_value',
-			format('the ERP would round the quantity: unit "%s" has %s decimals', unit ->> 'name', unit -> 'stdprecision'),
+			format('the ERP would round the quantity: unit "%s" has %s decimals',
+				   unit ->> 'name', unit -> 'stdprecision'),
 			'Give the quantity with no more decimals than that.');
 	END IF;
 
@@ -131,7 +134,8 @@ BEGIN
 											  CASE WHEN l.limit_price IS NULL THEN 'limit_price' END], NULL), '{}'),
 		'partial', nullif(l.partial, '{}'),
 		'note', nullif(concat_ws(' ', as_sentence(l.tax_fault),
-			CASE WHEN l.partial <> '{}' THEN 'The ERP would also use prices and taxes kept for orgs hidden from you.' END),
+			CASE WHEN l.partial <> '{}'
+				 THEN 'The ERP would also use prices and taxes kept for orgs hidden from you.' END),
 			'')));
 END
 $$;
