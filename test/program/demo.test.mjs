@@ -10,7 +10,7 @@ import { connect } from './mcp-clients.mjs';
 const FORM_KEY = 'a'.repeat(64);
 
 // Gives the page that the person sees after signing in.
-async function rolesPageOf(url, name, password) {
+async function pageOf(url, path, name, password) {
   const reply = await fetch(`${url}sign-in`, {
     method: 'POST',
     redirect: 'manual',
@@ -18,7 +18,7 @@ async function rolesPageOf(url, name, password) {
     body: new URLSearchParams({ form_key: FORM_KEY, name, password }),
   });
   const cookie = reply.headers.getSetCookie().map((line) => line.split(';')[0]);
-  return (await fetch(`${url}roles`, { headers: { cookie: cookie.join('; ') } })).text();
+  return (await fetch(`${url}${path}`, { headers: { cookie: cookie.join('; ') } })).text();
 }
 
 test("the demo's configuration and logins work as printed, until the demo is stopped", async (t) => {
@@ -41,9 +41,11 @@ test("the demo's configuration and logins work as printed, until the demo is sto
   const logins = [...output.matchAll(/^ {4}(.+?) +(secret-\S+) +(.+)$/gm)];
   assert.equal(logins.length, 3);
   for (const [, name, password, roles] of logins) {
-    const shown = [...(await rolesPageOf(url, name, password)).matchAll(/<h2><bdi>(.*?)</g)];
+    const shown = [...(await pageOf(url, 'roles', name, password)).matchAll(/<h2><bdi>(.*?)</g)];
     assert.equal(shown.map((match) => match[1]).join(', '), roles);
   }
+
+  assert.match(await pageOf(url, 'drafts/2', 'General Manager', 'secret-password-102'), />Approve for /);
 
   demo.kill();
   await exited;

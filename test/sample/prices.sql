@@ -1,5 +1,5 @@
 /*
- * Price lists, discounts and taxes for Harbor Tools.  The tests of prices load this on top of the sample.
+ * Price lists, discounts and taxes for Harbor Tools.  The demo and the tests of prices load this on top of the sample.
  */
 CREATE SCHEMA price_loader;
 
@@ -71,6 +71,12 @@ CALL price_loader.add_columns('C_Tax', $${C_TaxCategory_ID numeric DEFAULT 1, Is
 
 DROP PROCEDURE price_loader.add_table, price_loader.add_columns;
 DROP SCHEMA price_loader;
+
+/* For a draft's page. */
+UPDATE AD_Column c SET IsIdentifier = 'Y', SeqNo = 1 FROM AD_Table t
+ WHERE t.AD_Table_ID = c.AD_Table_ID AND (TableName, ColumnName) = ('M_PriceList', 'Name');
+UPDATE AD_Column SET Name = 'Price List' WHERE ColumnName = 'M_PriceList_ID';
+UPDATE AD_Column SET Name = 'Sale' WHERE ColumnName = 'IsSOTrx';
 
 INSERT INTO C_UOM (C_UOM_ID, Name, StdPrecision) VALUES (1, 'Each', 0), (2, 'Hour', 2);
 INSERT INTO C_Location (C_Location_ID, AD_Client_ID, City, Postal, C_Country_ID) VALUES (1, 10, 'Boston', '02110', 1);

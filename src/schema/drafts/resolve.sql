@@ -23,10 +23,11 @@ CREATE FUNCTION header_sql(columns draft_column[]) RETURNS text
 LANGUAGE sql STABLE
 RETURN part_relation_sql(columns, false, '$1', 'drafted_for numeric, amount numeric');
 
-CREATE FUNCTION header_param(header jsonb, amount numeric DEFAULT NULL) RETURNS text
+CREATE FUNCTION header_param(header jsonb, amount numeric DEFAULT NULL, drafted_for integer DEFAULT NULL) RETURNS text
 LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_array(with_lower_keys(header) || jsonb_build_object(
-				   'drafted_for', coalesce(person_id, ad_user_id), 'amount', amount))::text FROM this_call());
+				   'drafted_for', coalesce(drafted_for, person_id, ad_user_id), 'amount', amount))::text
+		  FROM this_call());
 
 -- An org that the role may not write is no default; the field's preference then finds another.
 CREATE FUNCTION with_writable_default(c draft_column) RETURNS draft_column

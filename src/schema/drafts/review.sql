@@ -2,7 +2,7 @@
 --
 -- A draft holds what its agent could see, and the reader may be allowed less.  So all here runs through the gate, as
 -- the reader.  A draft is "in view" if the rows that it would make would be.  In such a draft, a value is "hidden" if
--- its column is, or the row that it refers to.  Names, list prices and remarks are read anew, never taken from the draft.
+-- its column is, or the row that it refers to.  Names, list prices and remarks are read anew, and not copied.
 
 -- Would this table show the caller such a row?  "cells" has its values, by column in lower case.
 --
@@ -40,7 +40,8 @@ RETURN jsonb_path_query_first(d.reading, '$[*] ? (@.field == "AD_Org_ID" && !exi
 CREATE FUNCTION is_in_view(d draft) RETURNS boolean
 LANGUAGE sql STABLE AS $$
 	WITH cell AS (
-		SELECT split_part(f.lands_in, '.', 1) AS table_name, lower(split_part(f.lands_in, '.', 2)) AS name, e.line, e.value
+		SELECT split_part(f.lands_in, '.', 1) AS table_name, lower(split_part(f.lands_in, '.', 2)) AS name,
+			   e.line, e.value
 		  FROM unnest(entries_of(d)) e JOIN ai_gateway.draft_field f ON (f.kind, f.name) = (d.kind, e.field)),
 	common(cells) AS (
 		SELECT jsonb_object_agg(name, value) || jsonb_strip_nulls(jsonb_build_object(
@@ -83,11 +84,16 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION all_columns(kind text) RETURNS SETOF draft_column
+LANGUAGE sql STABLE AS $$
+	SELECT * FROM draft_columns(jsonb_populate_record(NULL::ai_gateway.draft_grant, jsonb_build_object('kind', kind)))
+$$;
+
 -- A column that is masked from assistants, such as TaxID, is shown to a person whose role could enter it in the ERP.
 CREATE FUNCTION reviewed_fields(kind text) RETURNS SETOF reviewed_field
 LANGUAGE sql STABLE AS $$
 	SELECT kind, (c.field).name, (c.model).type, CASE (c.model).type WHEN 'id' THEN naming_query(c.model) END
-	  FROM draft_columns(jsonb_populate_record(NULL::ai_gateway.draft_grant, jsonb_build_object('kind', kind))) c
+	  FROM all_columns(kind) c
 	 WHERE (c.obstacle IS NULL OR can_read_column((c.field).lands_in))
 	   AND ((c.model).type <> 'id' OR table_refusal((c.model).foreign_table) IS NULL)
 $$;
@@ -104,7 +110,8 @@ BEGIN
 		RETURN CASE WHEN referred IS NOT NULL THEN coalesce(nullif(referred ->> 0, ''), written) END;
 	END IF;
 	RETURN CASE WHEN f.name IS NULL THEN NULL
-				WHEN f.type IN ('amount', 'number') THEN grouped_digits(written::numeric)
+				WHEN f.type = 'amount' THEN grouped_digits(written::numeric, 2)
+				WHEN f.type = 'number' THEN grouped_digits(written::numeric)
 				WHEN f.type = 'Y/N' THEN CASE written WHEN 'Y' THEN 'Yes' ELSE 'No' END
 				ELSE coalesce(e.name, written) END;
 END
@@ -172,9 +179,9 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	most_pending	CONSTANT integer := 100;
 	most_earlier	CONSTANT integer := 20;
-	fields			reviewed_field[] := '{}';
-	pending			jsonb := '[]';
-	earlier			jsonb := '[]';
+	fields			reviewed_field[] := '{}'::reviewed_field[];
+	pending			jsonb := '[]'::jsonb;
+	earlier			jsonb := '[]'::jsonb;
 	has_more		boolean := false;
 	is_pending		boolean;
 	d				ai_gateway.draft;
@@ -209,16 +216,34 @@ END
 $$;
 CALL declare_tool('review_inbox', NULL, audience => 'gateway', is_uncapped => true);
 
--- The draft's appraisal by today's prices, and by what the caller can see.
+-- The draft's appraisal by today's prices and its kind's rules, as far as the caller can see.
 CREATE FUNCTION reappraisal(d draft) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+	entries		draft_entry[] := entries_of(d);
+	appraisal	jsonb;
+	findings	draft_finding[];
 BEGIN
-	RETURN appraise_draft(d.kind, entries_of(d));
+	appraisal := coalesce(appraise_draft(d.kind, entries), '{}');
+	findings := ARRAY(
+		SELECT ROW(CASE effect WHEN 'fault' THEN 'unusual' ELSE effect END, line, field,
+				   as_sentence(rtrim(replace(message, 'the agent may not', 'your role may not'), '.')))::draft_finding
+		  FROM rule_findings(d.kind, ARRAY(SELECT c FROM all_columns(d.kind) c), entries, draft_prices(entries),
+							 (appraisal ->> 'amount')::numeric, coalesce(d.person_id, d.ad_user_id)));
+	RETURN appraisal || jsonb_build_object(
+		'unusual', remarks_among(findings, 'unusual') || coalesce(appraisal -> 'unusual', '[]'),
+		'not_carried', remarks_among(findings, 'not_carried'));
 EXCEPTION WHEN insufficient_privilege OR no_data_found OR invalid_parameter_value THEN
 	RETURN jsonb_build_object('unusual', jsonb_build_array(
-		remark(NULL, NULL, as_sentence('its prices cannot be compared with the ERP''s: ' || SQLERRM))));
+		remark(NULL, NULL, as_sentence('it cannot be compared with the ERP''s prices and rules: ' || SQLERRM))));
 END
 $$;
+
+-- The draft's own remarks on what its agent could not check or choose.  They quote no row, so anyone may read them.
+CREATE FUNCTION agents_doubts(d draft) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN to_jsonb(ARRAY(SELECT r FROM jsonb_array_elements(d.appraisal -> 'unusual') r
+					   WHERE r ->> 'message' ~ '^(Not checked:|The import will choose .* as the agent)'));
 
 -- Those of the draft's likely duplicates that the caller can see.
 CREATE FUNCTION duplicate_remarks(d draft) RETURNS SETOF jsonb
@@ -238,7 +263,8 @@ $$;
 CREATE FUNCTION reviewed_facts(entries draft_entry[], placed text[], unusual jsonb) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN to_jsonb(ARRAY(
-	SELECT jsonb_build_object('label', regexp_replace(label, ' \(default\)$', ''), 'words', name, 'is_chosen', is_chosen,
+	SELECT jsonb_build_object('label', regexp_replace(label, ' \(default\)$', ''), 'words', name,
+							  'is_chosen', is_chosen,
 							  'is_unusual', unusual @> jsonb_build_array(jsonb_build_object('field', field)))
 	  FROM unnest(entries) WITH ORDINALITY WHERE field <> ALL (placed) ORDER BY ordinality));
 
@@ -269,7 +295,7 @@ DECLARE
 	entries	draft_entry[];
 	drafted	jsonb;
 	today	jsonb;
-	unusual	jsonb := '[]';
+	unusual	jsonb := '[]'::jsonb;
 BEGIN
 	IF d.draft_id IS NULL OR may_review(d) IS NOT TRUE THEN
 		PERFORM refuse_missing_draft();
@@ -279,7 +305,7 @@ BEGIN
 		drafted := d.appraisal;
 		IF draft_state(d) = 'pending' AND NOT EXISTS (SELECT FROM unnest(entries) WHERE name IS NULL) THEN
 			today := reappraisal(d);
-			unusual := to_jsonb(ARRAY(SELECT duplicate_remarks(d))) || coalesce(today -> 'unusual', '[]');
+			unusual := to_jsonb(ARRAY(SELECT duplicate_remarks(d))) || (today -> 'unusual') || agents_doubts(d);
 		END IF;
 	END IF;
 	unusual := jsonb_strip_nulls(unusual);
@@ -287,13 +313,15 @@ BEGIN
 	RETURN draft_heading(d, entries) || jsonb_build_object(
 		'digest', d.digest, 'reason', d.reason, 'found_as', d.found_as, 'note', (find_kind(d.kind)).note,
 		'decided_by', CASE WHEN d.decider_id IS NOT NULL THEN visible_user(d.decider_id) END,
-		'unusual', unusual, 'not_carried', drafted -> 'not_carried',
+		'unusual', unusual, 'not_carried', today -> 'not_carried',
 		'header', reviewed_facts(ARRAY(SELECT e FROM unnest(entries) e WHERE e.line IS NULL), '{}',
 								 jsonb_path_query_array(unusual, '$[*] ? (!exists(@.line))')),
+		'has_defaults', EXISTS (SELECT FROM unnest(entries) WHERE line IS NULL AND is_chosen),
 		'lines', ARRAY(
 			SELECT reviewed_line(d, array_agg(entries[ordinality] ORDER BY ordinality),
 								 drafted -> 'lines' -> (e.line - 1), today -> 'lines' -> (e.line - 1),
-								 jsonb_path_query_array(unusual, '$[*] ? (@.line == $n)', jsonb_build_object('n', e.line)))
+								 jsonb_path_query_array(unusual, '$[*] ? (@.line == $n)',
+														jsonb_build_object('n', e.line)))
 			  FROM unnest(entries) WITH ORDINALITY e WHERE e.line IS NOT NULL GROUP BY e.line ORDER BY e.line),
 		'net', draft_money(d, drafted -> 'net'), 'tax', draft_money(d, drafted -> 'tax'),
 		'tax_included', drafted -> 'tax_included',

@@ -38,12 +38,13 @@ EXCEPTION WHEN insufficient_privilege OR undefined_table THEN
 END
 $$;
 
+-- "drafted_for" is the caller by default.
 CREATE FUNCTION rule_findings(kind text, columns draft_column[], entries draft_entry[], prices priced_line[],
-							  amount numeric) RETURNS SETOF draft_finding
+							  amount numeric, drafted_for integer DEFAULT NULL) RETURNS SETOF draft_finding
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	relations	text := format('WITH header AS (%s), lines AS (%s)', header_sql(columns), lines_sql(columns));
-	params		jsonb := jsonb_build_array(header_param(sound_header(entries), amount),
+	params		jsonb := jsonb_build_array(header_param(sound_header(entries), amount, drafted_for),
 										   lines_param(kind, columns, entries, prices));
 	rule		ai_gateway.draft_rule;
 BEGIN
