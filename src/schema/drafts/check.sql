@@ -48,7 +48,7 @@ BEGIN
 	SELECT array_agg(line ORDER BY line), jsonb_agg(fields ORDER BY line) INTO numbers, lines
 	  FROM sound_lines(entries) WHERE fields ? 'QtyOrdered' AND fields ?| '{M_Product_ID,C_Charge_ID}';
 	IF lines IS NULL OR NOT header ?& '{AD_Org_ID,IsSOTrx,C_BPartner_ID}' THEN
-		RETURN '{}';
+		RETURN ARRAY[]::priced_line[];
 	END IF;
 	RETURN ARRAY(SELECT jsonb_populate_record(l, jsonb_build_object('line', numbers[l.line]))
 				   FROM priced_lines(header, lines) l);

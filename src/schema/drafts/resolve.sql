@@ -203,7 +203,7 @@ $$;
 CREATE FUNCTION default_values(columns draft_column[], f draft_field, header jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	result		jsonb := '[]';
+	result		jsonb := '[]'::jsonb;
 	expression	text;
 BEGIN
 	FOREACH expression IN ARRAY coalesce(f.default_sql, '{}') LOOP
