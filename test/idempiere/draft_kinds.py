@@ -86,7 +86,8 @@ REFUSED = [
 TAKEN = [
     ("C_Order", lines({**TABLE, "PriceActual": 54}), []),
     ("C_Invoice", lines({**UNLISTED, "PriceActual": 5}), []),
-    ("C_Order", lines({**UNLISTED, "PriceActual": 5}), [("C_DocType", "C_DocType_ID = 132", {"IsNoPriceListCheck": "Y"})]),
+    ("C_Order", lines({**UNLISTED, "PriceActual": 5}),
+     [("C_DocType", "C_DocType_ID = 132", {"IsNoPriceListCheck": "Y"})]),
     ("C_Invoice", {}, [BY_HAND, periods("ARI", "O")]),
     ("C_Order", {}, [(*CUSTOMER, {"SO_CreditLimit": 304.22})]),
     ("C_Invoice", {}, [(*CUSTOMER, {"SOCreditStatus": "H"})]),

@@ -1,9 +1,9 @@
 -- Checking a document, so that what a person approves is what the ERP's import makes.
 --
 -- check_draft() reads the values (read.sql), settles the header and checks what its ids refer to (resolve.sql), prices
--- the lines, and applies the kind's rules (rules.sql).  It goes on after a fault, so that the model can mend them all at
--- once.  Rows are looked up down the query path, so a hidden row reads as missing.  A check that needs what the caller
--- may not read is not made, and the appraisal tells the approver so.
+-- the lines, and applies the kind's rules (rules.sql).  It goes on after a fault, so that the model can mend them all
+-- at once.  Rows are looked up down the query path, so a hidden row reads as missing.  A check that needs what the
+-- caller may not read is not made, and the appraisal tells the approver so.
 
 -- Does a row that the caller can see have this value in "Table.Column"?  Only the approval looks at all rows, since a
 -- fault would tell the caller of a hidden one.
@@ -99,7 +99,8 @@ BEGIN
 		appraisal := appraise_draft(g.kind, entries);
 	END IF;
 
-	findings := ARRAY(SELECT f FROM rule_findings(g.kind, columns, entries, prices, (appraisal ->> 'amount')::numeric) f);
+	findings := ARRAY(
+		SELECT f FROM rule_findings(g.kind, columns, entries, prices, (appraisal ->> 'amount')::numeric) f);
 	entries := with_faults(entries, findings);
 	appraisal := coalesce(appraisal, '{}') || jsonb_build_object(
 		'unusual', to_jsonb(doubts) || remarks_among(findings, 'unusual') || coalesce(appraisal -> 'unusual', '[]'),

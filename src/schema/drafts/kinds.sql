@@ -41,7 +41,8 @@ RETURN EXISTS (SELECT FROM pg_attribute
 CREATE FUNCTION displace_stock_row() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-	EXECUTE format('DELETE FROM %s WHERE is_stock AND kind = $1.kind AND %2$I = $1.%2$I', TG_RELID::regclass, TG_ARGV[0])
+	EXECUTE format('DELETE FROM %s WHERE is_stock AND kind = $1.kind AND %2$I = $1.%2$I',
+				   TG_RELID::regclass, TG_ARGV[0])
 	  USING NEW;
 	RETURN NEW;
 END

@@ -15,13 +15,15 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 		  FROM lines WHERE enforces_limit AND PriceActual < limit_price$$),
 	('{C_Order,C_Invoice}', 'a hidden price limit', 'unusual', 'PriceActual', '{M_ProductPrice}', '{}', $$
 		SELECT NULL, 'Not checked: the price limit. It depends on what the agent may not read.'
-		  FROM lines WHERE enforces_limit AND limit_price IS NULL AND M_Product_ID IS NOT NULL AND is_unlisted IS NOT TRUE
+		  FROM lines
+		 WHERE enforces_limit AND limit_price IS NULL AND M_Product_ID IS NOT NULL AND is_unlisted IS NOT TRUE
 		 LIMIT 1$$),
 	('{C_Order}', 'the price list', 'fault', 'M_Product_ID', '{M_ProductPrice,C_DocType.IsNoPriceListCheck}', '{}', $$
 		SELECT line, 'the product has no price on the price list on the order''s date, even if you give one'
 		  FROM lines, header h LEFT JOIN C_DocType t USING (C_DocType_ID)
 		 WHERE is_unlisted AND t.IsNoPriceListCheck IS DISTINCT FROM 'Y'$$),
-	('{C_Order}', 'a line without a price', 'fault', 'PriceActual', '{M_ProductPrice,C_DocType.IsNoPriceListCheck}', '{}', $$
+	('{C_Order}', 'a line without a price', 'fault', 'PriceActual',
+	 '{M_ProductPrice,C_DocType.IsNoPriceListCheck}', '{}', $$
 		SELECT line, 'it is missing, and the price list has none for the product on the document''s date'
 		  FROM lines, header JOIN C_DocType t USING (C_DocType_ID)
 		 WHERE is_unlisted AND PriceActual IS NULL AND t.IsNoPriceListCheck = 'Y'$$),
@@ -37,7 +39,8 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 	('{C_Order,C_Invoice}', 'the decimals of a charge''s quantity', 'fault', 'QtyOrdered',
 	 '{C_UOM.IsDefault,I_Order.C_Charge_ID}', '{C_UOM}', $$
 		SELECT line, format('the import would round it, since unit "%s" has %s decimals', u.Name, u.StdPrecision)
-		  FROM lines, (SELECT Name, StdPrecision FROM C_UOM ORDER BY IsDefault DESC, AD_Client_ID DESC, C_UOM_ID LIMIT 1) u
+		  FROM lines,
+			   (SELECT Name, StdPrecision FROM C_UOM ORDER BY IsDefault DESC, AD_Client_ID DESC, C_UOM_ID LIMIT 1) u
 		 WHERE C_Charge_ID IS NOT NULL AND QtyOrdered <> round(QtyOrdered, u.StdPrecision::integer)$$),
 	('{C_Order}', 'the invoice address', 'fault', 'BillTo_ID', '{I_Order.BillTo_ID}', '{}', $$
 		SELECT NULL, 'the import would replace it, as there is no C_BPartner_Location_ID'
@@ -45,7 +48,8 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 
 	-- With one of these the document is saved, and cannot be prepared.
 	('{C_Order,C_Invoice,C_Payment}', 'the period', 'fault', '{date}',
-	 '{C_PeriodControl,C_AcctSchema.AutoPeriodControl,AD_OrgInfo.C_Calendar_ID}', '{C_Period,C_Year,C_PeriodControl}', $$
+	 '{C_PeriodControl,C_AcctSchema.AutoPeriodControl,AD_OrgInfo.C_Calendar_ID}',
+	 '{C_Period,C_Year,C_PeriodControl}', $$
 		SELECT NULL, format('no period is open for this type of document on %s', to_char(h.{date}, 'YYYY-MM-DD'))
 		  FROM header h JOIN C_DocType t USING (C_DocType_ID) LEFT JOIN AD_OrgInfo o ON o.AD_Org_ID = h.AD_Org_ID,
 			   AD_ClientInfo c JOIN C_AcctSchema s ON s.C_AcctSchema_ID = c.C_AcctSchema1_ID
@@ -61,7 +65,8 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 									   AND pc.PeriodStatus = 'O') END)$$),
 	('{C_Order}', 'the credit status', 'fault', 'C_BPartner_ID', '{C_BPartner.SOCreditStatus}', '{}', $$
 		SELECT NULL, 'the partner is on credit ' || CASE p.SOCreditStatus WHEN 'S' THEN 'stop' ELSE 'hold' END
-		  FROM header h JOIN C_BPartner p USING (C_BPartner_ID) WHERE h.IsSOTrx = 'Y' AND p.SOCreditStatus IN ('S', 'H')$$),
+		  FROM header h JOIN C_BPartner p USING (C_BPartner_ID)
+		 WHERE h.IsSOTrx = 'Y' AND p.SOCreditStatus IN ('S', 'H')$$),
 	('{C_Order}', 'the credit limit', 'fault', 'C_BPartner_ID', '{C_BPartner.SOCreditStatus}', '{}', $$
 		SELECT NULL, format('the order''s %s and the open balance of %s pass the partner''s credit limit of %s',
 							h.amount, coalesce(p.TotalOpenBalance, 0), p.SO_CreditLimit)
@@ -73,17 +78,19 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 		  FROM header h JOIN C_BPartner p USING (C_BPartner_ID) WHERE h.IsSOTrx = 'Y' AND p.SOCreditStatus = 'S'$$),
 	('{C_Payment}', 'the credit status', 'fault', 'C_BPartner_ID', '{C_BPartner.SOCreditStatus}', '{}', $$
 		SELECT NULL, 'the ERP pays nothing to a partner on credit stop or hold'
-		  FROM header h JOIN C_BPartner p USING (C_BPartner_ID) WHERE h.IsReceipt = 'N' AND p.SOCreditStatus IN ('S', 'H')$$),
+		  FROM header h JOIN C_BPartner p USING (C_BPartner_ID)
+		 WHERE h.IsReceipt = 'N' AND p.SOCreditStatus IN ('S', 'H')$$),
 	('{C_Order}', 'mandatory lots and serial numbers', 'fault', 'M_Product_ID', '{M_AttributeSetExclude}',
 	 '{M_AttributeSetExclude}', $$
-		SELECT line, 'an order of this product needs a lot, a serial number or attributes, which the import cannot carry'
+		SELECT line, 'the product needs a lot, a serial number or attributes, which the import cannot carry'
 		  FROM header h, lines JOIN M_Product p USING (M_Product_ID) JOIN M_AttributeSet s USING (M_AttributeSet_ID)
 		 WHERE s.IsInstanceAttribute = 'Y' AND s.MandatoryType = 'Y' AND NOT EXISTS (
 			SELECT FROM M_AttributeSetExclude x
 			 WHERE x.M_AttributeSet_ID = s.M_AttributeSet_ID AND x.IsActive = 'Y' AND x.IsSOTrx = h.IsSOTrx
 			   AND x.AD_Table_ID = 260 /* C_OrderLine */)$$),
 
-	('{C_Order,C_Invoice}', 'the sales rep', 'unusual', 'SalesRep_ID', '{I_Order.SalesRep_ID,I_Invoice.SalesRep_ID}', '{}', $$
+	('{C_Order,C_Invoice}', 'the sales rep', 'unusual', 'SalesRep_ID',
+	 '{I_Order.SalesRep_ID,I_Invoice.SalesRep_ID}', '{}', $$
 		SELECT NULL, 'The sales rep is neither the partner''s nor the person for whom this was drafted.'
 		  FROM header h JOIN C_BPartner p USING (C_BPartner_ID)
 		 WHERE h.IsSOTrx = 'Y' AND h.SalesRep_ID <> h.drafted_for AND h.SalesRep_ID <> coalesce(p.SalesRep_ID, 0)$$),
@@ -111,21 +118,26 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 	 '{C_DocType.IsOverwriteDateOnComplete}', '{}', $$
 		SELECT NULL, format('A document of this type gets a new %s when it is completed.', r.name)
 		  FROM header JOIN C_DocType t USING (C_DocType_ID),
-			   LATERAL (VALUES ('date', t.IsOverwriteDateOnComplete), ('number', t.IsOverwriteSeqOnComplete)) r(name, flag)
+			   LATERAL (VALUES ('date', t.IsOverwriteDateOnComplete), ('number', t.IsOverwriteSeqOnComplete))
+			   r(name, flag)
 		 WHERE r.flag = 'Y'$$),
 
 	('{C_BPartner}', 'the e-mail address', 'fault', 'EMail', '{I_BPartner.EMail}', '{}', $$
-		SELECT NULL, 'it must be one address, such as ann@example.com, or the import drops the whole partner' FROM header
-		 WHERE EMail !~ '^[^][:space:]()<>,;:\\"@.[]+(\.[^][:space:]()<>,;:\\"@.[]+)*@[[:alnum:]-]+(\.[[:alnum:]-]+)*\Z'$$),
+		SELECT NULL, 'it must be one address, such as ann@example.com, or the import drops the whole partner'
+		  FROM header
+		 WHERE EMail !~ ('^[^][:space:]()<>,;:\\"@.[]+(\.[^][:space:]()<>,;:\\"@.[]+)*'
+						|| '@[[:alnum:]-]+(\.[[:alnum:]-]+)*\Z')$$),
 	('{C_BPartner}', 'the type of partner', 'fault', 'IsCustomer', '{I_BPartner.IsCustomer}', '{}', $$
 		SELECT NULL, 'the import makes a customer of every partner that is no vendor'
 		  FROM header WHERE IsCustomer = 'N' AND IsVendor IS DISTINCT FROM 'Y'$$),
 	('{C_BPartner}', 'the partner''s terms', 'not_carried', NULL, '{}', '{}', $$
-		SELECT NULL, 'The partner gets no payment term and no sales rep. Its price lists and discounts are its group''s.'$$),
+		SELECT NULL, 'The partner gets no payment term and no sales rep. '
+					 || 'Its price lists and discounts are its group''s.'$$),
 
 	('{C_Payment}', 'the decimals of the amount', 'fault', 'PayAmt', '{}', '{}', $$
 		SELECT NULL, format('an amount in %s has up to %s decimals', c.ISO_Code, c.StdPrecision)
-		  FROM header h JOIN C_Currency c USING (C_Currency_ID) WHERE h.PayAmt <> round(h.PayAmt, c.StdPrecision::integer)$$),
+		  FROM header h JOIN C_Currency c USING (C_Currency_ID)
+		 WHERE h.PayAmt <> round(h.PayAmt, c.StdPrecision::integer)$$),
 	('{C_Payment}', 'the type of the invoice', 'fault', 'C_Invoice_ID', '{}', '{}', $$
 		SELECT NULL, 'it is a credit memo, which only a negative payment settles'
 		  FROM header JOIN C_Invoice i USING (C_Invoice_ID) JOIN C_DocType t ON t.C_DocType_ID = i.C_DocType_ID
