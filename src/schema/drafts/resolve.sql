@@ -273,7 +273,8 @@ BEGIN
 			SELECT * INTO validation, is_skipped FROM validation_sql(c, key, header_variables(columns, header));
 		END IF;
 		IF is_skipped THEN
-			doubts := doubts || remark(NULL, f.name, format('Not checked: the ERP''s validation rule for %s.', c.label));
+			doubts := doubts || remark(NULL, f.name,
+				format('Not checked: the ERP''s validation rule for %s.', c.label));
 		END IF;
 
 		IF is_left_out THEN

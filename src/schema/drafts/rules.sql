@@ -20,7 +20,8 @@ RETURN (
 			   'is_unlisted', p.price_code = 'P0002', 'is_untaxed', p.tax_code = 'P0002'))), '[]')::text
 	  FROM sound_lines(entries) l LEFT JOIN unnest(prices) p USING (line),
 		   (SELECT ARRAY(SELECT (c.field).name FROM unnest(columns) c WHERE (c.model).type = 'text'
-						 EXCEPT SELECT r.field FROM ai_gateway.draft_rule r WHERE r.kind = lines_param.kind)) unread(names));
+						 EXCEPT SELECT r.field FROM ai_gateway.draft_rule r WHERE r.kind = lines_param.kind))
+		   unread(names));
 
 -- What one rule finds; or, if the caller may not read all that it needs, a remark that it was not checked.
 CREATE FUNCTION apply_rule(rule draft_rule, relations text, params jsonb) RETURNS SETOF draft_finding
