@@ -2,6 +2,10 @@
 \pset tuples_only
 \pset format unaligned
 \set SHOW_CONTEXT never
+-- North Rep's calls in earlier tests, once those that were rolled back are out of the journal.
+SELECT verify_audit() \gset
+SELECT coalesce(sum(calls), 0) AS calls, coalesce(sum(refusals), 0) AS refusals
+  FROM audit_by_person WHERE person_id = 103 \gset earlier_
 SELECT create_agent('regress_desk', 'Field Sales', other_roles => '{North Sales}', tables => '{C_Order,AD_Org}') IS NULL;
 SELECT create_agent('regress_desk2', 'Field Sales', tables => '{C_Order}', require_signature => true) IS NULL;
 \set orgs 'SELECT array_agg(AD_Org_ID ORDER BY AD_Org_ID) FROM AD_Org'
@@ -111,4 +115,4 @@ SELECT call('desk2', format('ai_validate_session(%L)', :'s')) #>> '{error,messag
 SELECT signed('desk2', :'reps', sign('desk2', 103, :'north2', 'ai_secure_query', :'lines'));
 SELECT remove_person('regress_desk2', 'North Rep');
 SELECT verify_audit() ->> 'ok';
-SELECT person, calls, refusals FROM audit_by_person WHERE person_id = 103;
+SELECT person, calls - :earlier_calls, refusals - :earlier_refusals FROM audit_by_person WHERE person_id = 103;
