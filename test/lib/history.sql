@@ -51,6 +51,7 @@ INSERT INTO used_nonce VALUES ('a nonce', now());
 SELECT to_regproc('admit_role') IS NOT NULL AS has_people \gset
 \if :has_people
 SELECT create_portal('door'), admit_role('South Sales', tables => '{C_Order}');
+SELECT grant_approval('South Sales', 'C_BPartner', four_eyes => true);
 SET search_path = ai_gateway_internal, ai_gateway, adempiere;
 SELECT issue_token(start_sign_in(104, 'console', 'A browser', '900 years'), 'console', '900 years') AS token \gset
 SET search_path = ai_gateway, adempiere;
