@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, before, test } from 'node:test';
 import { launchBrowser, openPage, press, signInWithPassword } from './browser.mjs';
-import { agent, serve, sql } from './harness.mjs';
+import { agent, serve, sql, until } from './harness.mjs';
 import { send } from './http_client.mjs';
 import { connect, overStdio } from './mcp-clients.mjs';
 import { accessToken, admit, consoleToken, freePort, personalToken } from './portal.mjs';
@@ -127,6 +127,11 @@ test('no other token, role or form approves', async () => {
   assert.equal(await approve(south), 404);
   assert.equal(await approve(north, { form_key: 'b'.repeat(64) }), 403);
   assert.equal(await approve(north, { digest: '' }), 400);
+  sql(`SELECT grant_approval('North Sales', 'C_Order', 1, 'USD')`);
+  assert.equal(await approve(north), 403);
+  await until(`EXISTS (SELECT FROM AIG_QueryAudit
+    WHERE AIG_Tool = 'approve_draft' AND AD_User_ID = 103 AND AIG_ErrorMessage LIKE '%limit of 1 USD')`);
+  sql(`SELECT grant_approval('North Sales', 'C_Order')`);
   assert.equal((await statusOf(order)).state, 'pending');
 
   assert.equal(await approve(north), 303);

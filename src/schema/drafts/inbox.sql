@@ -59,7 +59,8 @@ BEGIN
 		refusal := page ->> 'obstacle';
 	END IF;
 	IF refusal IS NOT NULL THEN
-		PERFORM write_audit(verb || '_draft', jsonb_build_object('name', d.agent, 'draft_id', d.draft_id) || decider(me),
+		PERFORM write_audit(verb || '_draft',
+							jsonb_build_object('name', d.agent, 'draft_id', d.draft_id) || decider(me),
 							d.agent_id, d.ad_client_id, me.ad_user_id, refusal => refusal);
 		PERFORM fail('insufficient_privilege', format('you cannot %s draft %s: %s', verb, id, refusal),
 			'Send this page''s address to someone who can.');

@@ -305,7 +305,8 @@ BEGIN
 		drafted := d.appraisal;
 		IF draft_state(d) = 'pending' AND NOT EXISTS (SELECT FROM unnest(entries) WHERE name IS NULL) THEN
 			today := reappraisal(d);
-			unusual := to_jsonb(ARRAY(SELECT duplicate_remarks(d))) || (today -> 'unusual') || agents_doubts(d);
+			unusual := to_jsonb(ARRAY(SELECT r FROM duplicate_remarks(d) r ORDER BY r))
+					   || (today -> 'unusual') || agents_doubts(d);
 		END IF;
 	END IF;
 	unusual := jsonb_strip_nulls(unusual);
