@@ -65,6 +65,9 @@ check_history($new, $facts, 'on 18');
 my $fresh = $new->in_database('fresh');
 $new->sql('CREATE DATABASE fresh');
 $fresh->sql('CREATE EXTENSION ai_gateway');
+
+# history.sql has put a kind of its own in the place of this stock one.
+$fresh->sql(q{DELETE FROM ai_gateway.draft_kind WHERE kind = 'C_Payment'});
 is_deeply(definitions($new), definitions($fresh),
 	'every object is as in a fresh installation');
 
