@@ -47,7 +47,7 @@ test('the list of tools stays under 12 kB, with one kind and with all', async (t
     sql(`SELECT grant_draft('${manager.name}', kind) FROM draft_kind WHERE ${kinds}`);
     const list = JSON.stringify(await session.client.listTools());
     t.diagnostic(`${kinds}: ${Buffer.byteLength(list)} bytes`);
-    assert.doesNotMatch(list, /role_id/);
+    assert.doesNotMatch(list, /"properties":\{\}/);
     assert.ok(list.includes('ai_draft_schema describes') && Buffer.byteLength(list) < 12000);
   }
   // With several kinds the list asks for text, and an object is still taken.

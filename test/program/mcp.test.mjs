@@ -164,6 +164,10 @@ describe('the list of tools', () => {
     assert.ok(list.tools.length >= 10);
     assert.ok(Buffer.byteLength(JSON.stringify(list)) < 12000);
     assert.doesNotMatch(JSON.stringify(list), /ai_open_session|ai_model_metadata|"session"|"signature"/);
+    for (const { name, inputSchema, annotations } of list.tools) {
+      lint(inputSchema, name);
+      assert.deepEqual([inputSchema.properties.role_id?.type, annotations.destructiveHint], ['integer', false], name);
+    }
   });
 
   test('has plain schemas, names of its own, and true annotations', async (t) => {

@@ -9,6 +9,7 @@
 
 #include "program/mcp/mcp.h"
 
+#define MAX_LIST_BYTES 12000
 #define TABLE_URI "idempiere://table/"
 
 const char *const mcp_instructions =
@@ -105,21 +106,25 @@ has_cursor(const Exchange *exchange)
 }
 
 /*
- * The default list goes to the model with every question, so it has only what
- * a model needs.  A session and a signature are for the application to give.
+ * Leaves out what says least.  Calls may still use all of it.  An only argument
+ * stays, since some clients reject an object without properties.
  */
 static void
-abridge_arguments(cJSON *properties, const cJSON *brief, bool has_one_role)
+abridge_tool(cJSON *tool, const cJSON *entry, bool has_one_role)
 {
+	cJSON *properties = json_get(json_get(tool, "inputSchema"), "properties");
 	const cJSON *property;
 
-	cJSON_DeleteItemFromObjectCaseSensitive(properties, "session");
-	cJSON_DeleteItemFromObjectCaseSensitive(properties, "signature");
-	if (has_one_role)
+	if (has_one_role && cJSON_GetArraySize(properties) > 1)
 		cJSON_DeleteItemFromObjectCaseSensitive(properties, "role_id");
-	cJSON_ArrayForEach(property, brief)
+	cJSON_ArrayForEach(property, json_get(entry, "brief_properties"))
 		cJSON_ReplaceItemInObjectCaseSensitive(
 			properties, property->string, cJSON_Duplicate(property, true));
+
+	/* It means nothing for a tool that only reads. */
+	if (cJSON_IsTrue(json_get(entry, "read_only")))
+		cJSON_DeleteItemFromObjectCaseSensitive(json_get(tool, "annotations"),
+												"destructiveHint");
 }
 
 /* By default these give a few kB, far from any client's cap. */
@@ -139,27 +144,28 @@ has_short_results(const char *name)
 }
 
 static cJSON *
-describe_tool(cJSON *entry, bool has_one_role)
+describe_tool(const cJSON *entry)
 {
 	bool read_only = cJSON_IsTrue(json_get(entry, "read_only"));
 	cJSON *tool = one_argument("name", json_text(entry, "name"));
-	cJSON *schema =
-		cJSON_DetachItemFromObjectCaseSensitive(entry, "input_schema");
+	cJSON *schema = cJSON_Duplicate(json_get(entry, "input_schema"), true);
+	cJSON *properties = json_get(schema, "properties");
 	cJSON *annotations;
 	cJSON *meta;
 
+	/* These are for the application around the model to give. */
 	if (!options.all_tools)
-		abridge_arguments(json_get(schema, "properties"),
-						  json_get(entry, "brief_properties"), has_one_role);
+	{
+		cJSON_DeleteItemFromObjectCaseSensitive(properties, "session");
+		cJSON_DeleteItemFromObjectCaseSensitive(properties, "signature");
+	}
 	cJSON_AddStringToObject(tool, "description",
 							json_text(entry, "description"));
 	cJSON_AddItemToObject(tool, "inputSchema", schema);
 
 	annotations = cJSON_AddObjectToObject(tool, "annotations");
 	cJSON_AddBoolToObject(annotations, "readOnlyHint", read_only);
-	/* It means nothing for a tool that only reads. */
-	if (options.all_tools || !read_only)
-		cJSON_AddFalseToObject(annotations, "destructiveHint");
+	cJSON_AddFalseToObject(annotations, "destructiveHint");
 	cJSON_AddFalseToObject(annotations, "openWorldHint");
 
 	/*
@@ -176,29 +182,60 @@ describe_tool(cJSON *entry, bool has_one_role)
 	return tool;
 }
 
+static cJSON *
+list_tools(const cJSON *catalogue, bool is_abridged)
+{
+	bool has_one_role =
+		cJSON_GetNumberValue(json_get(catalogue, "role_count")) == 1;
+	cJSON *result = cJSON_CreateObject();
+	cJSON *tools = cJSON_AddArrayToObject(result, "tools");
+	const cJSON *entry;
+
+	cJSON_ArrayForEach(entry, json_get(catalogue, "tools"))
+	{
+		cJSON *tool;
+
+		if (!options.all_tools &&
+			!is_equal(json_text(entry, "audience"), "model"))
+			continue;
+		tool = describe_tool(entry);
+		if (is_abridged)
+			abridge_tool(tool, entry, has_one_role);
+		cJSON_AddItemToArray(tools, tool);
+	}
+	return result;
+}
+
+static bool
+is_too_long(const cJSON *list)
+{
+	char *text = cJSON_PrintUnformatted(list);
+	size_t length = strlen(text);
+
+	free(text);
+	return length >= MAX_LIST_BYTES;
+}
+
+/*
+ * The default list goes to the model with every question, so a long one is
+ * abridged.  Any other is whole, for clients that are built on its schemas.
+ */
 cJSON *
 mcp_list_tools(Exchange *exchange)
 {
 	cJSON *catalogue;
 	cJSON *result;
-	cJSON *tools;
-	cJSON *entry;
-	bool has_one_role;
 
 	if (has_cursor(exchange))
 		return refuse_cursor(exchange);
 	catalogue = ask(exchange, "ai_list_tools", NULL);
 	if (catalogue == NULL)
 		return NULL;
-	has_one_role =
-		cJSON_GetNumberValue(json_get(catalogue, "role_count")) == 1;
-	result = cJSON_CreateObject();
-	tools = cJSON_AddArrayToObject(result, "tools");
-	cJSON_ArrayForEach(entry, json_get(catalogue, "tools"))
+	result = list_tools(catalogue, false);
+	if (!options.all_tools && is_too_long(result))
 	{
-		if (options.all_tools ||
-			is_equal(json_text(entry, "audience"), "model"))
-			cJSON_AddItemToArray(tools, describe_tool(entry, has_one_role));
+		cJSON_Delete(result);
+		result = list_tools(catalogue, true);
 	}
 	cJSON_Delete(catalogue);
 	return result;

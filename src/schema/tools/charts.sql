@@ -138,5 +138,5 @@ $$;
 
 CALL declare_tool('ai_chart_context', $$
 	Get a dashboard chart's definition and data.
-	chart: Its name or id. Leave it out to list the charts.
+	chart: Its name or id. Leave it out to list them.
 $$);

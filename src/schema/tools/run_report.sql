@@ -266,6 +266,6 @@ $$;
 CALL declare_tool('ai_run_report', $$
 	Run one of the ERP's reports.
 	report: Its name or id.
-	parameters: An object. A range is [from, to].
-	columns: Names with commas between them.
+	parameters: A range is [from, to].
+	columns: Comma-separated names.
 $$, page => 'A report');

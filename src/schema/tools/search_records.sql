@@ -185,7 +185,7 @@ $$;
 CALL declare_tool('ai_search_records', $$
 	Read one table with OData options. For joins and totals, use ai_secure_query.
 	filter: As in: GrandTotal gt 100 and contains(C_BPartner_ID/Name,'Oak')
-	columns: Names with commas between them.
+	columns: Comma-separated names.
 	order_by: As in: Created desc
 	expand: References or child tables, as in: C_BPartner_ID($select=Name),C_OrderLine($top=5)
 	count: Also count all matches.

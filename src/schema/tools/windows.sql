@@ -290,7 +290,7 @@ END
 $$;
 
 CALL declare_tool('ai_describe_window', $$
-	Get a window's tabs with their tables and filters, and the fields of one tab.
+	Get a window's tabs, their tables and filters, and one tab's fields.
 	window_name: Its name or id.
-	tab: The tab whose fields you want; the first by default.
+	tab: The first by default.
 $$);
