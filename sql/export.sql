@@ -28,6 +28,7 @@ SELECT length(csv($$SELECT repeat('x', 100000) AS long$$));
 -- No formula, in a cell or a header
 SELECT csv($$SELECT v AS "=1+1" FROM unnest(ARRAY['=1+1', '+A1', '-2+3', '@SUM(A1)', E'\t =1', 'a;=1', 'a; b', 'a=b',
 												  '-2.50']) v$$);
+SELECT to_json(csv($$SELECT E'a\n=1\r\n@b\nc' AS v$$));
 
 -- The envelope keeps all but the rows.
 SELECT p[1]::jsonb - '{elapsed_ms,audit_id,page_url}'::text[], p[2]

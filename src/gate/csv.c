@@ -75,8 +75,14 @@ begins_formula(const char *text, const char *end)
 
 /*
  * Where lists are written with semicolons, a spreadsheet may begin a new cell
- * at one, even between our quotes.
+ * at one or at a line break, even between our quotes.
  */
+static bool
+may_end_cell(char c)
+{
+	return c == ';' || c == '\n' || c == '\r';
+}
+
 static void
 write_text(StringInfo csv, const char *text, int length)
 {
@@ -90,7 +96,8 @@ write_text(StringInfo csv, const char *text, int length)
 		appendStringInfoCharMacro(csv, *c);
 		if (*c == '"')
 			appendStringInfoCharMacro(csv, '"');
-		else if (*c == ';' && begins_formula(c + 1, end))
+		else if (may_end_cell(*c) && c + 1 < end && !may_end_cell(c[1]) &&
+				 begins_formula(c + 1, end))
 			appendStringInfoCharMacro(csv, '\'');
 	}
 	appendStringInfoCharMacro(csv, '"');

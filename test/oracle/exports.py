@@ -19,7 +19,7 @@ QUERIES = 30
 def plain(value):
     """A value as far as a CSV tells it apart: it has no types, and no NULL."""
     if isinstance(value, str):
-        value = re.sub(r"(^|;)'(?=[\s\"]*[-=+@])", r"\1", value)
+        value = re.sub(r"(^|[;\r\n])'(?=[\s\"]*[-=+@])", r"\1", value)
         value = re.sub(r"^(\d{4}-\d\d-\d\d)T", r"\1 ", value)
         with contextlib.suppress(ValueError):
             value = parse(value)
