@@ -96,6 +96,11 @@ describe('the table', () => {
     assert.deepEqual(await column(4), ['-2.5e-07', '3', '1e+300', 'NaN']);
   });
 
+  test('shows a time after a blank', async () => {
+    await ask("SELECT '2025-03-01 13:05'::timestamp AS created");
+    assert.deepEqual(await column(1), ['2025-03-01 13:05:00']);
+  });
+
   test('leaves text as text', async () => {
     const texts = ['<img src=x onerror=alert(1)></script>', 'https://example.invalid/', '"1.10" Grüße 日本'];
     await ask('SELECT unnest(ARRAY[$1, $2, $3, $4]::text[]) AS "<b>name</b>"', { params: [...texts, 'a\u202e01'] });
@@ -152,6 +157,9 @@ describe('the chart', () => {
       "('a', 1), ('b', 2), ('a', 3)) v(name, total)",
       "('a', 1), ('b', 2)) v(name, C_Order_ID)",
       "('EUR', 1), ('JPY', 200)) v(ISO_Code, total)",
+      "('a', 'EUR', 1), ('b', 'JPY', 200)) v(name, unit, total)",
+      "('a', 0.00), ('b', 0)) v(name, opening)",
+      "('a', 100), ('b', 1000000)) v(name, CreatedBy)",
     ]) {
       assert.equal((await ask(`SELECT * FROM (VALUES ${rows}`)).status, 'Success');
       assert.equal(await view.locator('canvas').count(), 0, rows);

@@ -11,9 +11,10 @@ const showAnswer = (() => {
   const MAX_PERIOD_BARS = 36;
   const COLOURS = ['#4577e0', '#d9822b', '#2a9d8f', '#b05fc4', '#d1495b', '#7f8a9b', '#8fa82b', '#45b5dd'];
   const NUMBER_TYPE = /^(numeric|decimal|int|smallint|bigint|float|real|double)(?!erval)/;
-  const KEY_NAME = /(^|_)(id|uu)$/i;
+  const KEY_NAME = /(^|_)(id|uu)$|^(created|updated)by$/i;
   const ORDINAL_NAME = /(^|[_ ])(year|yr|quarter|month|week|day|extract|date_part|line|seqno|no|rank|row_number)$/i;
   const PERIOD = /^\d{4}(-(\d\d|Q\d|W\d\d)|$)/;
+  const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
   const collator = new Intl.Collator(undefined, { numeric: true });
 
   // Children that are strings become text, never markup.
@@ -35,7 +36,8 @@ const showAnswer = (() => {
 
   function textOf(value, column) {
     if (value === null) return '';
-    if (typeof value === 'string') return visible(column.isDays ? value.slice(0, 10) : value);
+    if (column.isDays) return value.slice(0, 10);
+    if (typeof value === 'string') return visible(column.isDated ? value.replace('T', ' ') : value);
     if (!isNumber(value)) return visible(JSON.stringify(value));
     if (!column.isAmount) return value.rawJSON;
     return value.rawJSON.replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en'));
@@ -81,6 +83,9 @@ const showAnswer = (() => {
         isNumeric,
         isKey,
         isAmount,
+        isDated,
+        isZero: values.every((value) => !Number(value.rawJSON)),
+        isCurrency: /currency|iso_code|cursymbol/i.test(name) || all((value) => CURRENCIES.has(value)),
         isDays: isDated && all((value) => /^\d{4}-\d\d-\d\dT00:00:00$/.test(value)),
         isTime: isDated || (isNamedPeriod && (isOrdinal || all(isPeriod))),
       };
@@ -96,7 +101,7 @@ const showAnswer = (() => {
 
   function makeCell(value, column) {
     const text = textOf(value, column);
-    const className = column.isNumeric ? 'number' : text.length > 24 ? 'prose' : '';
+    const className = column.isNumeric ? 'number' : text.length > 80 ? 'prose long' : text.length > 24 ? 'prose' : '';
     return make('td', { className }, column.url && isNumber(value) ? link(column.url + text, text) : text);
   }
 
@@ -131,11 +136,11 @@ const showAnswer = (() => {
   // A financial report has totals among its parts, and amounts in several currencies share no axis.
   function planChart(result, columns) {
     const { rows } = result;
-    const amounts = columns.filter((column) => column.isAmount);
+    const amounts = columns.filter((column) => column.isAmount && !column.isZero);
     const varying = columns.filter((column) => !column.isAmount && distinct(rows, [column]).length > 1);
     const named = varying.filter((column) => !column.isKey);
     const labels = named.length > 0 ? named : varying;
-    if (result.report || amounts.length === 0 || varying.some(({ name }) => /currency|iso_code/i.test(name))) return;
+    if (result.report || amounts.length === 0 || varying.some((column) => column.isCurrency)) return;
     if (labels.length === 0 || labels.length > 2 || distinct(rows, labels).length < rows.length) return;
 
     const [axis, other] = labels.toSorted((a, b) => b.isTime - a.isTime);
