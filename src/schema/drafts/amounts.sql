@@ -3,9 +3,11 @@
 -- A kind whose lines have a quantity is priced as an order is.  Another has an amount if its header has PayAmt.
 -- A figure that cannot be known is left out, and "unusual" says why.
 
-CREATE FUNCTION remark(line integer, field text, message text) RETURNS jsonb
+-- A "code" marks what was left open: not_checked or left_to_import.  Such a remark quotes no row.
+CREATE FUNCTION remark(line integer, field text, message text, code text DEFAULT NULL) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
-RETURN jsonb_build_object('line', line, 'field', field, 'message', message);
+RETURN jsonb_build_object('line', line, 'field', field, 'message', message)
+	   || jsonb_strip_nulls(jsonb_build_object('code', code));
 
 -- For each product, the greatest quantity on the documents of this kind that the caller can see, of the same direction
 -- and the year before.  NULL for a caller who cannot read those.

@@ -274,7 +274,7 @@ BEGIN
 		END IF;
 		IF is_skipped THEN
 			doubts := doubts || remark(NULL, f.name,
-				format('Not checked: the ERP''s validation rule for %s.', c.label));
+				format('Not checked: the ERP''s validation rule for %s.', c.label), 'not_checked');
 		END IF;
 
 		IF is_left_out THEN
@@ -286,7 +286,8 @@ BEGIN
 					concat('it is missing, and none that you can see would do', '. ' || f.description));
 			ELSE
 				doubts := doubts || remark(NULL, f.name, format(
-					'The import will choose %s itself, as the agent can see none that would do.', c.label));
+					'The import will choose %s itself, as the agent can see none that would do.', c.label),
+					'left_to_import');
 			END IF;
 		ELSIF is_readable AND (c.model).type = 'id' THEN
 			entries := check_references(entries, c, key, validation, header);

@@ -243,7 +243,7 @@ $$;
 CREATE FUNCTION agents_doubts(d draft) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN to_jsonb(ARRAY(SELECT r FROM jsonb_array_elements(d.appraisal -> 'unusual') r
-					   WHERE r ->> 'message' ~ '^(Not checked:|The import will choose .* as the agent)'));
+					   WHERE r ->> 'code' IN ('not_checked', 'left_to_import')));
 
 -- Those of the draft's likely duplicates that the caller can see.
 CREATE FUNCTION duplicate_remarks(d draft) RETURNS SETOF jsonb

@@ -34,7 +34,7 @@ BEGIN
 								  relations, rule.query), params) q,
 			   jsonb_to_recordset(q.rows) f(line integer, message text);
 EXCEPTION WHEN insufficient_privilege OR undefined_table THEN
-	RETURN NEXT ROW('unusual', NULL, rule.field,
+	RETURN NEXT ROW('not_checked', NULL, rule.field,
 					format('Not checked: %s. It depends on what the agent may not read.', rule.name))::draft_finding;
 END
 $$;
@@ -58,10 +58,12 @@ BEGIN
 END
 $$;
 
+-- What was not checked counts as unusual.
 CREATE FUNCTION remarks_among(findings draft_finding[], effect text) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_strip_nulls(to_jsonb(ARRAY(
-	SELECT remark(f.line, f.field, f.message) FROM unnest(findings) f WHERE f.effect = remarks_among.effect)));
+	SELECT remark(f.line, f.field, f.message, nullif(f.effect, remarks_among.effect)) FROM unnest(findings) f
+	 WHERE remarks_among.effect = CASE f.effect WHEN 'not_checked' THEN 'unusual' ELSE f.effect END)));
 
 -- The entries by line, with the findings that are faults.  One fault is enough for an entry.  It keeps its value, so
 -- that a retry is still known for one.

@@ -39,7 +39,7 @@ SELECT pg_extension_config_dump('draft_field', 'WHERE NOT is_stock');
 CREATE TABLE draft_rule (
 	kind			text REFERENCES draft_kind ON DELETE CASCADE,
 	name			text,				-- what it checks, as in "Not checked: the period"
-	effect			text NOT NULL CHECK (effect IN ('fault', 'unusual', 'not_carried')),
+	effect			text NOT NULL CHECK (effect IN ('fault', 'unusual', 'not_checked', 'not_carried')),
 	field			text,				-- that it speaks of
 	query			text NOT NULL,		-- on "header" and "lines"; gives a line's number or NULL, and a message
 	needs			text[] NOT NULL DEFAULT '{}',	-- Table or Table.Column; an ERP that lacks one has no such rule
