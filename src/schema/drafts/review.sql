@@ -4,32 +4,98 @@
 -- the reader.  A draft is "in view" if the rows that it would make would be.  In such a draft, a value is "hidden" if
 -- its column is, or the row that it refers to.  Names, list prices and remarks are read anew, and not copied.
 
--- Would this table show the caller such a row?  "cells" has its values, by column in lower case.
+-- Stands for a column that a draft lacks, so that a rule fails only if its verdict depends on that.
+CREATE FUNCTION unknown_cell() RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	RAISE no_data_found;
+END
+$$;
+
+-- Do the caller's validation rules let a drafted row through?  NULL if that cannot be told from its "cells".
 --
--- A validation rule is tried on those values alone.  It hides the row if it needs another column, or has a subquery:
--- that would run under the caller's rules, and so could come out true for want of a hidden row.
-CREATE FUNCTION would_be_visible(table_name text, cells jsonb) RETURNS boolean
+-- Subqueries read their tables unfiltered, as in a query.  Beside one, no column may be unknown: it could find nothing
+-- to compare the column with today, and something once the draft is imported.
+CREATE FUNCTION meets_validation_rules(table_name text, cells jsonb) RETURNS boolean
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	rule	text;
+	columns	text;
+	is_met	boolean;
+BEGIN
+	PERFORM add_erp_to_path();
+	FOR rule IN SELECT condition FROM row_filters(table_name) WHERE condition IS NOT NULL LOOP
+		SELECT string_agg(format('%s::%s AS %I', CASE WHEN is_known THEN quote_nullable(cells ->> attname::text)
+													  ELSE 'unknown_cell()' END, atttypid::regtype, attname), ', ')
+		  INTO columns
+		  FROM pg_attribute, LATERAL (SELECT cells ? attname::text) k(is_known)
+		 WHERE attrelid = to_regclass(format('%I.%I', erp_schema(), lower(table_name))) AND attnum > 0
+		   AND NOT attisdropped AND (is_known OR rule !~* '\m(select|table)\M');
+		EXECUTE format(E'SELECT (%s\n) IS TRUE FROM (SELECT %s) %I', rule, columns, lower(table_name)) INTO is_met;
+		IF NOT is_met THEN
+			RETURN false;
+		END IF;
+	END LOOP;
+	RETURN true;
+EXCEPTION WHEN OTHERS THEN
+	RETURN NULL;
+END
+$$;
+ALTER FUNCTION meets_validation_rules OWNER TO ai_gateway_reader;
+
+-- The tables that a draft would add rows to, of those that a validation rule reads.  Their rows of today do not tell.
+CREATE FUNCTION drafted_tables_in(condition text, kind text) RETURNS SETOF text
+LANGUAGE sql STABLE AS $$
+	SELECT t FROM unnest(ARRAY[kind, line_table(kind)]) t WHERE condition ~* ('\m' || t || '\M(?!"?\s*\.)')
+$$;
+
+-- Would this table show the caller such a row?  "cells" has its values, by column in lower case.  In doubt, no.
+CREATE FUNCTION would_be_visible(kind text, table_name text, cells jsonb) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	f		record;
-	columns	text;
+	f				record;
+	has_conditions	boolean := false;
 BEGIN
 	FOR f IN SELECT * FROM row_filters(table_name) LOOP
 		IF f.condition IS NULL THEN
 			CONTINUE WHEN coalesce((cells ->> f.column_name)::numeric = ANY (f.ids), false) <> f.excludes;
-		ELSIF f.condition !~* '\m(select|table)\M' THEN
-			SELECT string_agg(format('%L::%s AS %I', cells ->> attname::text, atttypid::regtype, attname), ', ')
-			  INTO columns
-			  FROM pg_attribute WHERE attrelid = to_regclass(sql_name(table_name)) AND cells ? attname::text;
-			CONTINUE WHEN run_query(format(E'SELECT FROM (SELECT %s) %s WHERE (%s\n)',
-										   columns, sql_name(table_name), f.condition), NULL, 1) ->> 'row_count' = '1';
+		ELSE
+			has_conditions := true;
+			CONTINUE WHEN NOT EXISTS (SELECT FROM drafted_tables_in(f.condition, kind));
 		END IF;
 		RETURN false;
 	END LOOP;
-	RETURN true;
+	IF NOT has_conditions THEN
+		RETURN true;
+	END IF;
+
+	-- The query path refuses a rule that is not one expression.
+	PERFORM run_query(format('SELECT FROM %s WHERE false', sql_name(table_name)), NULL, 1);
+	RETURN meets_validation_rules(table_name, cells) IS TRUE;
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception OR feature_not_supported THEN
 	RETURN false;
 END
+$$;
+
+-- What the caller's validation rules name, and a draft of this kind may lack.  It follows from the rules alone, and so
+-- tells nothing of any draft.
+CREATE FUNCTION unjudged_needs(kind text) RETURNS SETOF text
+LANGUAGE sql STABLE AS $$
+	WITH rule AS (
+		SELECT t, f.condition
+		  FROM unnest(ARRAY[kind, line_table(kind)]) t,
+			   row_filters(CASE WHEN t IS NULL THEN NULL WHEN table_refusal(t) IS NULL THEN t END) f)
+	SELECT t || '.' || attname
+	  FROM rule JOIN pg_attribute ON attrelid = to_regclass(sql_name(t))
+	 WHERE attname::text = ANY (regexp_split_to_array(lower(condition), '\W+'))
+	   AND attname NOT IN ('ad_client_id', 'createdby', 'isactive', 'grandtotal')
+	   AND NOT EXISTS (
+			SELECT FROM ai_gateway.draft_field f
+			 WHERE f.kind = unjudged_needs.kind AND (f.is_mandatory OR is_resolved(f))
+			   AND lower(f.lands_in) IN (lower(t) || '.' || attname,
+										 lower(f.kind) || '.' || substring(attname FROM '.*_id$')))
+	UNION
+	SELECT 'the rows of ' || drafted_tables_in(condition, kind) FROM rule
 $$;
 
 CREATE FUNCTION draft_org(d draft) RETURNS integer
@@ -45,11 +111,12 @@ LANGUAGE sql STABLE AS $$
 		  FROM unnest(entries_of(d)) e JOIN ai_gateway.draft_field f ON (f.kind, f.name) = (d.kind, e.field)),
 	common(cells) AS (
 		SELECT jsonb_object_agg(name, value) || jsonb_strip_nulls(jsonb_build_object(
-				'ad_client_id', d.ad_client_id, 'createdby', d.ad_user_id, 'grandtotal', d.appraisal -> 'total'))
+				'ad_client_id', d.ad_client_id, 'createdby', d.ad_user_id, 'isactive', 'Y',
+				'grandtotal', d.appraisal -> 'total'))
 		  FROM cell WHERE table_name = d.kind AND name LIKE '%\_id'),
 	made AS (SELECT table_name, jsonb_object_agg(name, value) AS cells FROM cell GROUP BY table_name, line)
 	SELECT bool_and(CASE WHEN table_refusal(table_name) IS NOT NULL THEN table_name <> d.kind
-						 ELSE would_be_visible(table_name, common.cells || made.cells) END)
+						 ELSE would_be_visible(d.kind, table_name, common.cells || made.cells) END)
 	  FROM made, common
 $$;
 
@@ -211,7 +278,10 @@ BEGIN
 			earlier := earlier || heading;
 		END IF;
 	END LOOP;
-	RETURN json_build_object('pending', pending, 'has_more', has_more, 'earlier', earlier);
+	RETURN json_build_object('pending', pending, 'has_more', has_more, 'earlier', earlier, 'unjudged', ARRAY(
+		SELECT json_build_object('kind', g.kind, 'needs', string_agg(need, ', ' ORDER BY need COLLATE "C"))
+		  FROM this_call() call JOIN ai_gateway.approval_grant g USING (agent_id), unjudged_needs(g.kind) need
+		 GROUP BY g.kind ORDER BY g.kind));
 END
 $$;
 CALL declare_tool('review_inbox', NULL, audience => 'gateway', is_uncapped => true);
@@ -336,4 +406,5 @@ CALL declare_tool('review_draft', NULL, audience => 'gateway', is_uncapped => tr
 CREATE FUNCTION refuse_missing_draft() RETURNS void
 LANGUAGE sql STABLE
 RETURN fail('no_data_found', 'there is no such draft for your role',
-			'Check the address. If you hold another role that approves it, switch to that under Roles.');
+			'Check the address. If you hold another role that approves it, switch to that under Roles. '
+			'Drafts says if a data rule of your role cannot be tried on some drafts.');

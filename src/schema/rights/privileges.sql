@@ -35,7 +35,7 @@ GRANT EXECUTE ON FUNCTION begin_erp_write, use_database_zone, uses_native_sequen
 GRANT EXECUTE ON FUNCTION
 	caller_names, can_write_some_org, count_open_sessions, erp_release, import_verdict, publish_at_commit
 	TO ai_gateway_tool;
-GRANT EXECUTE ON FUNCTION logged_changes, renumbered_record TO ai_gateway_tool;
+GRANT EXECUTE ON FUNCTION logged_changes, meets_validation_rules, renumbered_record TO ai_gateway_tool;
 GRANT EXECUTE ON FUNCTION application_url TO ai_gateway_tool;
 GRANT SELECT ON tool, agent, vocabulary, published_query, draft_kind, draft_field, draft_rule, draft_grant
 	TO ai_gateway_tool;
