@@ -12,11 +12,15 @@ export function portalEnv() {
   return PORTAL;
 }
 
+// A person signs in with the first admitted of their roles, so none may be left from another file's tests.
+let hasAdmitted = false;
+
 // Admits an ERP role afresh, which ends its earlier sign-ins. "settings" are further arguments of admit_role, as SQL.
 export function admit(role, settings = {}) {
   const all = { tables: "'{*}'", calls_per_minute: 1000000, timeout: "'2 min'", ...settings };
   const rest = Object.entries(all).map(([key, value]) => `${key} => ${value}`);
-  sql(`SELECT drop_agent(name) FROM agent WHERE admitted AND name = '${role}'`);
+  sql(`SELECT drop_agent(name) FROM agent WHERE admitted AND (name = '${role}' OR NOT ${hasAdmitted})`);
+  hasAdmitted = true;
   return JSON.parse(sql(`SELECT admit_role('${role}', ${rest})`));
 }
 
