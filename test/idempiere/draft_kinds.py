@@ -119,13 +119,27 @@ def taken(drafts, kind, changes, edits):
         drafts.stored(kind, {**BASE[kind], **changes})
 
 
+def unapproved(drafts, draft, cause):
+    try:
+        require(not drafts.approve(draft), "approved")
+    except psycopg2.errors.ObjectNotInPrerequisiteState as error:
+        require(cause in str(error), error)
+
+
 def overtaken(drafts, edits, cause):
     draft = drafts.stored("C_Order", SALE)
     with edited(drafts.db, edits):
-        try:
-            require(not drafts.approve(draft), "approved")
-        except psycopg2.errors.ObjectNotInPrerequisiteState as error:
-            require(cause in str(error), error)
+        unapproved(drafts, draft, cause)
+
+
+@contextlib.contextmanager
+def closed(drafts, table):
+    close = "SELECT ai_gateway.alter_agent(%s, remove_tables => %s)"
+    drafts.db.run(close, drafts.name, [table])
+    try:
+        yield
+    finally:
+        drafts.db.run(close.replace("remove_", "add_"), drafts.name, [table])
 
 
 def staged(drafts, kind, changes, **expected):
@@ -200,14 +214,70 @@ def chosen_date_stays(drafts):
 
 def unchecked_is_told(drafts):
     """A hidden row decides nothing, and the approver learns that it was not looked at."""
-    close = "SELECT ai_gateway.alter_agent(%s, remove_tables => '{C_PeriodControl}')"
-    drafts.db.run(close, drafts.name)
-    try:
+    with closed(drafts, "C_PeriodControl"):
         with edited(drafts.db, [BY_HAND, periods("SOO", "C")]):
             draft = drafts.stored("C_Order", SALE)
-        require("Not checked: the period" in str(draft.get("unusual")), draft)
-    finally:
-        drafts.db.run(close.replace("remove_", "add_"), drafts.name)
+    require("Not checked: the period" in str(draft.get("unusual")), draft)
+    shown = "SELECT value FROM ai_gateway.show_draft(%s)"
+    shown = str(drafts.db.column(shown, draft["draft_id"]))
+    require("Not checked: the period" in shown and "143.10 USD" in shown, shown)
+
+
+def hidden_prices_stop_an_approval(drafts):
+    """What the agent could not check must not leave half a document."""
+    cheap = {**TABLE, "PriceActual": 53.99}
+    with closed(drafts, "M_ProductPrice"):
+        for kind, line, cause in (
+            ("C_Order", cheap, "line 2, PriceActual"),
+            ("C_Invoice", cheap, "line 2, PriceActual"),
+            ("C_Order", {**UNLISTED, "PriceActual": 5}, "line 2, M_Product_ID"),
+            ("C_Invoice", UNLISTED, "line 2, M_Product_ID"),
+        ):
+            draft = drafts.stored(kind, {**SALE, **lines(line)})
+            require("Not checked: the price limit" in str(draft["unusual"]), draft)
+            unapproved(drafts, draft, cause)
+        for kind, changes, edits in TAKEN[:3]:
+            with edited(drafts.db, edits):
+                staged(drafts, kind, changes, C_BPartner_ID=117)
+
+
+def line_needs_a_tax(drafts):
+    no_tax = "C_Tax", "true", {"IsActive": "N"}
+    refused(drafts, "C_Order", {}, [no_tax], (1, "C_Tax_ID", "no tax fits"))
+
+
+def amount_is_converted(drafts):
+    """A limit is held against the amount in the accounting currency."""
+    amount = "SELECT ai_gateway_internal.draft_amount(d, 'USD') FROM ai_gateway.draft d WHERE draft_id = %s"
+    euros = {**RECEIPT, "C_Currency_ID": 102, "PayAmt": 100}
+    rates = "C_Conversion_Rate", "C_Currency_ID = 102 AND C_Currency_ID_To = 100"
+    for values, expected in (
+        ({"MultiplyRate": Decimal("1.23456"), "ValidTo": "2099-01-01"}, "123.46"),
+        ({"IsActive": "N"}, "None"),
+    ):
+        with edited(drafts.db, [(*rates, values)]):
+            draft = drafts.stored("C_Payment", euros)
+        found = drafts.db.value(amount, draft["draft_id"])
+        require(str(found) == expected, found)
+    require("no exchange rate" in str(draft["unusual"]), draft)
+
+
+def old_invoice_address_stays(drafts):
+    """Release 1.0 stored a BillTo_ID without a location, and the import would replace it."""
+    draft = drafts.stored("C_Order", {**SALE, "BillTo_ID": 112})
+    as_it_was = """
+        UPDATE ai_gateway.draft SET appraisal = NULL, reading = jsonb_path_query_array(reading,
+            '$[*] ? (!exists(@.is_chosen) || @.field like_regex "DocType|PriceList|PaymentTerm")')
+         WHERE draft_id = %(draft_id)s;
+        SET search_path = ai_gateway_internal;
+        UPDATE ai_gateway.draft d SET digest = draft_digest(d) WHERE draft_id = %(draft_id)s RETURNING digest"""
+    draft["digest"] = drafts.db.value(as_it_was % draft)
+    drafts.db.run(f"SET search_path = {drafts.db.erp}")
+    with edited(drafts.db, [(*LOCATION, {"IsShipTo": "N"})]):
+        unapproved(drafts, draft, "C_BPartner_Location_ID: it is missing")
+    row = "SELECT BillTo_ID, C_BPartner_Location_ID, M_Warehouse_ID FROM I_Order WHERE I_Order_ID = %s"
+    row = drafts.db.rows(row, drafts.approve(draft)["import_ids"][0])
+    require(row == [(112, 112, None)], row)
 
 
 def list_has_its_rule(drafts):
@@ -233,6 +303,10 @@ def check_kinds(tap, drafts):
         chosen_date_stays,
         list_has_its_rule,
         unchecked_is_told,
+        hidden_prices_stop_an_approval,
+        line_needs_a_tax,
+        amount_is_converted,
+        old_invoice_address_stays,
     ):
         tap.check(check.__name__.replace("_", " "), check, drafts)
     for case in REFUSED:

@@ -56,7 +56,7 @@ BEGIN
 END
 $$;
 
--- A draft as rows for a person to read: who asks, each value, and the digest to approve it by.
+-- A draft as rows for a person to read: who asks, each value, its appraisal, and the digest to approve it by.
 CREATE FUNCTION show_draft(draft_id integer) RETURNS TABLE (line integer, field text, id text, value text)
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -78,6 +78,18 @@ BEGIN
 		  FROM unnest(entries_of(d)) e, LATERAL (SELECT e.value #>> '{}') v(written);
 
 	RETURN QUERY
+		SELECT l.line, 'List price', NULL::text, l.list_price::text
+		  FROM jsonb_to_recordset(d.appraisal -> 'lines') l(line integer, list_price numeric)
+		 WHERE l.list_price IS NOT NULL;
+	RETURN QUERY
+		SELECT NULL::integer, f.label, NULL::text, concat_ws(' ', d.appraisal ->> f.key, d.appraisal ->> 'currency')
+		  FROM (VALUES ('net', 'Net'), ('tax', 'Tax'), ('total', 'Total')) f(key, label) WHERE d.appraisal ? f.key;
+	RETURN QUERY
+		SELECT r.line, f.label, NULL::text, r.message
+		  FROM (VALUES ('duplicates', 'Look twice'), ('unusual', 'Look twice'), ('not_carried', 'Not carried'))
+			   f(key, label), jsonb_to_recordset(d.appraisal -> f.key) r(line integer, message text);
+
+	RETURN QUERY
 		VALUES (NULL::integer, 'Digest', NULL::text, d.digest), (NULL, 'Note', NULL, (find_kind(d.kind)).note);
 END
 $$;
@@ -88,8 +100,8 @@ CALL declare_act('show_draft', also_for => 'ai_gateway_approver');
 CREATE FUNCTION tool_recheck_draft(agent text, draft_id integer, role_id integer, person_id integer) RETURNS json
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-	PERFORM check_draft_again(own) FROM ai_gateway.draft own WHERE own.draft_id = tool_recheck_draft.draft_id;
-	RETURN '{}'::json;
+	RETURN (SELECT json_build_object('late_entries', check_draft_again(own))
+			  FROM ai_gateway.draft own WHERE own.draft_id = tool_recheck_draft.draft_id);
 END
 $$;
 
@@ -102,8 +114,9 @@ RETURN (SELECT 'it no longer passes the checks, at '
 			   || string_agg(concat_ws(' ', 'line ' || (f ->> 'line'), f ->> 'field'), ', ')
 		  FROM (SELECT json_array_elements(verdict #> '{error,faults}') LIMIT 10) faults(f));
 
--- Why the draft cannot be approved, or NULL.  The locks keep the answer true until commit.
-CREATE FUNCTION approval_obstacle(d draft, k draft_kind, is_discreet boolean) RETURNS text
+-- Why the draft cannot be approved, or NULL.  The locks keep the answer true until commit.  "late" are entries
+-- that must be written with the draft's own.
+CREATE FUNCTION approval_obstacle(d draft, k draft_kind, is_discreet boolean, OUT obstacle text, OUT late jsonb)
 LANGUAGE plpgsql AS $$
 DECLARE
 	verdict		json;
@@ -111,20 +124,24 @@ DECLARE
 BEGIN
 	SELECT admitted INTO is_admitted FROM ai_gateway.agent WHERE agent_id = d.agent_id FOR SHARE;
 	IF NOT FOUND THEN
-		RETURN 'its agent has been dropped';
+		obstacle := 'its agent has been dropped';
+		RETURN;
 	END IF;
 	PERFORM FROM ai_gateway.person WHERE agent_id = d.agent_id AND ad_user_id = d.person_id;
 	IF d.person_id IS NOT NULL AND NOT FOUND AND NOT is_admitted THEN
-		RETURN 'the agent no longer acts for its person';
+		obstacle := 'the agent no longer acts for its person';
+		RETURN;
 	END IF;
 
 	-- Approvals of a kind take turns, so that two of them cannot both find a unique value free.
 	PERFORM FROM ai_gateway.draft_kind WHERE kind = k.kind FOR NO KEY UPDATE;
 
 	verdict := recheck_draft(d.agent, d.draft_id, d.ad_role_id, d.person_id);
-	RETURN CASE WHEN verdict ->> 'status' = 'Success' THEN taken_value(d.draft_id)
-				ELSE coalesce(CASE WHEN is_discreet THEN places_of_faults(verdict) END,
-							  verdict #>> '{error,message}', 'it could not be checked') END;
+	late := verdict -> 'late_entries';
+	obstacle := CASE WHEN verdict ->> 'status' = 'Success'
+					 THEN coalesce(taken_value(d.draft_id), unpriceable_line(d.draft_id))
+					 ELSE coalesce(CASE WHEN is_discreet THEN places_of_faults(verdict) END,
+								   verdict #>> '{error,message}', 'it could not be checked') END;
 END
 $$;
 
@@ -179,20 +196,23 @@ CREATE FUNCTION approve(d draft, me sign_in DEFAULT NULL) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
 	k			ai_gateway.draft_kind := find_kind(d.kind);
-	obstacle	text;
+	obstacle	text := 'it has been edited since it was drafted';
+	late		jsonb;
 BEGIN
 	IF current_setting('transaction_isolation') <> 'read committed' THEN
 		PERFORM fail('invalid_transaction_state', 'an approval must see the latest rows',
 			'Approve in a READ COMMITTED transaction.');
 	END IF;
-	obstacle := CASE WHEN draft_digest(d) <> d.digest THEN 'it has been edited since it was drafted'
-					 ELSE approval_obstacle(d, k, is_discreet => me.ad_user_id IS NOT NULL) END;
+	IF draft_digest(d) = d.digest THEN
+		SELECT * INTO obstacle, late FROM approval_obstacle(d, k, is_discreet => me.ad_user_id IS NOT NULL);
+	END IF;
 	IF obstacle IS NOT NULL THEN
 		PERFORM fail('object_not_in_prerequisite_state',
 			format('draft %s cannot be approved: %s', d.draft_id, obstacle),
 			'Remove the cause and approve again, or reject the draft.');
 	END IF;
 
+	d.reading := d.reading || late;
 	d := write_import_rows(d, k);
 	d.decision := 'approved';
 	PERFORM record_decision('approve_draft', d, me);

@@ -146,10 +146,20 @@ BEGIN
 END
 $$;
 
+-- Release 1.0 let a draft have a BillTo_ID and leave its location to the import, which then replaces both.  For such
+-- a draft this gives the location's default, or its fault.
+CREATE FUNCTION late_entries(g draft_grant, d draft) RETURNS draft_entry[]
+LANGUAGE sql STABLE
+RETURN CASE WHEN d.appraisal IS NULL AND d.document ? 'BillTo_ID' AND NOT d.document ? 'C_BPartner_Location_ID'
+			THEN ARRAY(SELECT e FROM resolve_entries(ARRAY(SELECT c FROM draft_columns(g) c), entries_of(d), true) r,
+									 unnest(r.entries) e
+						WHERE e.field = 'C_BPartner_Location_ID')
+			ELSE '{}' END;
+
 -- For an approval: refuses the call unless a stored draft would be let in today, and would read as it does.  A date
 -- that we chose stays, though its day has passed.  A draft of release 1.0, which has no appraisal, keeps all of its
--- defaults and gains none, since its digest covers what the approver was shown.
-CREATE FUNCTION check_draft_again(d draft) RETURNS void
+-- defaults and gains only its late entries, which are returned, since its digest covers what the approver was shown.
+CREATE FUNCTION check_draft_again(d draft) RETURNS draft_entry[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	g		ai_gateway.draft_grant := usable_grant(d.kind);
@@ -157,10 +167,11 @@ DECLARE
 	dates	text[] := ARRAY(SELECT (field).name FROM draft_columns(g) WHERE (model).type IN ('date', 'datetime'));
 	kept	draft_entry[] := ARRAY(SELECT e FROM unnest(entries_of(d)) e
 									WHERE e.is_chosen AND (is_old OR e.field = ANY (dates)));
-	checked	record := check_draft(g, d.document, kept, resolves => NOT is_old);
+	late	draft_entry[] := late_entries(g, d);
+	checked	record := check_draft(g, d.document, kept || late, resolves => NOT is_old);
 BEGIN
 	PERFORM refuse_faults(g, checked.entries);
-	IF as_document(checked.entries) <> as_document(entries_of(d)) THEN
+	IF as_document(checked.entries) <> as_document(entries_of(d) || late) THEN
 		PERFORM fail('object_not_in_prerequisite_state', 'a default that was chosen for it has changed',
 			'Have it drafted again.');
 	ELSIF NOT is_old AND EXISTS (SELECT FROM unnest('{currency,net,tax,total}'::text[]) figure
@@ -168,5 +179,6 @@ BEGIN
 		PERFORM fail('object_not_in_prerequisite_state', 'it no longer comes to the amounts that it shows',
 			'Have it drafted again.');
 	END IF;
+	RETURN late;
 END
 $$;

@@ -42,9 +42,6 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 		  FROM lines,
 			   (SELECT Name, StdPrecision FROM C_UOM ORDER BY IsDefault DESC, AD_Client_ID DESC, C_UOM_ID LIMIT 1) u
 		 WHERE C_Charge_ID IS NOT NULL AND QtyOrdered <> round(QtyOrdered, u.StdPrecision::integer)$$),
-	('{C_Order}', 'the invoice address', 'fault', 'BillTo_ID', '{I_Order.BillTo_ID}', '{}', $$
-		SELECT NULL, 'the import would replace it, as there is no C_BPartner_Location_ID'
-		  FROM header WHERE BillTo_ID IS NOT NULL AND C_BPartner_Location_ID IS NULL AND amount IS NOT NULL$$),
 
 	-- With one of these the document is saved, and cannot be prepared.
 	('{C_Order,C_Invoice,C_Payment}', 'the period', 'fault', '{date}',

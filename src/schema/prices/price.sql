@@ -77,6 +77,38 @@ CREATE TYPE found_price AS (
 	source		text
 );
 
+-- The search for each line's row "p" of a price list, from which it selects "prices".  Its parameters are the lines,
+-- the list, the base list, the day and the partner.
+CREATE FUNCTION listed_prices_sql(prices text) RETURNS text
+LANGUAGE sql STABLE
+RETURN format($q$
+	WITH lines AS (SELECT * FROM jsonb_to_recordset($1::text::jsonb)
+							  AS l(line integer, product_id numeric, quantity numeric)),
+	versions AS (
+		SELECT M_PriceList_Version_ID AS version_id, Name, ValidFrom, M_PriceList_ID <> $2::numeric AS is_base
+		  FROM M_PriceList_Version
+		 WHERE M_PriceList_ID IN ($2::numeric, $3::numeric) AND IsActive = 'Y' AND ValidFrom <= $4::date),
+	offers AS (
+		SELECT l.*, v.*, p.C_BPartner_ID AS partner_id, p.BreakValue AS least_quantity, %1$s
+		  FROM lines l CROSS JOIN versions v
+		  JOIN M_ProductPriceVendorBreak p
+			ON p.M_Product_ID = l.product_id AND p.M_PriceList_Version_ID = v.version_id
+		 WHERE p.IsActive = 'Y' AND p.BreakValue <= l.quantity
+		   AND (p.C_BPartner_ID = $5::numeric OR p.C_BPartner_ID IS NULL)
+		UNION ALL
+		SELECT l.*, v.*, NULL, NULL, %1$s
+		  FROM lines l CROSS JOIN versions v
+		  JOIN M_ProductPrice p ON p.M_Product_ID = l.product_id AND p.M_PriceList_Version_ID = v.version_id
+		 WHERE p.IsActive = 'Y')
+	SELECT DISTINCT ON (line) line, product_id, m.M_Product_Category_ID AS category_id, quantity, version_id,
+		   least_quantity IS NOT NULL AS is_break, price, list_price, limit_price,
+		   concat(CASE WHEN partner_id IS NOT NULL THEN 'the partner''s ' END,
+				  'break from ' || trim_scale(least_quantity)::text || ' in ',
+				  'version "', o.Name, '"', CASE WHEN is_base THEN ' of the base list' END) AS source
+	  FROM offers o JOIN M_Product m ON m.M_Product_ID = o.product_id
+	 ORDER BY line, least_quantity IS NULL, is_base, partner_id, o.ValidFrom DESC, least_quantity DESC, version_id
+$q$, prices);
+
 -- The listed prices of those lines that have any, as rows of found_price.  "lines" has line, product_id and quantity.
 CREATE FUNCTION listed_prices(terms price_terms, list price_list, lines jsonb, OUT rows jsonb, OUT partial text[])
 LANGUAGE plpgsql STABLE AS $$
@@ -95,34 +127,8 @@ BEGIN
 
 	SELECT q.rows, names_among('{M_PriceList_Version,M_ProductPrice,M_ProductPriceVendorBreak}', q.partial)
 	  INTO rows, partial
-	  FROM price_query(format($q$
-		WITH lines AS (SELECT * FROM jsonb_to_recordset($1::text::jsonb)
-								  AS l(line integer, product_id numeric, quantity numeric)),
-		versions AS (
-			SELECT M_PriceList_Version_ID AS version_id, Name, ValidFrom, M_PriceList_ID <> $2::numeric AS is_base
-			  FROM M_PriceList_Version
-			 WHERE M_PriceList_ID IN ($2::numeric, $3::numeric) AND IsActive = 'Y' AND ValidFrom <= $4::date),
-		offers AS (
-			SELECT l.*, v.*, p.C_BPartner_ID AS partner_id, p.BreakValue AS least_quantity, %1$s
-			  FROM lines l CROSS JOIN versions v
-			  JOIN M_ProductPriceVendorBreak p
-				ON p.M_Product_ID = l.product_id AND p.M_PriceList_Version_ID = v.version_id
-			 WHERE p.IsActive = 'Y' AND p.BreakValue <= l.quantity
-			   AND (p.C_BPartner_ID = $5::numeric OR p.C_BPartner_ID IS NULL)
-			UNION ALL
-			SELECT l.*, v.*, NULL, NULL, %1$s
-			  FROM lines l CROSS JOIN versions v
-			  JOIN M_ProductPrice p ON p.M_Product_ID = l.product_id AND p.M_PriceList_Version_ID = v.version_id
-			 WHERE p.IsActive = 'Y')
-		SELECT DISTINCT ON (line) line, product_id, m.M_Product_Category_ID AS category_id, quantity, version_id,
-			   least_quantity IS NOT NULL AS is_break, price, list_price, limit_price,
-			   concat(CASE WHEN partner_id IS NOT NULL THEN 'the partner''s ' END,
-					  'break from ' || trim_scale(least_quantity)::text || ' in ',
-					  'version "', o.Name, '"', CASE WHEN is_base THEN ' of the base list' END) AS source
-		  FROM offers o JOIN M_Product m ON m.M_Product_ID = o.product_id
-		 ORDER BY line, least_quantity IS NULL, is_base, partner_id, o.ValidFrom DESC, least_quantity DESC, version_id
-	$q$, prices), jsonb_build_array(lines::text, terms.list_id, coalesce(list.base_id, terms.list_id), terms.day,
-									terms.partner_id)) q;
+	  FROM price_query(listed_prices_sql(prices), jsonb_build_array(
+			   lines::text, terms.list_id, coalesce(list.base_id, terms.list_id), terms.day, terms.partner_id)) q;
 END
 $$;
 

@@ -162,6 +162,50 @@ BEGIN
 END
 $$;
 
+-- Why the import would fail on a line of this draft, or invoice it at 0, by all of the price list's rows; or NULL.
+-- The kind's rules check the same, but only on what the agent may read, and half a document blocks every later import.
+-- The answer is for the approver, and quotes no price.
+CREATE FUNCTION unpriceable_line(id integer) RETURNS text
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	d			ai_gateway.draft := (SELECT stored FROM ai_gateway.draft stored WHERE draft_id = id);
+	header		jsonb := sound_header(entries_of(d));
+	terms		price_terms := terms_of(header);
+	must_list	boolean := d.kind = 'C_Order';
+	list		record;
+	lines		jsonb;
+	obstacle	text;
+BEGIN
+	PERFORM add_erp_to_path();
+	SELECT jsonb_agg(jsonb_build_object('line', line, 'product_id', fields -> 'M_Product_ID',
+										'quantity', fields -> 'QtyOrdered', 'price', fields -> 'PriceActual'))
+	  INTO lines FROM sound_lines(entries_of(d)) WHERE fields ?& '{M_Product_ID,QtyOrdered}';
+	IF lines IS NULL OR terms.list_id IS NULL OR NOT erp_has('M_ProductPriceVendorBreak') THEN
+		RETURN NULL;
+	END IF;
+	SELECT coalesce(basepricelist_id, m_pricelist_id) AS base_id, priceprecision::integer AS digits,
+		   terms.is_sale AND enforcepricelimit = 'Y' AS enforces_limit
+	  INTO STRICT list FROM m_pricelist WHERE m_pricelist_id = terms.list_id;
+	IF must_list AND erp_has('C_DocType.IsNoPriceListCheck') THEN
+		must_list := NOT EXISTS (SELECT FROM c_doctype WHERE c_doctype_id = (header ->> 'C_DocType_ID')::numeric
+														 AND isnopricelistcheck = 'Y');
+	END IF;
+
+	EXECUTE format($sql$
+		SELECT format('line %%s, %%s', line,
+					  CASE WHEN p.price IS NULL THEN 'M_Product_ID: the product has no price on the price list'
+						   ELSE 'PriceActual: it is below the limit that the price list enforces' END)
+		  FROM jsonb_to_recordset($1::jsonb) l(line integer, price numeric) LEFT JOIN (%s) p USING (line)
+		 WHERE CASE WHEN p.price IS NULL THEN $6 OR l.price IS NULL ELSE $7 AND l.price < round(p.limit_price, $8) END
+		 ORDER BY line LIMIT 1
+	$sql$, listed_prices_sql('p.PriceStd AS price, p.PriceList AS list_price, p.PriceLimit AS limit_price'))
+	   INTO obstacle
+	  USING lines::text, terms.list_id, list.base_id, terms.day, terms.partner_id,
+			must_list, list.enforces_limit, list.digits;
+	RETURN obstacle;
+END
+$$;
+
 -- A page of the logged changes of a record, newest first; it fails unless the caller can see the record.
 --
 -- The history begins after the last entry that may stem from a time when the record was hidden from the caller: one
@@ -289,5 +333,6 @@ ALTER FUNCTION application_url OWNER TO ai_gateway_reader;
 ALTER FUNCTION import_verdict OWNER TO ai_gateway_reader;
 ALTER FUNCTION renumbered_record OWNER TO ai_gateway_reader;
 ALTER FUNCTION taken_value OWNER TO ai_gateway_reader;
+ALTER FUNCTION unpriceable_line OWNER TO ai_gateway_reader;
 ALTER FUNCTION find_login OWNER TO ai_gateway_reader;
 ALTER FUNCTION judge_password OWNER TO ai_gateway_reader;

@@ -26,6 +26,7 @@ setup			{ SET SESSION AUTHORIZATION bot; }
 step begin1		{ BEGIN; }
 step draft1		{ SELECT public.draft('A', 'key'); }
 step other1		{ SELECT public.draft('A', NULL); }
+step withdraw1	{ SELECT coalesce(r ->> 'state', r -> 'error' ->> 'message') AS state FROM ai_withdraw_draft(1) r; }
 step commit1	{ COMMIT; }
 teardown		{ RESET SESSION AUTHORIZATION; }
 
@@ -55,6 +56,10 @@ permutation draft1 begin1 other1 other2 commit1 count
 permutation draft1 ann_begin ann_first bob_first ann_commit count
 permutation draft1 ann_begin ann_first bob_reject ann_commit count
 permutation draft1 other1 ann_begin ann_first bob_second ann_commit count
+
+# A draft is withdrawn or approved, never both.
+permutation draft1 ann_begin ann_first withdraw1 ann_commit count
+permutation draft1 begin1 withdraw1 bob_first commit1 count
 
 # A revocation that is under way counts, and an agent's open transaction holds nobody up.
 permutation draft1 ann_begin ann_revoke bob_first ann_commit count
