@@ -8,7 +8,7 @@ import psycopg2
 from tap import require
 
 TABLE = {"M_Product_ID": 134, "QtyOrdered": 2}
-UNLISTED = {"M_Product_ID": 50000, "QtyOrdered": 1}
+UNLISTED = {"M_Product_ID": 50002, "QtyOrdered": 1}
 SALE = {"AD_Org_ID": 11, "C_BPartner_ID": 117, "IsSOTrx": "Y", "lines": [TABLE]}
 RECEIPT = {"AD_Org_ID": 11, "C_BPartner_ID": 117, "IsReceipt": "Y", "PayAmt": 10}
 PARTNER = {"Value": "Kinds", "Name": "Kinds Ltd"}
@@ -17,6 +17,9 @@ BASE = {"C_Order": SALE, "C_Invoice": SALE, "C_Payment": RECEIPT, "C_BPartner": 
 # An edit is a table, which of its rows, and new values.
 CUSTOMER = "C_BPartner", "C_BPartner_ID = 117"
 LOCATION = "C_BPartner_Location", "C_BPartner_Location_ID = 112"
+PATIO_SET = {"M_Product_ID": 145, "QtyOrdered": 1}
+AS_KIT = "M_Product", "M_Product_ID = 145", {"IsStocked": "N"}
+HELD_BACK = "M_Product", "M_Product_ID = 134", {"IsExcludeAutoDelivery": "Y"}
 BY_HAND = "C_AcctSchema", "true", {"AutoPeriodControl": "N"}
 
 
@@ -74,6 +77,9 @@ REFUSED = [
     ("C_Order", {}, [("M_Product", "M_Product_ID = 134", {"M_AttributeSet_ID": 101}),
                      ("M_AttributeSet", "M_AttributeSet_ID = 101", {"MandatoryType": "Y"})],
      (1, "M_Product_ID", "serial number")),
+    ("C_Order", lines(PATIO_SET), [AS_KIT], (2, "M_Product_ID", "kit")),
+    ("C_Invoice", lines(PATIO_SET), [AS_KIT], (2, "M_Product_ID", "kit")),
+    ("C_Order", {"DeliveryRule": "O"}, [HELD_BACK], (1, "M_Product_ID", "Complete Order")),
     ("C_Payment", {"PayAmt": 1.005}, [], (None, "PayAmt", "2 decimals")),
     ("C_Payment", {"C_Invoice_ID": 109}, [], (None, "C_Invoice_ID", "does not fit")),
     ("C_Payment", {"C_Invoice_ID": 103}, [("C_Invoice", "C_Invoice_ID = 103", {"C_DocType_ID": 118})],
@@ -93,6 +99,7 @@ TAKEN = [
     ("C_Invoice", {}, [(*CUSTOMER, {"SOCreditStatus": "H"})]),
     ("C_Payment", {}, [(*CUSTOMER, {"SOCreditStatus": "S"})]),
     ("C_Order", lines({**TABLE, "C_Tax_ID": 108}), []),
+    ("C_Order", lines(PATIO_SET), [HELD_BACK]),
     ("C_BPartner", {"EMail": "o'neil+shop@mail.example.com"}, []),
 ]
 

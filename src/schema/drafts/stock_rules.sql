@@ -43,6 +43,13 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 			   (SELECT Name, StdPrecision FROM C_UOM ORDER BY IsDefault DESC, AD_Client_ID DESC, C_UOM_ID LIMIT 1) u
 		 WHERE C_Charge_ID IS NOT NULL AND QtyOrdered <> round(QtyOrdered, u.StdPrecision::integer)$$),
 
+	-- Preparing the document would change its lines, and so its total.
+	('{C_Order,C_Invoice}', 'kits', 'fault', 'M_Product_ID', '{M_Product.IsBOM,M_Product.IsVerified}', '{}', $$
+		SELECT line, 'it is a kit that is not stocked, which the ERP would replace with its components at their own '
+					 || 'prices. Draft the components instead'
+		  FROM lines JOIN M_Product p USING (M_Product_ID)
+		 WHERE p.IsBOM = 'Y' AND p.IsVerified = 'Y' AND p.IsStocked = 'N'$$),
+
 	-- With one of these the document is saved, and cannot be prepared.
 	('{C_Order,C_Invoice,C_Payment}', 'the period', 'fault', '{date}',
 	 '{C_PeriodControl,C_AcctSchema.AutoPeriodControl,AD_OrgInfo.C_Calendar_ID}',
@@ -77,6 +84,11 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 		SELECT NULL, 'the ERP pays nothing to a partner on credit stop or hold'
 		  FROM header h JOIN C_BPartner p USING (C_BPartner_ID)
 		 WHERE h.IsReceipt = 'N' AND p.SOCreditStatus IN ('S', 'H')$$),
+	('{C_Order}', 'delivery as a whole', 'fault', 'M_Product_ID',
+	 '{M_Product.IsExcludeAutoDelivery,I_Order.DeliveryRule}', '{}', $$
+		SELECT line, 'the product is excluded from automatic delivery, so DeliveryRule cannot be Complete Order'
+		  FROM header h, lines JOIN M_Product p USING (M_Product_ID)
+		 WHERE h.DeliveryRule = 'O' AND p.IsExcludeAutoDelivery = 'Y'$$),
 	('{C_Order}', 'mandatory lots and serial numbers', 'fault', 'M_Product_ID', '{M_AttributeSetExclude}',
 	 '{M_AttributeSetExclude}', $$
 		SELECT line, 'the product needs a lot, a serial number or attributes, which the import cannot carry'

@@ -171,8 +171,8 @@ DECLARE
 	d			ai_gateway.draft := (SELECT stored FROM ai_gateway.draft stored WHERE draft_id = id);
 	header		jsonb := sound_header(entries_of(d));
 	terms		price_terms := terms_of(header);
-	must_list	boolean := d.kind = 'C_Order';
-	list		record;
+	must_list	boolean;
+	list		price_list;
 	lines		jsonb;
 	obstacle	text;
 BEGIN
@@ -183,13 +183,14 @@ BEGIN
 	IF lines IS NULL OR terms.list_id IS NULL OR NOT erp_has('M_ProductPriceVendorBreak') THEN
 		RETURN NULL;
 	END IF;
-	SELECT coalesce(basepricelist_id, m_pricelist_id) AS base_id, priceprecision::integer AS digits,
-		   terms.is_sale AND enforcepricelimit = 'Y' AS enforces_limit
-	  INTO STRICT list FROM m_pricelist WHERE m_pricelist_id = terms.list_id;
-	IF must_list AND erp_has('C_DocType.IsNoPriceListCheck') THEN
-		must_list := NOT EXISTS (SELECT FROM c_doctype WHERE c_doctype_id = (header ->> 'C_DocType_ID')::numeric
-														 AND isnopricelistcheck = 'Y');
-	END IF;
+	EXECUTE $sql$
+		SELECT coalesce(basepricelist_id, m_pricelist_id) AS base_id, priceprecision::integer AS price_digits,
+			   enforcepricelimit = 'Y' AS enforces_limit
+		  FROM m_pricelist WHERE m_pricelist_id = $1
+	$sql$ INTO STRICT list.base_id, list.price_digits, list.enforces_limit USING terms.list_id;
+	must_list := d.kind = 'C_Order' AND NOT EXISTS (
+		SELECT FROM c_doctype t
+		 WHERE c_doctype_id = (header ->> 'C_DocType_ID')::numeric AND to_jsonb(t) ->> 'isnopricelistcheck' = 'Y');
 
 	EXECUTE format($sql$
 		SELECT format('line %%s, %%s', line,
@@ -201,7 +202,7 @@ BEGIN
 	$sql$, listed_prices_sql('p.PriceStd AS price, p.PriceList AS list_price, p.PriceLimit AS limit_price'))
 	   INTO obstacle
 	  USING lines::text, terms.list_id, list.base_id, terms.day, terms.partner_id,
-			must_list, list.enforces_limit, list.digits;
+			must_list, terms.is_sale AND list.enforces_limit, list.price_digits;
 	RETURN obstacle;
 END
 $$;

@@ -10,6 +10,8 @@ setup
 	CREATE FUNCTION public.draft(value text, key text) RETURNS text LANGUAGE sql
 	RETURN (SELECT coalesce('draft ' || (r ->> 'draft_id'), r -> 'error' ->> 'message')
 			  FROM ai_draft('C_BPartner', jsonb_build_object('Value', value, 'Name', 'New'), key) r);
+	CREATE FUNCTION public.withdraw(id integer) RETURNS text LANGUAGE sql
+	RETURN (SELECT coalesce(r ->> 'state', r -> 'error' ->> 'message') FROM ai_withdraw_draft(id) r);
 	CREATE FUNCTION public.approve(id integer) RETURNS text LANGUAGE sql
 	RETURN approve_draft(id, (SELECT digest FROM draft WHERE draft_id = id)) ->> 'state';
 }
@@ -17,7 +19,7 @@ setup
 teardown
 {
 	SELECT drop_agent('bot');
-	DROP FUNCTION public.draft, public.approve;
+	DROP FUNCTION public.draft, public.withdraw, public.approve;
 	TRUNCATE draft, adempiere.I_BPartner RESTART IDENTITY;
 }
 
@@ -26,7 +28,7 @@ setup			{ SET SESSION AUTHORIZATION bot; }
 step begin1		{ BEGIN; }
 step draft1		{ SELECT public.draft('A', 'key'); }
 step other1		{ SELECT public.draft('A', NULL); }
-step withdraw1	{ SELECT coalesce(r ->> 'state', r -> 'error' ->> 'message') AS state FROM ai_withdraw_draft(1) r; }
+step withdraw1	{ SELECT public.withdraw(1); }
 step commit1	{ COMMIT; }
 teardown		{ RESET SESSION AUTHORIZATION; }
 
