@@ -137,3 +137,24 @@ test('no other token, role or form approves', async () => {
   assert.equal(await approve(north), 303);
   assert.equal((await statusOf(order)).state, 'approved');
 });
+
+test('a data rule is tried on a draft if it can be, and the inbox says when it cannot', async (t) => {
+  const order = await draft(7);
+  const page = await pageOf(t, 'North Rep');
+  t.after(() => sql('DELETE FROM AD_TableValRule WHERE AD_Role_ID = 103'));
+  for (const [rule, isListed, notice] of [
+    // The role cannot see org 121, which the subquery must find all the same.
+    ['EXISTS (SELECT 1 FROM AD_Org o WHERE o.AD_Org_ID = C_Order.AD_Org_ID + 10)', true],
+    ['AD_Org_ID + 10 NOT IN (SELECT AD_Org_ID FROM AD_Org)', false],
+    [`DocStatus = 'CO' OR C_BPartner_ID = 1001`, true, /C_Order\.docstatus/],
+    [`DocStatus IS NULL OR C_BPartner_ID = 1002`, false, /C_Order\.docstatus/],
+    ['NOT EXISTS (SELECT 1 FROM C_OrderLine WHERE QtyOrdered = 7 AND Line < 0)', false, /rows of C_OrderLine/],
+  ]) {
+    sql(`DELETE FROM AD_TableValRule WHERE AD_Role_ID = 103;
+      INSERT INTO AD_TableValRule (AD_Client_ID, AD_Table_ID, AD_Role_ID, Code)
+      SELECT 10, AD_Table_ID, 103, $$${rule}$$ FROM AD_Table WHERE TableName = 'C_Order'`);
+    await page.goto('/drafts');
+    assert.equal(await page.locator(`a[href="/drafts/${order.draft_id}"]`).count(), Number(isListed), rule);
+    assert.match((await page.getByRole('note').allInnerTexts()).join(), notice ?? /^$/, rule);
+  }
+});
