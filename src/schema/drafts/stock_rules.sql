@@ -13,7 +13,7 @@ SELECT kind, name, effect, replace(field, '{date}', date), needs::text[], search
 	('{C_Order,C_Invoice}', 'the price limit', 'fault', 'PriceActual', '{M_ProductPrice}', '{}', $$
 		SELECT line, format('%s is below the limit of %s, which the price list enforces', PriceActual, limit_price)
 		  FROM lines WHERE enforces_limit AND PriceActual < limit_price$$),
-	('{C_Order,C_Invoice}', 'a hidden price limit', 'unusual', 'PriceActual', '{M_ProductPrice}', '{}', $$
+	('{C_Order,C_Invoice}', 'a hidden price limit', 'not_checked', 'PriceActual', '{M_ProductPrice}', '{}', $$
 		SELECT NULL, 'Not checked: the price limit. It depends on what the agent may not read.'
 		  FROM lines
 		 WHERE enforces_limit AND limit_price IS NULL AND M_Product_ID IS NOT NULL AND is_unlisted IS NOT TRUE
