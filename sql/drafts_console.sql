@@ -110,6 +110,12 @@ SELECT p #> '{lines,0,item}', p::text ~ 'Drill', decide(:'north', 1) FROM portal
 SELECT decide(:'boss', 5);
 ROLLBACK TO s;
 
+-- A fault that only the approver can see stops the approval, but not the rejection.
+INSERT INTO draft_rule (kind, name, effect, field, query)
+VALUES ('C_Order', 'Miami', 'fault', 'C_BPartner_ID', $$SELECT NULL, 'Miami has an order' FROM C_Order WHERE AD_Org_ID = 122 LIMIT 1$$);
+SELECT decide(:'boss', 5), decide(:'boss', 5, 'No');
+ROLLBACK TO s;
+
 -- A likely duplicate is named only to those who can see it.
 SELECT draft(sale('{"SalesRep_ID": 104}')) AS twin \gset
 SELECT jsonb_path_query_array(portal('draft', token, :'twin'), '$.unusual[*].message ? (@ like_regex "same")')

@@ -65,6 +65,13 @@ BEGIN
 		PERFORM fail('insufficient_privilege', format('you cannot %s draft %s: %s', verb, id, refusal),
 			'Send this page''s address to someone who can.');
 	END IF;
+
+	-- The person may see a fault in rows that are hidden from the agent.
+	IF verb = 'approve' AND page ->> 'fault' IS NOT NULL THEN
+		PERFORM fail('object_not_in_prerequisite_state',
+			format('draft %s cannot be approved. %s', id, page ->> 'fault'),
+			'Remove the cause and approve again, or reject the draft.');
+	END IF;
 	RETURN d;
 END
 $$;

@@ -296,12 +296,14 @@ DECLARE
 BEGIN
 	appraisal := coalesce(appraise_draft(d.kind, entries), '{}');
 	findings := ARRAY(
-		SELECT ROW(CASE effect WHEN 'fault' THEN 'unusual' ELSE effect END, line, field,
+		SELECT ROW(effect, line, field,
 				   as_sentence(rtrim(replace(message, 'the agent may not', 'your role may not'), '.')))::draft_finding
 		  FROM rule_findings(d.kind, ARRAY(SELECT c FROM all_columns(d.kind) c), entries, draft_prices(entries),
 							 (appraisal ->> 'amount')::numeric, coalesce(d.person_id, d.ad_user_id)));
 	RETURN appraisal || jsonb_build_object(
-		'unusual', remarks_among(findings, 'unusual') || coalesce(appraisal -> 'unusual', '[]'),
+		'fault', remarks_among(findings, 'fault') -> 0,
+		'unusual', remarks_among(findings, 'fault') || remarks_among(findings, 'unusual')
+				   || coalesce(appraisal -> 'unusual', '[]'),
 		'not_carried', remarks_among(findings, 'not_carried'));
 EXCEPTION WHEN insufficient_privilege OR no_data_found OR invalid_parameter_value THEN
 	RETURN jsonb_build_object('unusual', jsonb_build_array(
@@ -384,6 +386,7 @@ BEGIN
 	RETURN draft_heading(d, entries) || jsonb_build_object(
 		'digest', d.digest, 'reason', d.reason, 'found_as', d.found_as, 'note', (find_kind(d.kind)).note,
 		'decided_by', CASE WHEN d.decider_id IS NOT NULL THEN visible_user(d.decider_id) END,
+		'fault', coalesce('Line ' || (today #>> '{fault,line}') || ': ', '') || (today #>> '{fault,message}'),
 		'unusual', unusual, 'not_carried', today -> 'not_carried',
 		'header', reviewed_facts(ARRAY(SELECT e FROM unnest(entries) e WHERE e.line IS NULL), '{}',
 								 jsonb_path_query_array(unusual, '$[*] ? (!exists(@.line))')),

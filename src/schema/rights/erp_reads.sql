@@ -187,7 +187,8 @@ BEGIN
 		SELECT coalesce(basepricelist_id, m_pricelist_id) AS base_id, priceprecision::integer AS price_digits,
 			   enforcepricelimit = 'Y' AS enforces_limit
 		  FROM %s WHERE m_pricelist_id = $1
-	$sql$, sql_name('M_PriceList')) INTO STRICT list.base_id, list.price_digits, list.enforces_limit USING terms.list_id;
+	$sql$, sql_name('M_PriceList'))
+	   INTO STRICT list.base_id, list.price_digits, list.enforces_limit USING terms.list_id;
 	must_list := d.kind = 'C_Order' AND NOT EXISTS (
 		SELECT FROM c_doctype t
 		 WHERE c_doctype_id = (header ->> 'C_DocType_ID')::numeric AND to_jsonb(t) ->> 'isnopricelistcheck' = 'Y');
