@@ -254,6 +254,44 @@ BEGIN
 END
 $$;
 
+-- Stands for a column that a draft lacks, so that a rule fails only if its verdict depends on that.
+CREATE FUNCTION unknown_cell() RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	RAISE no_data_found;
+END
+$$;
+
+-- Do the caller's validation rules let a drafted row through?  NULL if that cannot be told from its "cells".
+--
+-- Subqueries read their tables unfiltered, as in a query.  Beside one, no column may be unknown: it could find nothing
+-- to compare the column with today, and something once the draft is imported.
+CREATE FUNCTION meets_validation_rules(table_name text, cells jsonb) RETURNS boolean
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	rule	text;
+	columns	text;
+	is_met	boolean;
+BEGIN
+	PERFORM add_erp_to_path();
+	FOR rule IN SELECT condition FROM row_filters(table_name) WHERE condition IS NOT NULL LOOP
+		SELECT string_agg(format('%s::%s AS %I', CASE WHEN is_known THEN quote_nullable(cells ->> attname::text)
+													  ELSE 'unknown_cell()' END, atttypid::regtype, attname), ', ')
+		  INTO columns
+		  FROM pg_attribute, LATERAL (SELECT cells ? attname::text) k(is_known)
+		 WHERE attrelid = to_regclass(format('%I.%I', erp_schema(), lower(table_name))) AND attnum > 0
+		   AND NOT attisdropped AND (is_known OR rule !~* '\m(select|table)\M');
+		EXECUTE format(E'SELECT (%s\n) IS TRUE FROM (SELECT %s) %I', rule, columns, lower(table_name)) INTO is_met;
+		IF NOT is_met THEN
+			RETURN false;
+		END IF;
+	END LOOP;
+	RETURN true;
+EXCEPTION WHEN OTHERS THEN
+	RETURN NULL;
+END
+$$;
+
 -- The newest entry of the change log about a user's IsActive or IsLocked; see people/standing.sql.
 CREATE FUNCTION last_logged_absence(user_id integer) RETURNS numeric
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
@@ -327,6 +365,7 @@ $$;
 
 ALTER FUNCTION caller_names OWNER TO ai_gateway_reader;
 ALTER FUNCTION logged_changes OWNER TO ai_gateway_reader;
+ALTER FUNCTION meets_validation_rules OWNER TO ai_gateway_reader;
 ALTER FUNCTION can_write_some_org OWNER TO ai_gateway_reader;
 ALTER FUNCTION count_open_sessions OWNER TO ai_gateway_reader;
 ALTER FUNCTION erp_release OWNER TO ai_gateway_reader;
