@@ -158,3 +158,21 @@ test('a data rule is tried on a draft if it can be, and the inbox says when it c
     assert.match((await page.getByRole('note').allInnerTexts()).join(), notice ?? /^$/, rule);
   }
 });
+
+test("of the agent's remarks, the page copies those with a code, whatever their words", async (t) => {
+  const order = await draft(8);
+  const remarks = [
+    { code: 'not_checked', message: 'Nicht geprüft.' },
+    { code: 'left_to_import', message: 'Der Import wählt.' },
+    { message: 'Not checked: a hidden name.' },
+  ];
+  sql(`UPDATE draft SET appraisal = jsonb_set(appraisal, '{unusual}', '${JSON.stringify(remarks)}')
+    WHERE draft_id = ${order.draft_id}`);
+  const page = await pageOf(t, 'North Rep');
+  await page.goto(order.page_url);
+  const shown = await page.getByRole('note').innerText();
+  assert.deepEqual(
+    remarks.map(({ message }) => shown.includes(message)),
+    [true, true, false],
+  );
+});
