@@ -84,6 +84,7 @@ CODE = \
 	admin/agent_settings \
 	admin/table_lists \
 	admin/rotation \
+	admin/pseudonyms \
 	admin/agents \
 	admin/people \
 	people/portals \

@@ -95,16 +95,19 @@ END
 $$;
 
 -- Its end, once it is known who it is in the ERP: what it may reach.  Returns it as stored.
-CREATE FUNCTION insert_agent(a agent, tables text[], orgs integer[], tools text[]) RETURNS agent
+CREATE FUNCTION insert_agent(a agent, tables text[], orgs integer[], tools text[], personal_data text) RETURNS agent
 LANGUAGE plpgsql AS $$
 BEGIN
 	a := with_tables(a, tables);
 	a.orgs := orgs;
 	a.tools := tool_list(tools);
+	PERFORM require_setting(personal_data, 'personal_data');
+	a.personal_data := personal_data_choice(personal_data);
 
 	a.agent_id := nextval('ai_gateway.agent_agent_id_seq');
 	a.created := now();
 	INSERT INTO ai_gateway.agent VALUES (a.*);
+	PERFORM provide_pseudonym_key(a);
 	RETURN a;
 END
 $$;
@@ -131,7 +134,8 @@ CREATE FUNCTION create_agent(
 	bytes_per_day		bigint DEFAULT NULL,
 	time_per_day		interval DEFAULT NULL,
 	require_signature	boolean DEFAULT false,
-	drafts_per_hour		integer DEFAULT 50
+	drafts_per_hour		integer DEFAULT 50,
+	personal_data		text DEFAULT 'shown'
 ) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -157,7 +161,7 @@ BEGIN
 						 ELSE find_ordinary_user(ad_user, a.ad_client_id) END;
 	PERFORM assign_roles(a);
 
-	a := insert_agent(a, tables, orgs, tools);
+	a := insert_agent(a, tables, orgs, tools, personal_data);
 	PERFORM create_login(a, secret);
 	PERFORM warn_of_identity(a);
 	PERFORM record_act('create_agent', a, agent_summary(a));
@@ -184,7 +188,7 @@ LANGUAGE sql AS $$
 		   rows_per_day = a.rows_per_day, bytes_per_day = a.bytes_per_day, ms_per_day = a.ms_per_day,
 		   default_rows = a.default_rows, max_rows = a.max_rows, max_bytes = a.max_bytes,
 		   max_value_chars = a.max_value_chars, timeout_ms = a.timeout_ms, memory_mb = a.memory_mb,
-		   temp_file_mb = a.temp_file_mb
+		   temp_file_mb = a.temp_file_mb, personal_data = a.personal_data
 	 WHERE agent_id = a.agent_id
 $$;
 
@@ -215,7 +219,8 @@ CREATE FUNCTION alter_agent(
 	drafts_per_hour		integer DEFAULT NULL,
 	clear				text[] DEFAULT NULL,
 	add_tables			text[] DEFAULT NULL,
-	remove_tables		text[] DEFAULT NULL
+	remove_tables		text[] DEFAULT NULL,
+	personal_data		text DEFAULT NULL
 ) RETURNS json
 LANGUAGE plpgsql SET lock_timeout = '2s' AS $$
 #variable_conflict use_variable
@@ -259,6 +264,7 @@ BEGIN
 
 	-- Those that always have a value
 	a.require_signature := coalesce(require_signature, a.require_signature);
+	a.personal_data := coalesce(personal_data_choice(personal_data), a.personal_data);
 	a.calls_per_minute := coalesce(calls_per_minute, a.calls_per_minute);
 	a.drafts_per_hour := coalesce(drafts_per_hour, a.drafts_per_hour);
 	a.default_rows := coalesce(default_rows, a.default_rows);
@@ -292,6 +298,7 @@ BEGIN
 	END IF;
 
 	PERFORM update_agent(a);
+	PERFORM provide_pseudonym_key(a);
 	IF timeout IS NOT NULL AND a.admitted THEN
 		PERFORM limit_portals();
 	ELSIF timeout IS NOT NULL THEN

@@ -44,7 +44,8 @@ CREATE FUNCTION admit_role(
 	rows_per_day		bigint DEFAULT NULL,
 	bytes_per_day		bigint DEFAULT NULL,
 	time_per_day		interval DEFAULT NULL,
-	drafts_per_hour		integer DEFAULT 50
+	drafts_per_hour		integer DEFAULT 50,
+	personal_data		text DEFAULT 'shown'
 ) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -64,7 +65,7 @@ BEGIN
 	a.ad_client_id := role_tenant(role_id);
 	PERFORM check_orgs(orgs, a.ad_client_id);
 
-	a := insert_agent(a, tables, orgs, tools);
+	a := insert_agent(a, tables, orgs, tools, personal_data);
 	PERFORM limit_portals();
 	PERFORM warn_of_identity(a);
 	PERFORM record_act('admit_role', a, agent_summary(a));

@@ -69,3 +69,4 @@ GRANT SELECT, INSERT, UPDATE, DELETE ON identity, invitation, used_nonce TO ai_g
 GRANT SELECT ON identity, invitation TO ai_gateway_admin;
 GRANT SELECT, INSERT, UPDATE, DELETE ON approval_grant TO ai_gateway_keeper;
 GRANT SELECT ON approval_grant TO ai_gateway_admin, ai_gateway_tool;
+GRANT SELECT, INSERT ON pseudonym_key TO ai_gateway_keeper;

@@ -43,7 +43,10 @@ CREATE TABLE agent (
 	-- See admin/rotation.sql.
 	second_login		text UNIQUE,
 	old_login			text,	-- the name or second_login, whichever has the older password
-	old_login_ends		timestamptz
+	old_login_ends		timestamptz,
+
+	-- See admin/pseudonyms.sql.
+	personal_data		text NOT NULL DEFAULT 'shown' CHECK (personal_data IN ('shown', 'pseudonyms', 'masked'))
 );
 SELECT pg_extension_config_dump('agent', '');
 SELECT pg_extension_config_dump('agent_agent_id_seq', '');
@@ -58,3 +61,11 @@ CREATE TABLE person (
 	PRIMARY KEY (agent_id, ad_user_id)
 );
 SELECT pg_extension_config_dump('person', '');
+
+-- The secret behind an agent's pseudonyms.  It is made when they are first chosen, and no user may read it.  Unlike the
+-- audit's keys it is in a table: whoever has a dump has the values too, and pseudonyms should outlast a restore.
+CREATE TABLE pseudonym_key (
+	agent_id	integer PRIMARY KEY REFERENCES agent ON DELETE CASCADE,
+	secret		text NOT NULL
+);
+SELECT pg_extension_config_dump('pseudonym_key', '');

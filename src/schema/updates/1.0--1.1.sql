@@ -195,3 +195,15 @@ CREATE TABLE approval_grant (
 	CHECK ((up_to IS NULL) = (currency IS NULL))
 );
 SELECT pg_extension_config_dump('approval_grant', '');
+
+ALTER TABLE agent ADD personal_data text CHECK (personal_data IN ('shown', 'pseudonyms', 'masked'));
+UPDATE agent SET personal_data = 'shown';
+ALTER TABLE agent ALTER personal_data SET NOT NULL, ALTER personal_data SET DEFAULT 'shown';
+
+-- The secret behind an agent's pseudonyms.  It is made when they are first chosen, and no user may read it.  Unlike the
+-- audit's keys it is in a table: whoever has a dump has the values too, and pseudonyms should outlast a restore.
+CREATE TABLE pseudonym_key (
+	agent_id	integer PRIMARY KEY REFERENCES agent ON DELETE CASCADE,
+	secret		text NOT NULL
+);
+SELECT pg_extension_config_dump('pseudonym_key', '');
