@@ -3,7 +3,7 @@
 # What users store is in tables/, and changes from release to release by the
 # hand-written steps in updates/.  All else is code, which an update replaces whole.
 
-TABLES = installation agents rules audit sessions people identities clients catalogue figures draft_kinds drafts approvers types
+TABLES = installation agents rules classes audit sessions people identities clients catalogue figures draft_kinds drafts approvers types
 
 CODE = \
 	script/begin_code \
@@ -21,6 +21,8 @@ CODE = \
 	dictionary/links \
 	dictionary/passwords \
 	admin/installation \
+	privacy/stock_classes \
+	privacy/classes \
 	rights/erp_privileges \
 	rights/erp_reads \
 	rights/erp_writes \

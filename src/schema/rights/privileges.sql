@@ -70,3 +70,6 @@ GRANT SELECT ON identity, invitation TO ai_gateway_admin;
 GRANT SELECT, INSERT, UPDATE, DELETE ON approval_grant TO ai_gateway_keeper;
 GRANT SELECT ON approval_grant TO ai_gateway_admin, ai_gateway_tool;
 GRANT SELECT, INSERT ON pseudonym_key TO ai_gateway_keeper;
+GRANT SELECT, INSERT, DELETE ON class_override TO ai_gateway_keeper;
+GRANT SELECT ON stock_class TO ai_gateway_keeper;
+GRANT SELECT ON class_override TO ai_gateway_admin;
