@@ -6,7 +6,7 @@
  * connection that is the calling agent's own, or else on the portal's, which
  * reads nothing without a person's token.
  *
- *	cli/		the command line, and the commands "model", "export", "drafts"
+ *	cli/		the command line, and the commands that need no folder
  *	db/			an agent's connection, a call on it, and the call's result
  *	mcp/		the Model Context Protocol, and the command "mcp"
  *	http/		the command "serve": logins, the API, and MCP over HTTP
@@ -43,6 +43,7 @@
 	extern const char(name)[] __attribute__((visibility("hidden")))
 
 #define EXIT_USAGE 2
+#define EXIT_BROKEN_CHAIN 3
 
 /* Where "serve" gives exports, and its header for what a file cannot say. */
 #define EXPORT_PATH "/api/ai/export"
@@ -100,6 +101,9 @@ typedef struct Options
 	const char *tool;
 	const char *arguments;
 
+	const char *after;
+	bool follow;
+
 	bool all_drafts;
 	const char *show;
 	const char *approve;
@@ -116,6 +120,7 @@ extern int run_serve(void);
 extern int run_model(void);
 extern int run_export(void);
 extern int run_report(void);
+extern int run_audit(void);
 extern int run_drafts(void);
 
 /* support.c */

@@ -28,6 +28,7 @@ CODE = \
 	rights/erp_writes \
 	audit/trail \
 	audit/reports \
+	audit/feed \
 	tools/arguments \
 	tools/secure_query \
 	tools/sessions \

@@ -17,8 +17,7 @@ Options options = {.max_bytes = 60000,
 				   .listen = "127.0.0.1",
 				   .port = 8089,
 				   .pool_size = 20,
-				   .client_timeout = 30,
-				   .format = "json"};
+				   .client_timeout = 30};
 
 static const char help[] =
 	"Usage: " PROGRAM " COMMAND [OPTION]... [CONNECTION]\n"
@@ -64,6 +63,11 @@ static const char help[] =
 	"  --html FILE          as one page\n"
 	"  --csv FILE           every call; a FILE of - is stdout\n"
 	"\n"
+	"audit: the audit's rows in the order of its chain, for an auditor\n"
+	"  --format jsonl       a line of JSON for each; the only format\n"
+	"  --after CURSOR       only the rows after the line that had this cursor\n"
+	"  --follow             wait for more, and connect again when need be\n"
+	"\n"
 	"drafts: list the pending drafts, for an approver or an administrator\n"
 	"  --all                      and the others too\n"
 	"  --show ID                  one draft in full, with its digest\n"
@@ -73,7 +77,7 @@ static const char help[] =
 	"  --help, --version\n"
 	"\n"
 	"Exit status: 0 on success, 1 on failure, 2 for wrong usage, 3 if the audit's\n"
-	"chain is broken.\n";
+	"chain is broken, 4 if the audit cannot go on from the cursor.\n";
 
 static const struct Command
 {
@@ -82,6 +86,7 @@ static const struct Command
 } commands[] = {
 	{"mcp", run_mcp},		{"serve", run_serve},	{"model", run_model},
 	{"report", run_report}, {"drafts", run_drafts}, {"export", run_export},
+	{"audit", run_audit},
 };
 
 /* An option sets whichever of is_on, text, number and names it has. */
@@ -125,7 +130,7 @@ static const Flag flags[] = {
 	{"allow-client-domain", "serve", .names = &options.client_domains,
 	 .needs = "public-url"},
 
-	{"format", "model", .text = &options.format},
+	{"format", "model audit", .text = &options.format},
 	{"include", "model", .text = &options.include},
 	{"exclude", "model", .text = &options.exclude},
 	{"output", "model export", .text = &options.output},
@@ -136,6 +141,9 @@ static const Flag flags[] = {
 
 	{"html", "report", .text = &options.html},
 	{"csv", "report", .text = &options.csv},
+
+	{"after", "audit", .text = &options.after},
+	{"follow", "audit", .is_on = &options.follow},
 
 	{"all", "drafts", .is_on = &options.all_drafts},
 	{"show", "drafts", .text = &options.show, .least = 1, .most = INT_MAX},
@@ -289,6 +297,9 @@ read_command_line(int argc, char **argv)
 					"");
 	if (command->run == run_export && !options.sql == !options.tool)
 		wrong_usage("give either --sql or --tool", "");
+	if (command->run == run_audit && options.format != NULL &&
+		strcasecmp(options.format, "jsonl") != 0)
+		wrong_usage("the audit's only format is jsonl, not ", options.format);
 	if (is_equal(options.html, options.csv))
 		wrong_usage("--html and --csv cannot both write to ", options.csv);
 	options.database = argv[optind + 1];

@@ -4,8 +4,6 @@
  */
 #include "program/report/report.h"
 
-#define EXIT_BROKEN_CHAIN 3
-
 #define COUNTS                                                                \
 	"calls, refusals, errors, rows, round(p50_ms, 1) AS \"median ms\", round(p95_ms, 1) AS \"95% ms\""
 
