@@ -5,14 +5,14 @@
 use strict;
 use warnings;
 
-use File::Basename qw(dirname);
+use File::Basename qw(basename dirname);
 use Gateway qw(literal);
 use JSON::PP qw(decode_json);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
 
 my @VARYING = qw(audit_id elapsed_ms head);
-my @pages = ('README.md', glob 'docs/*.md');
+my @pages = glob '*.md docs/*.md';
 my $node = Gateway->start_empty('docs');
 
 $node->sql('\i test/sample/load.sql');
@@ -131,5 +131,8 @@ for my $page (@pages)
 
 	is_deeply(\@broken, [], "$page: its links lead somewhere");
 }
+
+my $index = slurp_file('docs/README.md');
+is_deeply([ grep { $index !~ /\(\Q$_\E[)#]/ } map { basename($_) } glob 'docs/[a-z]*.md' ], [], 'the index lists every page');
 
 done_testing();

@@ -24,7 +24,7 @@ for my $version (@releases)
 	{
 		is(compare("build/$script", "$frozen/$script"),
 			0, "src/schema is as it was frozen for $version")
-		  or diag 'See "Making a release" in docs/operations.md.';
+		  or diag 'See "Making a release" in CONTRIBUTING.md.';
 	}
 
 	my $node = Gateway->start_empty("from_$version")->load_erp($version);
