@@ -46,6 +46,7 @@ typedef struct AuditEntry
 	int64 bytes;
 	int64 elapsed_us;
 	List *tables; /* String */
+	Jsonb *rows_read;
 	bool alert;
 
 	/* What a result that was given out said of itself; lists of String. */

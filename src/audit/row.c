@@ -56,6 +56,7 @@ static const Oid column_types[AUDIT_COLUMNS] = {
 	[AUDIT_CLIENT_NAME] = TEXTOID,
 	[AUDIT_OAUTH_CLIENT] = TEXTOID,
 	[AUDIT_CLIENT_ADDRESS] = TEXTOID,
+	[AUDIT_ROWS_READ] = JSONBOID,
 };
 
 /*
@@ -179,6 +180,8 @@ aig_entry_to_row(const AuditEntry *entry)
 	set_text(row, AUDIT_CLIENT_NAME, entry->client_name);
 	set_text(row, AUDIT_OAUTH_CLIENT, entry->oauth_client);
 	set_text(row, AUDIT_CLIENT_ADDRESS, entry->client_address);
+	if (entry->rows_read != NULL)
+		aig_set_column(row, AUDIT_ROWS_READ, JsonbPGetDatum(entry->rows_read));
 	return row;
 }
 

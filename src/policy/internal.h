@@ -81,6 +81,7 @@ struct Policy
 
 	List *table_overrides; /* rows of ai_gateway.table_override */
 	List *mask_overrides;  /* rows of ai_gateway.mask_override */
+	List *recorded_tables; /* rows of ai_gateway.recorded_table */
 	HTAB *meanings;		   /* relation OID -> meaning.c's Meaning */
 	HTAB *tables;		   /* relation OID and user -> Table */
 	int personal_tables;

@@ -279,6 +279,8 @@ build_policy(Grants *grants, const Wanted *wanted)
 		aig_read_rows(policy->evidence, (Search){own, "table_override"});
 	policy->mask_overrides =
 		aig_read_rows(policy->evidence, (Search){own, "mask_override"});
+	policy->recorded_tables =
+		aig_read_rows(policy->evidence, (Search){own, "recorded_table"});
 
 	/* Only a finished policy outlives the call. */
 	MemoryContextSetParent(context, grants->context);
@@ -376,4 +378,16 @@ aig_policy_of_role(Grants *grants, int32 role_id)
 	return current_policy(
 		grants,
 		&(Wanted){.user_id = NO_ID, .role_id = role_id, .language = ""});
+}
+
+/* Does the audit record which of this table's rows a call reads? */
+bool
+aig_policy_records_reads(const Policy *policy, const char *table)
+{
+	ListCell *cell;
+
+	foreach(cell, policy->recorded_tables)
+		if (pg_strcasecmp(aig_row_text(lfirst(cell), "table_name"), table) == 0)
+			return true;
+	return false;
 }

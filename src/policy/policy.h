@@ -139,6 +139,7 @@ extern int32 aig_policy_client(const Policy *policy);
 extern Datum aig_policy_orgs(const Policy *policy);
 extern const char *aig_policy_language(const Policy *policy);
 extern int aig_policy_max_rows(const Policy *policy);
+extern bool aig_policy_records_reads(const Policy *policy, const char *table);
 
 /* user.c */
 extern const Standing *aig_standing(Oid erp, int32 user_id);

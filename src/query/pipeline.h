@@ -173,6 +173,12 @@ extern void aig_trace_masks(Pipeline *pipeline, Query *query);
 /* rule_errors.c */
 extern Expr *aig_silence_rules(Expr *rules);
 
+/* rows_read.c */
+extern void aig_add_row_note(Policy *policy, Wrapper *wrapper);
+extern List *aig_take_row_notes(List **conditions);
+extern List *aig_row_tries(List *notes);
+extern void aig_begin_recording(Pipeline *pipeline);
+
 /* mark.c */
 extern void aig_mark_policy(Wrapper *wrapper);
 extern bool aig_is_mark(Node *clause);

@@ -100,6 +100,7 @@ run_stages(Pipeline *pipeline, StringInfo out)
 		trace->secured_sql,
 		makeString(aig_restore_constants(pipeline, pipeline->secured.sql,
 										 pipeline->secured.constant_offsets)));
+	aig_begin_recording(pipeline);
 	if (!request->only_plan)
 		aig_run_and_encode(pipeline, constants, request, out);
 	trace->unfinished = NULL;
@@ -115,6 +116,7 @@ aig_run_query(Policy *policy, const QueryRequest *request, QueryTrace *trace,
 									 &pipeline};
 	Pipeline *outer = aig_running_pipeline();
 
+	trace->context = CurrentMemoryContext;
 	PG_TRY();
 	{
 		aig_set_running_pipeline(&pipeline);

@@ -45,6 +45,8 @@ typedef struct QueryTrace
 	List *secured_sql; /* String */
 	List *tables;	   /* String: the relations read, those inside views too */
 	int64 row_count;
+	List *key_sets;	/* of the rows read; see secure/rows_read.c */
+	MemoryContext context; /* holds them */
 
 	/* What the results said of themselves.  The lists hold String nodes. */
 	bool truncated;
@@ -68,6 +70,9 @@ extern void aig_run_query(Policy *policy, const QueryRequest *request,
 typedef char *(*Adviser)(const char *function, const char *name,
 						 const char *sources);
 extern void aig_set_adviser(Adviser function);
+
+/* secure/rows_read.c */
+extern Jsonb *aig_rows_read(const QueryTrace *trace, bool failed);
 
 /* advice/slow.c */
 extern char *aig_why_slow(Query *query);

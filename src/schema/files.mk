@@ -3,7 +3,7 @@
 # What users store is in tables/, and changes from release to release by the
 # hand-written steps in updates/.  All else is code, which an update replaces whole.
 
-TABLES = installation agents rules classes audit sessions people identities clients catalogue figures draft_kinds drafts approvers types
+TABLES = installation agents rules classes recorded_tables audit sessions people identities clients catalogue figures draft_kinds drafts approvers types
 
 CODE = \
 	script/begin_code \
@@ -105,6 +105,8 @@ CODE = \
 	people/oauth \
 	admin/amend_rules \
 	admin/inspect \
+	privacy/readers \
+	privacy/who_saw \
 	admin/checkup \
 	figures/definitions \
 	drafts/kinds \

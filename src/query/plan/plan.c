@@ -134,7 +134,10 @@ aig_plan(Pipeline *pipeline, Query *query, int options)
 	ListCell *cell;
 
 	foreach(cell, pipeline->wrappers)
+	{
 		aig_mark_policy(lfirst(cell));
+		aig_add_row_note(pipeline->policy, lfirst(cell));
+	}
 
 	/*
 	 * No view is left; this expands SEARCH and CYCLE, and adds row security.

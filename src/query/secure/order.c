@@ -62,6 +62,7 @@ static void
 order_scan(PlannedStmt *statement, Scan *scan, List **recheck)
 {
 	RangeTblEntry *rte = rt_fetch(scan->scanrelid, statement->rtable);
+	List *notes = aig_take_row_notes(&scan->plan.qual);
 	List *policy = NIL;
 	ListCell *cell;
 
@@ -73,12 +74,15 @@ order_scan(PlannedStmt *statement, Scan *scan, List **recheck)
 	 * The alias excuses a scan only if it has no mark: when the planner removes
 	 * a self-join, one scan stands for both, under either name.
 	 */
-	if (policy == NIL && strcmp(rte->eref->aliasname, UNFILTERED_ALIAS) == 0)
-		return;
-	if (policy == NIL)
+	if (policy == NIL && strcmp(rte->eref->aliasname, UNFILTERED_ALIAS) != 0)
 		refuse_plan("a table is read without its policy");
 
-	scan->plan.qual = put_policy_first(scan->plan.qual, policy);
+	/* A recorded table's notes come last; see rows_read.c. */
+	policy = list_concat(policy, aig_row_tries(notes));
+	if (policy == NIL)
+		return;
+	scan->plan.qual =
+		list_concat(put_policy_first(scan->plan.qual, policy), notes);
 	foreach(cell, recheck ? *recheck : NIL)
 	{
 		if (!aig_is_harmless_comparison(lfirst(cell)))

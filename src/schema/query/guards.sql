@@ -18,6 +18,19 @@ CREATE FUNCTION leave_rule(entered boolean, result boolean) RETURNS boolean
 LANGUAGE c PARALLEL SAFE
 AS 'MODULE_PATHNAME', 'aig_leave_rule';
 
+-- See query/secure/rows_read.c.
+CREATE FUNCTION note_row_support(internal) RETURNS internal
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_note_row_support';
+
+CREATE FUNCTION note_row(table_name text, key bigint) RETURNS boolean
+LANGUAGE c STABLE PARALLEL RESTRICTED SUPPORT note_row_support
+AS 'MODULE_PATHNAME', 'aig_note_row';
+
+CREATE FUNCTION try_row(table_name text, key bigint) RETURNS boolean
+LANGUAGE c STABLE PARALLEL RESTRICTED
+AS 'MODULE_PATHNAME', 'aig_try_row';
+
 -- The text of a value of this type, with its dates made plain; an error if one is ambiguous.  See query/parse/dates.c.
 CREATE FUNCTION read_dates_as(written text, type oid) RETURNS text
 LANGUAGE c STABLE STRICT PARALLEL SAFE

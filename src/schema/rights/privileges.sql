@@ -73,3 +73,5 @@ GRANT SELECT, INSERT ON pseudonym_key TO ai_gateway_keeper;
 GRANT SELECT, INSERT, DELETE ON class_override TO ai_gateway_keeper;
 GRANT SELECT ON stock_class TO ai_gateway_keeper;
 GRANT SELECT ON class_override TO ai_gateway_admin;
+GRANT SELECT, INSERT, DELETE ON recorded_table TO ai_gateway_keeper;
+GRANT SELECT ON recorded_table TO ai_gateway_admin, ai_gateway_auditor;

@@ -42,7 +42,10 @@ CREATE TABLE AIG_QueryAudit (
 	AIG_SignIn_ID		integer,				-- NULL if the token was dead
 	AIG_ClientName		text,					-- the sign-in's label
 	AIG_OAuthClient		text,
-	AIG_ClientAddress	text					-- as the portal reports it
+	AIG_ClientAddress	text,					-- as the portal reports it
+
+	-- By recorded table, the keys of the rows read; see query/secure/rows_read.c.  It holds no personal text.
+	AIG_RowsRead		jsonb
 );
 CREATE INDEX aig_queryaudit_by_person ON AIG_QueryAudit (CreatedBy, AIG_QueryAudit_ID) WHERE AIG_ClientName IS NOT NULL;
 SELECT pg_extension_config_dump('aig_queryaudit', '');

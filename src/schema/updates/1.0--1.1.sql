@@ -218,3 +218,12 @@ CREATE TABLE class_override (
 	PRIMARY KEY (table_name, column_name)
 );
 SELECT pg_extension_config_dump('class_override', '');
+
+-- The tables of which the audit records the rows that each call read; see query/secure/rows_read.c.
+
+CREATE TABLE recorded_table (
+	table_name	text PRIMARY KEY CHECK (table_name = lower(table_name))
+);
+SELECT pg_extension_config_dump('recorded_table', '');
+
+ALTER TABLE AIG_QueryAudit ADD AIG_RowsRead jsonb;
