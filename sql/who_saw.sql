@@ -96,7 +96,7 @@ SELECT readers(1002);
 INSERT INTO C_BPartner (C_BPartner_ID, AD_Client_ID, Value, Name, C_BP_Group_ID)
 SELECT 100000 + 2 * n, 10, n, n, 1 FROM generate_series(1, 10001) n;
 SELECT right(read_by('trainee', 'SELECT count(*) FROM C_BPartner WHERE C_BPartner_ID > 100002'), 45);
-SELECT read_by('field', 'SELECT count(*) FROM C_BPartner WHERE C_BPartner_ID > 100000');
+SELECT read_by('manager', 'SELECT count(*) FROM C_BPartner WHERE C_BPartner_ID > 100000');
 SELECT readers(100004);
 SELECT readers(100005);
 

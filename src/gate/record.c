@@ -109,7 +109,7 @@ aig_note_outcome(Call *call, const ErrorData *error)
 
 	entry->secured_sql = aig_join_strings(call->trace.secured_sql, ";\n");
 	entry->tables = call->trace.tables;
-	entry->rows_read = aig_rows_read(&call->trace, error != NULL);
+	entry->rows_read = aig_rows_read(&call->trace);
 	entry->row_count = given.row_count;
 	entry->truncated = given.truncated;
 	entry->partial = given.partial;

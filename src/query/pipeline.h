@@ -178,6 +178,7 @@ extern void aig_add_row_note(Policy *policy, Wrapper *wrapper);
 extern List *aig_take_row_notes(List **conditions);
 extern List *aig_row_tries(List *notes);
 extern void aig_begin_recording(Pipeline *pipeline);
+extern void aig_end_recording(Pipeline *pipeline);
 
 /* mark.c */
 extern void aig_mark_policy(Wrapper *wrapper);

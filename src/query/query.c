@@ -103,6 +103,7 @@ run_stages(Pipeline *pipeline, StringInfo out)
 	aig_begin_recording(pipeline);
 	if (!request->only_plan)
 		aig_run_and_encode(pipeline, constants, request, out);
+	aig_end_recording(pipeline);
 	trace->unfinished = NULL;
 }
 

@@ -72,7 +72,7 @@ typedef char *(*Adviser)(const char *function, const char *name,
 extern void aig_set_adviser(Adviser function);
 
 /* secure/rows_read.c */
-extern Jsonb *aig_rows_read(const QueryTrace *trace, bool failed);
+extern Jsonb *aig_rows_read(const QueryTrace *trace);
 
 /* advice/slow.c */
 extern char *aig_why_slow(Query *query);

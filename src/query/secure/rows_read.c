@@ -12,7 +12,7 @@
  * what the caller was shown.
  *
  * A condition that fails can quote its row, which never gets as far as
- * note_row().  So try_row(<key>) goes right after the policy, and if the call
+ * note_row().  So try_row(<key>) goes right after the policy, and if the query
  * fails, the last row that each scan tried counts as read.
  *
  * The keys are in this process's memory, so such a scan is never parallel.
@@ -46,7 +46,7 @@ typedef struct KeySet
 	HTAB *keys;			   /* int64; at most one more than MAX_KEYS */
 	int64 least;
 	int64 greatest;
-	List *tries; /* Site */
+	List *tries; /* Site, of a query that has not finished */
 } KeySet;
 
 /* One place in a plan where note_row() or try_row() is called. */
@@ -167,17 +167,6 @@ key_set(QueryTrace *trace, const char *table)
 	return set;
 }
 
-/* A set that stays empty tells the auditor that no row was read. */
-void
-aig_begin_recording(Pipeline *pipeline)
-{
-	ListCell *cell;
-
-	foreach(cell, pipeline->secured.relations)
-		if (aig_policy_records_reads(pipeline->policy, strVal(lfirst(cell))))
-			key_set(pipeline->trace, strVal(lfirst(cell)));
-}
-
 static void
 add_key(KeySet *set, int64 key)
 {
@@ -185,6 +174,40 @@ add_key(KeySet *set, int64 key)
 	set->greatest = Max(set->greatest, key);
 	if (hash_get_num_entries(set->keys) <= MAX_KEYS)
 		hash_search(set->keys, &key, HASH_ENTER, NULL);
+}
+
+/* Tries that are left are those of a query that failed. */
+static void
+add_tries(KeySet *set)
+{
+	ListCell *cell;
+
+	foreach(cell, set->tries)
+		add_key(set, ((Site *) lfirst(cell))->last_key);
+	set->tries = NIL;
+}
+
+/* A set that stays empty tells the auditor that no row was read. */
+void
+aig_begin_recording(Pipeline *pipeline)
+{
+	ListCell *cell;
+
+	foreach(cell, pipeline->trace->key_sets)
+		add_tries(lfirst(cell));
+	foreach(cell, pipeline->secured.relations)
+		if (aig_policy_records_reads(pipeline->policy, strVal(lfirst(cell))))
+			key_set(pipeline->trace, strVal(lfirst(cell)));
+}
+
+/* The query has succeeded, so it has quoted no row in an error. */
+void
+aig_end_recording(Pipeline *pipeline)
+{
+	ListCell *cell;
+
+	foreach(cell, pipeline->trace->key_sets)
+		((KeySet *) lfirst(cell))->tries = NIL;
 }
 
 static Site *
@@ -279,11 +302,10 @@ write_keys(StringInfo out, HTAB *set)
  * range takes in keys that were not read.
  */
 Jsonb *
-aig_rows_read(const QueryTrace *trace, bool failed)
+aig_rows_read(const QueryTrace *trace)
 {
 	StringInfoData out;
 	ListCell *cell;
-	ListCell *each;
 
 	if (trace->key_sets == NIL)
 		return NULL;
@@ -293,8 +315,7 @@ aig_rows_read(const QueryTrace *trace, bool failed)
 		KeySet *set = lfirst(cell);
 		int count;
 
-		foreach(each, failed ? set->tries : NIL)
-			add_key(set, ((Site *) lfirst(each))->last_key);
+		add_tries(set);
 		count = (int) hash_get_num_entries(set->keys);
 
 		appendStringInfoChar(&out, out.len > 0 ? ',' : '{');
