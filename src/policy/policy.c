@@ -387,7 +387,8 @@ aig_policy_records_reads(const Policy *policy, const char *table)
 	ListCell *cell;
 
 	foreach(cell, policy->recorded_tables)
-		if (pg_strcasecmp(aig_row_text(lfirst(cell), "table_name"), table) == 0)
+		if (pg_strcasecmp(aig_row_text(lfirst(cell), "table_name"), table) ==
+			0)
 			return true;
 	return false;
 }

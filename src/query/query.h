@@ -45,7 +45,7 @@ typedef struct QueryTrace
 	List *secured_sql; /* String */
 	List *tables;	   /* String: the relations read, those inside views too */
 	int64 row_count;
-	List *key_sets;	/* of the rows read; see secure/rows_read.c */
+	List *key_sets;		   /* of the rows read; see secure/rows_read.c */
 	MemoryContext context; /* holds them */
 
 	/* What the results said of themselves.  The lists hold String nodes. */

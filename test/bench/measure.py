@@ -20,6 +20,7 @@ import drafts
 import figures as books
 import finding
 import mcp_servers
+import recording
 import tokens
 from harness import HERE, Database, Figure, side_by_side
 from queries import (
@@ -261,6 +262,17 @@ def measure_tokens(db: Database, rounds: int) -> None:
         row(len(signatures), *cells, *map(ms, cold))
 
 
+def measure_recording(db: Database, rounds: int) -> None:
+    recording.copy_partners(db)
+    table("Query", "Not recorded", "Recorded", "Ratio", "Bytes in the audit")
+    for name, (calls, sql) in recording.QUERIES.items():
+        results = [recording.take_turns(db, calls, sql) for _ in range(rounds)]
+        ratio = median(recorded / plain for plain, recorded in results)
+        times = map(ms, map(median, zip(*results)))
+        row(name, *times, f"{ratio:.2f}", recording.last_record_bytes(db))
+    db.run(f"SELECT ai_gateway.stop_recording_reads('{recording.RECORDED}')")
+
+
 def measure_chain(db: Database, rounds: int) -> None:
     """As many audit rows as there are orders, each left by a real call."""
     call = through_gateway("SELECT DocumentNo FROM C_Order WHERE C_Order_ID = 10002")
@@ -498,6 +510,7 @@ PARTS = {
     "data": measure_data,
     "rules": measure_rules,
     "tokens": measure_tokens,
+    "recording": measure_recording,
     "chain": measure_chain,
     "tools": measure_tools,
     "agents": measure_agents,

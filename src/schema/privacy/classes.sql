@@ -28,7 +28,8 @@ CREATE FUNCTION possible_classes(column_name text, type oid, typmod integer, ref
 LANGUAGE sql STABLE
 RETURN CASE WHEN column_name ~ '_(id|uu|acct)$' OR reference_id IN (13, 17, 18, 19, 20, 28, 30) THEN '{}'::text[]
 			ELSE CASE (SELECT typcategory FROM pg_type WHERE oid = type)
-				WHEN 'S' THEN CASE WHEN typmod = 1 + 4 THEN '{}'::text[] ELSE '{name,contact,address,birth,bank,pay}' END
+				WHEN 'S' THEN CASE typmod WHEN 1 + 4 THEN '{}'::text[]	-- one character
+								   ELSE '{name,contact,address,birth,bank,pay}' END
 				WHEN 'N' THEN '{birth,pay}'
 				WHEN 'D' THEN '{birth}'
 				ELSE '{}' END END;

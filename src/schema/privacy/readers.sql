@@ -25,7 +25,7 @@ RETURNS TABLE (agent text, role_id integer, class text, table_name text, column_
 LANGUAGE plpgsql AS $$
 #variable_conflict use_column
 DECLARE
-	only_id		integer := CASE WHEN agent_name IS NOT NULL THEN (find_agent(agent_name, locking => false)).agent_id END;
+	only_id		integer := (SELECT (find_agent(agent_name, locking => false)).agent_id WHERE agent_name IS NOT NULL);
 	inventory	jsonb;
 	a			ai_gateway.agent;
 	its_role	integer;

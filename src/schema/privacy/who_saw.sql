@@ -1,7 +1,7 @@
 -- Who saw a record.
 --
 -- The audit always has the tables that a call read.  For a table in recorded_table it has the keys of the rows too
--- (query/secure/rows_read.c).  A call is left out of the answer only if the audit shows that it did not read the record.
+-- (query/secure/rows_read.c).  A call is left out only if the audit shows that it did not read the record.
 
 -- The name of a table whose rows have a number for a key, called as the ERP calls its keys.
 CREATE FUNCTION find_keyed_table(table_name text) RETURNS text
@@ -11,7 +11,7 @@ DECLARE
 BEGIN
 	PERFORM FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
 	  WHERE c.oid = format('%I.%I', erp_schema(), relation)::regclass AND c.relkind <> 'v'
-		AND a.attname = relation || '_id' AND a.atttypid IN ('numeric'::regtype, 'integer'::regtype, 'bigint'::regtype);
+		AND a.attname = relation || '_id' AND a.atttypid = ANY ('{numeric,integer,bigint}'::regtype[]);
 	IF NOT FOUND THEN
 		PERFORM fail('wrong_object_type', format('"%s" is not a table with a numeric key "%s_id"', table_name, relation),
 			'Name a table such as C_BPartner. For a view, name the tables that it reads.');
