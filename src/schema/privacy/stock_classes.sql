@@ -19,6 +19,7 @@ SELECT rank, table_name, column_name, class
 	(2, 'none', '*', '*password* *pwd *pw *emailverify *emailfooter *emailheader *emailsubject *emailmessage'),
 	(3, 'none', '*', '*addressid *addressvalidation* validateaddress dbaddress hostaddress proxyaddress webaddress'),
 	(4, 'none', '*', '*acity *icity *ocity *automobile* *microphone* *headphone* *sewage'),
+	(5, 'none', 'w_store', 'name'),
 
 	(10, 'contact', '*', '*email* *e_mail* *phone* *telefon* *mobile* *fax *faxno *faxnumber tel *_tel *whatsapp*'),
 	(11, 'contact', '*', 'creatorcontact recipientto recipientcc recipientbcc remote_addr remote_host *ip_address'),
