@@ -175,7 +175,7 @@ SELECT count(guess('North Rep', '203.0.113.1', 'secret-guess-' || n)) FROM gener
 SELECT AD_Client_ID, AIG_Params, count(*) FROM AIG_QueryAudit
  WHERE AIG_Tool = 'sign_in_failed' AND AIG_Params ->> 'address' = '203.0.113.1' GROUP BY 1, 2 ORDER BY 1, 2;
 SELECT count(*) FROM AIG_QueryAudit a WHERE AIG_Tool LIKE '%sign\_in%' AND a::text LIKE '%secret%';
--- Past their own limit, strangers leave none, and users still do.
+-- Past their own limit, strangers are only counted, and users still leave a row.
 SELECT count(ai_gateway_internal.use_allowance('audit of strangers', 200, now() + interval '1 hour'))
   FROM generate_series(1, 200);
 SELECT guess('Nobody', '203.0.113.2'), guess('North Rep', '203.0.113.2');

@@ -26,6 +26,7 @@ CODE = \
 	rights/erp_privileges \
 	rights/erp_reads \
 	rights/erp_writes \
+	audit/changes \
 	audit/trail \
 	audit/reports \
 	audit/feed \

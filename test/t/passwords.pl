@@ -45,15 +45,15 @@ ok(
 	'twelve guess at once, and roll back'
 );
 $node->await(
-	q{SELECT count(*) >= 6 FROM ai_gateway.audit_administration WHERE act = 'sign_in_failed'}
+	q{SELECT sum(times) >= 12 FROM ai_gateway.audit_administration WHERE act = 'sign_in_failed'}
 );
 is(
 	$node->sql(
-		q{SELECT details ->> 'cause', count(*) FROM ai_gateway.audit_administration
+		q{SELECT details ->> 'cause', sum(times) FROM ai_gateway.audit_administration
 		   WHERE act = 'sign_in_failed' GROUP BY 1 ORDER BY 1}
 	),
-	"throttled|1\nwrong_password|5",
-	'five of them are tried, and audited all the same'
+	"flood|6\nthrottled|1\nwrong_password|5",
+	'five of them are tried, and all are audited or counted'
 );
 like(
 	$node->call('portal',

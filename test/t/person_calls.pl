@@ -155,15 +155,15 @@ $primary->sql(
 		q{UPDATE token SET expires = now() WHERE token_hash = encode(sha256('}
 	  . $miami
 	  . q{'), 'hex')});
-$primary->as('portal', answer($miami, 'SELECT 74'));
+$primary->as('portal', sprintf($flood, asking($miami, 'SELECT 74')));
 await_journal($primary);
 is(
 	$primary->sql(
 		q{SELECT sql, person_id, sum(calls), count(*) < 70 FROM audit_calls
 		   WHERE sql IN ('SELECT 71', 'SELECT 73', 'SELECT 74') GROUP BY 1, 2 ORDER BY 1}
 	),
-	"SELECT 71||200|t\nSELECT 73|102|1|t\nSELECT 74|106|1|t",
-	'a flood of bad tokens is counted, and hides nobody\'s row'
+	"SELECT 71||200|t\nSELECT 73|102|1|t\nSELECT 74|106|200|t",
+	'a flood of bad or expired tokens is counted, and hides nobody\'s row'
 );
 
 $primary->sql(

@@ -22,11 +22,14 @@
 
 #include "audit/internal.h"
 
+/* The rest of a name must have no dot; see aig_set_aside(). */
 #define TALLY_PREFIX "tally-"
 
 /* A tally keeps the worker connected, so it is closed soon after the flood. */
 #define IDLE_SECONDS 1
 #define MAX_AGE_MS 60000
+
+PG_FUNCTION_INFO_V1(aig_tally_act);
 
 /* NULL if there is no tally yet. */
 static AuditRow *
@@ -49,7 +52,7 @@ tally_name(const AuditEntry *entry, Account account)
 {
 	if (!IsPersons(account))
 		return psprintf(TALLY_PREFIX "%u", account.login);
-	return psprintf(TALLY_PREFIX "%d.%d.%s", account.person_id,
+	return psprintf(TALLY_PREFIX "%d_%d_%s", account.person_id,
 					entry->sign_in_id, entry->error_code);
 }
 
@@ -57,10 +60,10 @@ tally_name(const AuditEntry *entry, Account account)
  * Counts a refusal.  The row describes the first one of the tally, and "entry"
  * is given that row's UUID.
  */
-void
-aig_audit_tally(AuditEntry *entry, Account account)
+static void
+count_in(const char *name, AuditEntry *entry)
 {
-	char *path = aig_journal_path(MyDatabaseId, tally_name(entry, account));
+	char *path = aig_journal_path(MyDatabaseId, name);
 	JournalRecord record = {InvalidFullTransactionId};
 	AuditRow *row;
 	bool is_new;
@@ -98,6 +101,29 @@ aig_audit_tally(AuditEntry *entry, Account account)
 		aig_journal_failed();
 	if (is_new)
 		aig_wake_launcher();
+}
+
+void
+aig_audit_tally(AuditEntry *entry, Account account)
+{
+	count_in(tally_name(entry, account), entry);
+}
+
+/* tally_act(act text, details jsonb, refusal text) */
+Datum
+aig_tally_act(PG_FUNCTION_ARGS)
+{
+	Oid login = GetSessionUserId();
+	AuditEntry entry = aig_new_entry(GetUserNameFromId(login, false),
+									 text_to_cstring(PG_GETARG_TEXT_PP(0)));
+
+	entry.params = PG_GETARG_JSONB_P(1);
+	entry.status = "PermissionDenied";
+	entry.error_code =
+		pstrdup(unpack_sql_state(ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION));
+	entry.error_message = text_to_cstring(PG_GETARG_TEXT_PP(2));
+	count_in(psprintf(TALLY_PREFIX "%u_%s", login, entry.tool), &entry);
+	PG_RETURN_VOID();
 }
 
 bool

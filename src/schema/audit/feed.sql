@@ -55,7 +55,7 @@ LANGUAGE sql STABLE
 RETURN (SELECT row_to_json(line) FROM (SELECT
 	cursor_at("position", link) AS cursor, "position", a.AIG_QueryAudit_UU AS audit_id,
 	to_char(a.Created AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') AS created,
-	CASE WHEN a.AIG_Tool LIKE 'ai\_%' OR a.AIG_Tool = 'run_as' THEN 'call' ELSE 'act' END AS kind,
+	CASE WHEN is_call THEN 'call' ELSE 'act' END AS kind,
 	a.AIG_Tool AS tool, a.AIG_Agent AS agent, a.AIG_Provider_ID AS agent_id, a.AD_Client_ID AS ad_client_id,
 	a.AD_User_ID AS ad_user_id, a.AD_Role_ID AS ad_role_id,
 	CASE WHEN a.CreatedBy <> a.AD_User_ID OR a.AIG_ClientName IS NOT NULL THEN a.CreatedBy END AS person_id,
@@ -65,8 +65,11 @@ RETURN (SELECT row_to_json(line) FROM (SELECT
 	a.AIG_RolledBack AS rolled_back, a.AIG_Calls AS calls, a.AIG_RowCount AS rows, a.AIG_Bytes AS bytes,
 	a.AIG_ExecutionTimeMs AS ms, string_to_array(a.AIG_TablesAccessed, ', ') AS tables, a.AIG_Truncated AS truncated,
 	string_to_array(a.AIG_Partial, ', ') AS partial, string_to_array(a.AIG_Redacted, ', ') AS redacted,
-	string_to_array(a.AIG_Warnings, ', ') AS warnings, a.AIG_QueryPurpose AS purpose, a.AIG_QuerySQL AS sql,
-	a.AIG_Params AS params, a.AIG_SecuredSQL AS secured_sql) line);
+	string_to_array(a.AIG_Warnings, ', ') AS warnings, a.AIG_RowsRead AS rows_read,
+	a.AIG_QueryPurpose AS purpose, a.AIG_QuerySQL AS sql,
+	CASE WHEN is_call THEN a.AIG_Params ELSE a.AIG_Params - 'changes' END AS params,
+	CASE WHEN NOT is_call THEN a.AIG_Params -> 'changes' END AS changes, a.AIG_SecuredSQL AS secured_sql
+	FROM (SELECT a.AIG_Tool LIKE 'ai\_%' OR a.AIG_Tool = 'run_as') kind(is_call)) line);
 
 -- The worker commits its links without waiting, so a crash or a failover could take back one that can be seen.  This
 -- gives our own transaction something to commit: it then waits until all before it is on disk, and on the synchronous

@@ -90,8 +90,9 @@ SELECT AIG_QueryAudit_UU AS audit_id, Created AS created, AD_Client_ID AS ad_cli
  WHERE AIG_Tool LIKE 'ai\_%' OR AIG_Tool = 'run_as';
 
 CREATE OR REPLACE VIEW ai_gateway.audit_administration WITH (security_invoker) AS
-SELECT AIG_QueryAudit_UU AS audit_id, Created AS created, AIG_Agent AS login, AIG_Tool AS act, AIG_Params AS details,
-	   AIG_RolledBack AS rolled_back
+SELECT AIG_QueryAudit_UU AS audit_id, Created AS created, AIG_Agent AS login, AIG_Tool AS act,
+	   AIG_Params - 'changes' AS details, AIG_RolledBack AS rolled_back, AIG_Params -> 'changes' AS changes,
+	   AIG_Calls AS times
   FROM AIG_QueryAudit
  WHERE AIG_Tool NOT LIKE 'ai\_%' AND AIG_Tool <> 'run_as';
 

@@ -3,14 +3,35 @@
 -- audit/audit.h has the model: each call has a row, each row gets a link in a hash chain, and the journal keeps what a
 -- rollback would lose.  A link is known by its position, and the chain's last link is its "head".
 
+CREATE FUNCTION append_act(
+	act text, details jsonb, agent_id integer, tenant integer, person integer, sign_in_id integer, refusal text
+) RETURNS void
+LANGUAGE c
+AS 'MODULE_PATHNAME', 'aig_record';
+
 -- Record one of an administrator's acts, or of a portal's for a person.  With "refusal", it was refused for that reason
--- because of its token.
+-- because of its credentials.
+--
+-- An act may end sign-ins on its way, and their rows leave its changes to it.
 CREATE FUNCTION write_audit(
 	act text, details jsonb, agent_id integer DEFAULT NULL, tenant integer DEFAULT NULL, person integer DEFAULT NULL,
 	sign_in_id integer DEFAULT NULL, refusal text DEFAULT NULL
 ) RETURNS void
-LANGUAGE c
-AS 'MODULE_PATHNAME', 'aig_record';
+LANGUAGE plpgsql AS $$
+DECLARE
+	changes jsonb := CASE WHEN sign_in_id IS NULL AND refusal IS NULL THEN take_changes() END;
+BEGIN
+	IF changes IS NOT NULL THEN
+		details := details || jsonb_build_object('changes', changes);
+	END IF;
+	PERFORM append_act(act, details, agent_id, tenant, person, sign_in_id, refusal);
+END
+$$;
+
+-- Count a refused act in one row with the login's others of its name; see audit/journal/tally.c.
+CREATE FUNCTION tally_act(act text, details jsonb, refusal text) RETURNS void
+LANGUAGE c STRICT
+AS 'MODULE_PATHNAME', 'aig_tally_act';
 
 -- The journal's files that the worker has yet to finish with, and the time of the oldest.
 CREATE FUNCTION journal_status(OUT waiting_files integer, OUT oldest timestamptz)

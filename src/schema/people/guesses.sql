@@ -63,6 +63,20 @@ BEGIN
 END
 $$;
 
+-- Failures of one "class" get 200 rows in a quarter of an hour, so that they cannot crowd out those of another.  The
+-- rest, and those of no class, are only counted.
+CREATE FUNCTION record_failed_sign_in(class text, refusal text, user_id integer, details jsonb) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+	IF use_allowance('audit of ' || class, 200) = 0 THEN
+		PERFORM write_audit('sign_in_failed', jsonb_strip_nulls(jsonb_build_object('ad_user_id', user_id) || details),
+			tenant => (SELECT ad_client_id::integer FROM ad_user WHERE ad_user_id = user_id), refusal => refusal);
+	ELSE
+		PERFORM tally_act('sign_in_failed', '{"cause": "flood"}', 'too many sign-ins have failed to list each');
+	END IF;
+END
+$$;
+
 CREATE FUNCTION forget_failed_sign_ins() RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN

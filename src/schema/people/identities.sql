@@ -109,10 +109,9 @@ CREATE FUNCTION record_failed_sign_on(reason text, address text, user_id integer
 									  account jsonb DEFAULT '{}') RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-	IF use_allowance(CASE account WHEN '{}' THEN 'audit of sign-ons' ELSE 'audit of accounts' END, 200) = 0 THEN
-		PERFORM record_about_user('sign_in_failed', user_id, account || jsonb_build_object(
+	PERFORM record_failed_sign_in(CASE account WHEN '{}' THEN 'sign-ons' ELSE 'accounts' END,
+		'company sign-on failed', user_id, account || jsonb_build_object(
 			'cause', 'company_sign_on', 'reason', left(reason, 500), 'address', left(address, 100)));
-	END IF;
 END
 $$;
 

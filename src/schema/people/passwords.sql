@@ -43,15 +43,14 @@ END;
 CREATE FUNCTION refuse_sign_in(refusal jsonb, guesser text, user_id integer DEFAULT NULL, noted_cause text DEFAULT NULL)
 RETURNS json
 LANGUAGE plpgsql AS $$
+DECLARE
+	class text;
 BEGIN
 	IF refusal ->> 'cause' <> 'throttled' OR use_allowance('audit throttled ' || guesser, 1) = 0 THEN
-		IF use_allowance(CASE WHEN user_id IS NULL THEN 'audit of strangers' ELSE 'audit of users' END, 200) = 0 THEN
-			PERFORM write_audit('sign_in_failed',
-				jsonb_strip_nulls(jsonb_build_object(
-					'cause', coalesce(noted_cause, refusal ->> 'cause'), 'address', guesser, 'ad_user_id', user_id)),
-				tenant => (SELECT ad_client_id::integer FROM ad_user WHERE ad_user_id = user_id));
-		END IF;
+		class := CASE WHEN user_id IS NULL THEN 'strangers' ELSE 'users' END;
 	END IF;
+	PERFORM record_failed_sign_in(class, refusal ->> 'message', user_id,
+		jsonb_build_object('cause', coalesce(noted_cause, refusal ->> 'cause'), 'address', guesser));
 	RETURN json_build_object('error', refusal);
 END
 $$;
