@@ -104,6 +104,8 @@ CODE = \
 	people/invitations \
 	people/clients \
 	people/oauth \
+	audit/passes \
+	audit/console \
 	admin/amend_rules \
 	admin/inspect \
 	privacy/readers \

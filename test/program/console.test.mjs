@@ -1,6 +1,7 @@
 // The console: as a person sees it in Chromium, and its guards as plain HTTP.
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
+import { describeAuditPages } from './audit_console.mjs';
 import { launchBrowser, openPage, press, signInWithPassword } from './browser.mjs';
 import { sql } from './harness.mjs';
 import { query, send, succeeded } from './http_client.mjs';
@@ -143,6 +144,8 @@ describe('in a browser', () => {
     assert.deepEqual([code.servers.erp.url, cursor.mcpServers.erp.url], [url, url]);
     assert.deepEqual(stdio.mcpServers.erp.args, ['mcp', '--url', url]);
   });
+
+  describeAuditPages(() => ({ server, browser }));
 });
 
 test('only a living console token opens a page', async () => {

@@ -17,6 +17,8 @@
  *	person.c	what people see of themselves
  *	drafts.c	reading drafts, and deciding on them
  *	answer.c	the page of an answer, and its file
+ *	auditor.c	signing an auditor in and out
+ *	audit.c		the audit, for auditors
  *	digits.c	JSON whose numbers keep every digit
  */
 #ifndef AIG_CONSOLE_H
@@ -27,13 +29,16 @@
 
 #define SIGN_IN_PATH "/sign-in"
 #define TOKEN_COOKIE "sign_in"
+#define AUDIT_PATH "/audit"
+#define AUDITOR_SIGN_IN_PATH AUDIT_PATH "/sign-in"
 #define FORM_KEY "form_key" /* names a cookie, and a field of each form */
 
 typedef enum Access
 {
 	MACHINE,  /* for programs: no cookie is read, and a refusal is JSON */
 	ANYONE,	  /* the database is not asked who it is */
-	SIGNED_IN /* anyone else is sent to sign in, and then back */
+	SIGNED_IN, /* anyone else is sent to sign in, and then back */
+	AUDITOR /* likewise, with a sign-in of its own */
 } Access;
 
 typedef struct Visit
@@ -46,6 +51,9 @@ typedef struct Visit
 	/* Only on a SIGNED_IN page, or after require_sign_in(). */
 	const char *token; /* the console token */
 	cJSON *home;	   /* what portal_home() says of it */
+
+	/* On an AUDITOR page, what portal_auditor() says of "token", a pass's. */
+	cJSON *auditor;
 
 	/* A handler may set these before render_page(); they are not freed. */
 	const char *form_action; /* another origin that its form may lead to */
@@ -82,6 +90,7 @@ typedef struct StaticFile
 /* pages.c; each table ends with an empty row */
 extern const Page pages[];
 extern const NavigationEntry navigation[];
+extern const NavigationEntry audit_navigation[];
 extern const StaticFile static_files[];
 
 /* visit.c */
@@ -137,6 +146,20 @@ extern cJSON *json_parse_exactly(const char *text);
 /* answer.c */
 extern Reply show_answer(Visit *visit);
 extern Reply download_answer(Visit *visit);
+
+/* auditor.c */
+extern Reply require_auditor(Visit *visit);
+extern Reply show_auditor_sign_in(Visit *visit);
+extern Reply sign_auditor_in(Visit *visit);
+extern Reply sign_auditor_out(Visit *visit);
+
+/* audit.c */
+extern Reply show_audit(Visit *visit);
+extern Reply show_audit_by_person(Visit *visit);
+extern Reply show_audit_by_table(Visit *visit);
+extern Reply show_newest_calls(Visit *visit);
+extern Reply show_slowest_calls(Visit *visit);
+extern Reply show_audited_call(Visit *visit);
 
 /* sign_in.c */
 extern const char *safe_next(const char *next);

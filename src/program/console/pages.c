@@ -8,6 +8,7 @@
 
 EMBED_TEXT(answer_css, "src/program/console/static/answer.css");
 EMBED_TEXT(answer_js, "src/program/console/static/answer.js");
+EMBED_TEXT(audit_css, "src/program/console/static/audit.css");
 EMBED_TEXT(chart_js, CHART_JS);
 EMBED_TEXT(console_css, "src/program/console/static/console.css");
 EMBED_TEXT(console_js, "src/program/console/static/console.js");
@@ -48,6 +49,17 @@ const Page pages[] = {
 	{"GET", "/answers/{part}", show_answer, SIGNED_IN},
 	{"GET", "/answers/{part}/csv", download_answer, SIGNED_IN},
 
+	{"GET", AUDITOR_SIGN_IN_PATH, show_auditor_sign_in, ANYONE, "Audit"},
+	{"GET", AUDITOR_SIGN_IN_PATH "/{part}", show_auditor_sign_in, ANYONE, "Audit"},
+	{"POST", AUDITOR_SIGN_IN_PATH "/{part}", sign_auditor_in, ANYONE, "Audit"},
+	{"POST", "/audit/sign-out", sign_auditor_out, ANYONE},
+	{"GET", AUDIT_PATH, show_audit, AUDITOR, "Audit"},
+	{"GET", "/audit/calls", show_newest_calls, AUDITOR, "Calls"},
+	{"GET", "/audit/calls/{part}", show_audited_call, AUDITOR, "Call"},
+	{"GET", "/audit/people", show_audit_by_person, AUDITOR, "People"},
+	{"GET", "/audit/tables", show_audit_by_table, AUDITOR, "Tables"},
+	{"GET", "/audit/slowest", show_slowest_calls, AUDITOR, "Slowest calls"},
+
 	{NULL},
 };
 
@@ -60,7 +72,17 @@ const NavigationEntry navigation[] = {
 	{NULL},
 };
 
+const NavigationEntry audit_navigation[] = {
+	{AUDIT_PATH, "Overview"},
+	{"/audit/calls", "Calls"},
+	{"/audit/people", "People"},
+	{"/audit/tables", "Tables"},
+	{"/audit/slowest", "Slowest"},
+	{NULL},
+};
+
 const StaticFile static_files[] = {
+	{"audit.css", "text/css; charset=utf-8", audit_css},
 	{"answer.css", "text/css; charset=utf-8", answer_css},
 	{"answer.js", "text/javascript; charset=utf-8", answer_js},
 	{"chart.js", "text/javascript; charset=utf-8", chart_js},

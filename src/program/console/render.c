@@ -7,6 +7,7 @@
  *	{{csrf}}		the hidden field that every form which posts must hold
  *	{{public_url}}	the address of the console
  *	{{#home}}		what portal_home() says, if the page is SIGNED_IN
+ *	{{#auditor}}	what portal_auditor() says, if it is for an AUDITOR
  *	{{#message}}	what redirect_with() left for it
  *	{{problem}}		the refusal that render_refusal() was given, as a notice
  */
@@ -41,13 +42,15 @@ is_at_or_below(const char *path, const char *top)
 		   (path[strlen(top)] == '\0' || path[strlen(top)] == '/');
 }
 
+/* Of the entries that the path is at or below, the last is the current one. */
 static void
-add_navigation(const Visit *visit, cJSON *data)
+add_navigation(const Visit *visit, const NavigationEntry *entries, cJSON *data)
 {
 	cJSON *list = cJSON_AddArrayToObject(data, "navigation");
+	cJSON *current = NULL;
 
 	cJSON_AddTrueToObject(data, "has_navigation");
-	for (const NavigationEntry *entry = navigation; entry->path; entry++)
+	for (const NavigationEntry *entry = entries; entry->path; entry++)
 	{
 		cJSON *item;
 
@@ -55,11 +58,12 @@ add_navigation(const Visit *visit, cJSON *data)
 			continue;
 		item = one_argument("path", entry->path);
 		cJSON_AddStringToObject(item, "label", entry->label);
-		cJSON_AddBoolToObject(
-			item, "is_here",
-			is_at_or_below(visit->request->path, entry->path));
 		cJSON_AddItemToArray(list, item);
+		if (is_at_or_below(visit->request->path, entry->path))
+			current = item;
 	}
+	if (current != NULL)
+		cJSON_AddTrueToObject(current, "is_here");
 }
 
 /* A message is shown once. */
@@ -105,7 +109,12 @@ render_page(Visit *visit, int status, const char *template, cJSON *data)
 	if (visit->home != NULL)
 		cJSON_AddItemReferenceToObject(data, "home", visit->home);
 	if (visit->home != NULL && !visit->is_dialog)
-		add_navigation(visit, data);
+		add_navigation(visit, navigation, data);
+	if (visit->auditor != NULL)
+	{
+		cJSON_AddItemReferenceToObject(data, "auditor", visit->auditor);
+		add_navigation(visit, audit_navigation, data);
+	}
 	if (!visit->is_dialog)
 		add_message(visit, data);
 	add_markup(data, "page_content", fill_template(template, data));

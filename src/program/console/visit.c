@@ -132,6 +132,8 @@ serve_visit(Visit *visit)
 
 	if (visit->page->access == SIGNED_IN)
 		refusal = require_sign_in(visit);
+	else if (visit->page->access == AUDITOR)
+		refusal = require_auditor(visit);
 	return refusal.status != 0 ? refusal : visit->page->handler(visit);
 }
 
@@ -145,6 +147,7 @@ serve_console(const HttpRequest *request)
 	free(visit.form_key);
 	cJSON_Delete(visit.fields);
 	cJSON_Delete(visit.home);
+	cJSON_Delete(visit.auditor);
 	cJSON_Delete(visit.new_cookies);
 	return reply;
 }

@@ -15,13 +15,17 @@ CREATE OR REPLACE TRIGGER find_auditor BEFORE INSERT ON auditor_confinement
 	FOR EACH ROW EXECUTE FUNCTION find_auditor();
 
 -- The tenants to which the login is confined; NULL if it may read of all.  A confined role is known by its OID or by
--- its name.  We go by session_user, so that SET ROLE lifts nothing.
-CREATE FUNCTION audited_tenants() RETURNS integer[]
+-- its name.
+CREATE FUNCTION tenants_audited_by(login name) RETURNS integer[]
 LANGUAGE sql STABLE
 RETURN (SELECT array_agg(ad_client_id) FROM ai_gateway.auditor_confinement
-		 WHERE (pg_has_role(session_user, role_id, 'MEMBER')
-				OR pg_has_role(session_user, to_regrole(quote_ident(auditor)), 'MEMBER'))
-		   AND NOT pg_has_role(session_user, 'ai_gateway_admin', 'USAGE'));
+		 WHERE (pg_has_role(login, role_id, 'MEMBER') OR pg_has_role(login, to_regrole(quote_ident(auditor)), 'MEMBER'))
+		   AND NOT pg_has_role(login, 'ai_gateway_admin', 'USAGE'));
+
+-- We go by session_user, so that SET ROLE lifts nothing.
+CREATE FUNCTION audited_tenants() RETURNS integer[]
+LANGUAGE sql STABLE
+RETURN tenants_audited_by(session_user);
 CALL declare_act('audited_tenants', also_for => 'ai_gateway_auditor');
 
 DROP POLICY IF EXISTS for_keeper ON AIG_QueryAudit;

@@ -40,3 +40,13 @@ CREATE TABLE token (
 );
 CREATE INDEX ON token (sign_in_id);
 SELECT pg_extension_config_dump('token', '');
+
+-- An auditor's way into the console; audit/passes.sql has the model.
+CREATE TABLE audit_pass (
+	secret_hash		text PRIMARY KEY,	-- of the link's code, and then of the browser's token
+	auditor			text NOT NULL,
+	role_id			oid NOT NULL,
+	is_in_browser	boolean NOT NULL,
+	expires			timestamptz NOT NULL
+);
+SELECT pg_extension_config_dump('audit_pass', '');
