@@ -68,7 +68,7 @@ export function describeAuditPages(context) {
       await page.waitForURL(`/audit/calls/${answered}`);
       const secured = sql(`SELECT aig_securedsql FROM aig_queryaudit WHERE aig_queryaudit_uu = '${answered}'`);
       assert.equal((await page.locator('#secured').textContent()).trim(), secured.trim());
-      assert.equal(await page.locator('h1').textContent(), MARKUP);
+      assert.equal(await page.locator('#purpose').textContent(), MARKUP);
       assert.equal(await page.locator('img[src=x]').count(), 0);
 
       await page.goto(`/audit/calls?agent=${AGENT}`);

@@ -4,12 +4,29 @@
  */
 #include "program/report/report.h"
 
+/*
+ * The views audit_by_* sort every call to find its percentiles.  We print them
+ * to a tenth of a millisecond, so it does to count the calls of each tenth.
+ */
+#define TENTHS(key)                                                           \
+	"(SELECT " key ", status, round(ms, 1) AS ms, count(*) AS entries, sum(calls) AS calls, sum(rows) AS rows," \
+	" max(created) AS last FROM ai_gateway.audit_calls GROUP BY 1, 2, 3) tenths"
+#define WITH_SHARE(key, tenths)                                               \
+	"(SELECT *, sum(entries) OVER (PARTITION BY " key " ORDER BY ms) / sum(entries) OVER (PARTITION BY " key ") AS share" \
+	" FROM " tenths ") shares"
+
+#define OUTCOMES                                                              \
+	"coalesce(sum(calls), 0) AS calls, coalesce(sum(calls) FILTER (WHERE status = 'PermissionDenied'), 0) AS refusals," \
+	" coalesce(sum(calls) FILTER (WHERE status = 'Error'), 0) AS errors"
 #define COUNTS                                                                \
-	"calls, refusals, errors, rows, round(p50_ms, 1) AS \"median ms\", round(p95_ms, 1) AS \"95% ms\""
+	OUTCOMES ", sum(rows) AS rows, min(ms) FILTER (WHERE share >= 0.5) AS \"median ms\"," \
+	" min(ms) FILTER (WHERE share >= 0.95) AS \"95% ms\""
+
+#define ASKED "coalesce(sql, concat_ws(' ', tool, params))"
 
 /* Repeats share a row, so that one agent in a loop does not fill a list. */
 #define REPEATS                                                               \
-	"SELECT agent, coalesce(sql, concat_ws(' ', tool, params)) AS asked, max(created) AS last, sum(calls) AS calls"
+	"SELECT agent, " ASKED " AS asked, max(created) AS last, sum(calls) AS calls"
 #define LAST_CALL "to_char(last, 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
 
 /* Blanks are squeezed first, or they could push a query past the cut. */
@@ -24,13 +41,13 @@ static const char chain_sql[] =
 	" FROM ai_gateway.verify_audit() r, json_extract_path(r, 'first_broken') b";
 
 static const char totals_sql[] =
-	"SELECT coalesce(sum(calls), 0) AS calls, coalesce(sum(calls) FILTER (WHERE status = 'PermissionDenied'), 0) AS refusals,"
-	" coalesce(sum(calls) FILTER (WHERE status = 'Error'), 0) AS errors, coalesce(sum(rows), 0) AS \"rows returned\","
-	" count(DISTINCT agent) AS agents FROM ai_gateway.audit_calls";
+	"SELECT " OUTCOMES ", coalesce(sum(rows), 0) AS \"rows returned\", count(DISTINCT agent) AS agents"
+	" FROM (SELECT agent, status, sum(calls) AS calls, sum(rows) AS rows FROM ai_gateway.audit_calls GROUP BY 1, 2) tallies";
 
 /* Up to the last call, without gaps: 24 to 48 hours, or else up to 60 days. */
 static const char periods_sql[] =
-	"WITH hours AS MATERIALIZED (SELECT * FROM ai_gateway.audit_by_hour),"
+	"WITH hours AS MATERIALIZED (SELECT date_bin('1 hour', created, (SELECT date_trunc('hour', now()))) AS hour, " OUTCOMES
+	" FROM ai_gateway.audit_calls GROUP BY 1),"
 	" span AS (SELECT min(hour) AS first, max(hour) AS last, CASE WHEN max(hour) - min(hour) < interval '48 hours' THEN 'hour' ELSE 'day' END AS unit FROM hours)"
 	" SELECT to_char(start, CASE unit WHEN 'hour' THEN 'Mon DD HH24:MI' ELSE 'Mon DD' END), unit,"
 	" coalesce(sum(calls), 0), coalesce(sum(refusals), 0), coalesce(sum(errors), 0)"
@@ -41,8 +58,8 @@ static const char periods_sql[] =
 
 static Section sections[] = {
 	{"Agents", "SELECT agent, " COUNTS
-			   ", to_char(last_call, 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
-			   " FROM ai_gateway.audit_by_agent ORDER BY calls DESC, 1"},
+			   ", to_char(max(last), 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
+			   " FROM " WITH_SHARE("agent", TENTHS("agent")) " GROUP BY 1 ORDER BY calls DESC, 1"},
 	{"Latest refusals",
 	 "SELECT " LAST_CALL ", agent, calls, left(error, 300) AS reason, " REQUEST
 	 " FROM (" REPEATS
@@ -51,12 +68,16 @@ static Section sections[] = {
 	 .ends_in_note = true},
 	{"Busiest tables",
 	 "SELECT table_name AS table, " COUNTS
-	 " FROM ai_gateway.audit_by_table ORDER BY calls DESC, 1 LIMIT 10"},
+	 " FROM " WITH_SHARE("table_name", TENTHS("tables") ", unnest(tables) table_name") " GROUP BY 1 ORDER BY calls DESC, 1 LIMIT 10"},
+	/* If the 1,000 slowest calls hold ten requests, no other need be grouped. */
 	{"Slowest requests",
-	 "SELECT " LAST_CALL
+	 "WITH slow AS (SELECT agent, asked FROM (SELECT agent, " ASKED " AS asked, ms FROM ai_gateway.audit_calls"
+	 " ORDER BY ms DESC LIMIT 1000) calls GROUP BY 1, 2 ORDER BY max(ms) DESC LIMIT 10)"
+	 " SELECT " LAST_CALL
 	 ", agent, calls, round(most, 1) AS \"slowest ms\", round(mean, 1) AS \"mean ms\", " REQUEST
 	 " FROM (" REPEATS
 	 ", max(ms) AS most, avg(ms) AS mean FROM ai_gateway.audit_calls"
+	 " WHERE (SELECT count(*) < 10 FROM slow) OR (agent, " ASKED ") IN (TABLE slow)"
 	 " GROUP BY agent, asked ORDER BY most DESC LIMIT 10) slowest ORDER BY most DESC",
 	 .ends_in_note = true},
 	{"Check-up", "SELECT * FROM ai_gateway.checkup()", .ends_in_note = true,
@@ -114,17 +135,23 @@ write_text(FILE *file, const Report *report)
 }
 
 static void
-write_summary(PGconn *connection, Report *report, bool is_administrator)
+read_summary(PGconn *connection, Report *report, bool is_administrator)
 {
-	FILE *file;
-
+	/* There are few groups, which the planner cannot know of an expression. */
+	execute(connection, "SET LOCAL enable_sort = off");
+	execute(connection, "SET LOCAL jit = off");
 	report->totals = query_or_die(connection, totals_sql, 0, NULL);
 	report->periods = query_or_die(connection, periods_sql, 0, NULL);
 	for (Section *section = sections; section->title; section++)
 		if (!section->is_for_administrators || is_administrator)
 			section->rows = query_or_die(connection, section->sql, 0, NULL);
+}
 
-	file = open_output(options.html);
+static void
+write_summary(Report *report)
+{
+	FILE *file = open_output(options.html);
+
 	(options.html ? write_html : write_text)(file, report);
 	close_output(file, options.html);
 
@@ -134,27 +161,69 @@ write_summary(PGconn *connection, Report *report, bool is_administrator)
 	PQclear(report->totals);
 }
 
+/*
+ * Verifying takes longer than all the figures, so it runs beside them on a
+ * connection of its own.  Its transaction ends without us, lest a pooler with
+ * one connection keep the figures waiting for it.
+ */
+static PGconn *
+start_verifying(void)
+{
+	PGconn *verifier = connect_to(PRIMARY, NULL, NULL, NULL);
+	char *sql = format("SET LOCAL search_path = pg_catalog, pg_temp; %s", chain_sql);
+
+	PQsendQuery(verifier, sql);
+	free(sql);
+	return verifier;
+}
+
+/* A login that may have only one connection verifies on that, and only now. */
+static PGresult *
+finish_verifying(PGconn *verifier, PGconn *connection)
+{
+	PGresult *chain;
+
+	PQclear(PQgetResult(verifier)); /* of SET */
+	chain = PQgetResult(verifier);
+	PQfinish(verifier);
+	if (PQresultStatus(chain) == PGRES_TUPLES_OK)
+		return chain;
+
+	PQclear(chain);
+	begin_as_person(connection, "BEGIN");
+	chain = query_or_die(connection, chain_sql, 0, NULL);
+	execute(connection, "COMMIT");
+	return chain;
+}
+
 int
 run_report(void)
 {
 	bool is_administrator;
 	PGconn *connection = connect_as_person(
 		"ai_gateway_auditor", "read the audit", &is_administrator);
+	bool has_summary = options.html != NULL || options.csv == NULL;
 	Report report = {.sections = sections};
+	PGconn *verifier;
 	bool is_sound;
 
-	report.chain = query_or_die(connection, chain_sql, 0, NULL);
-	is_sound = is_equal(PQgetvalue(report.chain, 0, CHAIN_IS_SOUND), "true");
+	/* A call that was rolled back has no row until then. */
+	execute(connection, "SELECT ai_gateway.await_journal()");
+	execute(connection, "COMMIT");
+	verifier = start_verifying();
 
 	/* One snapshot, so that the figures agree while agents go on calling. */
-	execute(connection, "COMMIT");
 	begin_as_person(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ");
 	if (options.csv != NULL)
 		write_csv(connection, options.csv);
-	if (options.html != NULL || options.csv == NULL)
-		write_summary(connection, &report, is_administrator);
+	if (has_summary)
+		read_summary(connection, &report, is_administrator);
 	execute(connection, "COMMIT");
 
+	report.chain = finish_verifying(verifier, connection);
+	is_sound = is_equal(PQgetvalue(report.chain, 0, CHAIN_IS_SOUND), "true");
+	if (has_summary)
+		write_summary(&report);
 	if (!is_sound)
 		say("%s", PQgetvalue(report.chain, 0, CHAIN_STATE));
 	PQclear(report.chain);

@@ -242,3 +242,6 @@ BEGIN
 END
 $$;
 CALL declare_portal_act('portal_audit_call');
+
+-- For "ai-gateway report", which reads its figures without waiting for verify_audit().
+CALL declare_act('await_journal', also_for => 'ai_gateway_auditor');
