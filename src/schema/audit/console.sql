@@ -6,6 +6,9 @@
 -- A page reads the table at most once.  An index for each filter would be paid for by every call, and would not help
 -- the figures, which need all rows.
 
+-- The policy on the audit calls it, and would otherwise keep every reader from a parallel scan.
+ALTER FUNCTION ai_gateway.audited_tenants PARALLEL RESTRICTED;
+
 -- NULL lets all through.
 CREATE TYPE audit_filter AS (
 	tenants		integer[],
@@ -74,7 +77,7 @@ CREATE FUNCTION calls_matching(f audit_filter)
 RETURNS TABLE (
 	id bigint, audit_id uuid, created timestamptz, agent text, person_id integer, tool text, status text, error text,
 	calls bigint, rows bigint, ms numeric, tables text, sql text, purpose text)
-LANGUAGE sql STABLE AS $$
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
 	SELECT AIG_QueryAudit_ID, AIG_QueryAudit_UU, Created, AIG_Agent, person_id, AIG_Tool, AIG_QueryStatus,
 		   AIG_ErrorMessage, AIG_Calls, AIG_RowCount, AIG_ExecutionTimeMs, AIG_TablesAccessed, AIG_QuerySQL,
 		   AIG_QueryPurpose
@@ -142,32 +145,36 @@ BEGIN
 END
 $$;
 
--- The figures of the matching calls by "agent", "person" or "table"; those by agent come with totals and a chart.
-CREATE FUNCTION portal_audit_figures(token text, filter jsonb, grouped_by text) RETURNS json
+-- RETURN QUERY can read in parallel, which an assignment cannot.
+CREATE FUNCTION tally_calls(f audit_filter, grouped_by text) RETURNS SETOF audit_tally
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' SET enable_sort = off AS $$
 DECLARE
-	max_entries	CONSTANT integer := 200;
-	f			audit_filter := audit_filter_of(token, filter);
-	tallies		audit_tally[];
+	full_hour timestamptz := date_trunc('hour', now());
 BEGIN
 	CASE grouped_by
 	WHEN 'agent' THEN
-		tallies := ARRAY(
-			SELECT (agent, status, sum(calls), sum(rows), max(created))::audit_tally FROM calls_matching(f)
-			 GROUP BY agent, status, date_bin('1 hour', created, (SELECT date_trunc('hour', now()))));
+		RETURN QUERY SELECT agent, status, sum(calls), sum(rows), max(created) FROM calls_matching(f)
+					  GROUP BY agent, status, date_bin('1 hour', created, full_hour);
 	WHEN 'person' THEN
-		tallies := ARRAY(
-			SELECT (person_id, status, sum(calls), sum(rows), max(created))::audit_tally FROM calls_matching(f)
-			 WHERE person_id IS NOT NULL GROUP BY person_id, status);
+		RETURN QUERY SELECT person_id::text, status, sum(calls), sum(rows), max(created) FROM calls_matching(f)
+					  WHERE person_id IS NOT NULL GROUP BY person_id, status;
 	WHEN 'table' THEN
-		tallies := ARRAY(
-			SELECT (name, status, calls, rows, last_call)::audit_tally
-			  FROM (SELECT tables, status, sum(calls) AS calls, sum(rows) AS rows, max(created) AS last_call
-					  FROM calls_matching(f) GROUP BY tables, status) lists, string_to_table(tables, ', ') name);
+		RETURN QUERY SELECT name, status, calls, rows, last_call
+					   FROM (SELECT tables, status, sum(calls) AS calls, sum(rows) AS rows, max(created) AS last_call
+							   FROM calls_matching(f) GROUP BY tables, status) lists, string_to_table(tables, ', ') name;
 	ELSE
 		PERFORM fail('invalid_parameter_value', 'the calls cannot be grouped in this way', 'Ask for agent, person or table.');
 	END CASE;
+END
+$$;
 
+-- The figures of the matching calls by "agent", "person" or "table"; those by agent come with totals and a chart.
+CREATE FUNCTION portal_audit_figures(token text, filter jsonb, grouped_by text) RETURNS json
+LANGUAGE plpgsql AS $$
+DECLARE
+	max_entries	CONSTANT integer := 200;
+	tallies		audit_tally[] := ARRAY(SELECT t FROM tally_calls(audit_filter_of(token, filter), grouped_by) t);
+BEGIN
 	RETURN json_build_object(
 		'entries', ARRAY(
 			SELECT to_jsonb(e) || jsonb_build_object(
@@ -182,9 +189,17 @@ END
 $$;
 CALL declare_portal_act('portal_audit_figures');
 
+CREATE FUNCTION first_calls(f audit_filter, slowest boolean, older_than bigint, top integer) RETURNS SETOF bigint
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+BEGIN
+	RETURN QUERY SELECT id FROM calls_matching(f) WHERE older_than IS NULL OR id < older_than
+				  ORDER BY CASE WHEN slowest THEN ms END DESC, id DESC LIMIT top;
+END
+$$;
+
 -- The slowest of the matching calls, or else the newest.  "older" is the filter's "older_than" for the next page.
 CREATE FUNCTION portal_audit_calls(token text, filter jsonb, slowest boolean DEFAULT false) RETURNS json
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
 	page_size	CONSTANT integer := 50;
 	f			audit_filter := audit_filter_of(token, filter);
@@ -193,15 +208,11 @@ DECLARE
 BEGIN
 	IF older_than !~ '^[0-9]{1,18}$' THEN
 		PERFORM fail('invalid_parameter_value', 'the address names no page of calls', 'Start again from the newest.');
-	ELSIF slowest THEN
-		ids := ARRAY(SELECT id FROM calls_matching(f) ORDER BY ms DESC, id DESC LIMIT page_size);
-	ELSE
-		ids := ARRAY(SELECT id FROM calls_matching(f) WHERE older_than IS NULL OR id < older_than::bigint
-					  ORDER BY id DESC LIMIT page_size + 1);
 	END IF;
+	ids := ARRAY(SELECT first_calls(f, slowest, older_than::bigint, page_size + 1));
 
 	RETURN json_build_object(
-		'older', CASE WHEN cardinality(ids) > page_size THEN ids[page_size]::text END,
+		'older', CASE WHEN cardinality(ids) > page_size AND NOT slowest THEN ids[page_size]::text END,
 		'entries', ARRAY(
 			SELECT json_build_object(
 				'audit_id', audit_id, 'created', to_the_second(created), 'agent', agent,
