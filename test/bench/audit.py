@@ -82,7 +82,7 @@ def console(db: Database) -> Iterator[tuple[str, str]]:
 
 
 def page(url: str, cookie: str) -> float:
-    """Seconds, as are the two below."""
+    """Seconds, as are those below."""
     start = time.perf_counter()
     request = urllib.request.Request(url, headers={"Cookie": cookie})
     with urllib.request.urlopen(request) as reply:
@@ -96,6 +96,12 @@ def report(db: Database) -> float:
     start = time.perf_counter()
     command = ["ai-gateway", "report", "--html", os.devnull]
     subprocess.run(command, env=environment(db, "auditor"), check=True)
+    return time.perf_counter() - start
+
+
+def verify(db: Database) -> float:
+    start = time.perf_counter()
+    db.run("SELECT ai_gateway.verify_audit()")
     return time.perf_counter() - start
 
 

@@ -16,6 +16,7 @@ import psycopg2
 
 import agents
 import analytic
+import audit
 import drafts
 import figures as books
 import finding
@@ -300,6 +301,25 @@ def measure_chain(db: Database, rounds: int) -> None:
         )
 
 
+def measure_audit(db: Database, rounds: int) -> None:
+    """As many calls as there are orders."""
+    table("what", "s", "/ one scan of the audit")
+    with audit.console(db) as (url, cookie):
+        jobs = {
+            "one scan, on one core": (partial(audit.scan, db), None),
+            **{
+                f"`{path}`": (partial(audit.page, url + path, cookie), 1)
+                for path in audit.PAGES
+            },
+            "`verify_audit()`": (partial(audit.verify, db), None),
+            "`report --html`": (partial(audit.report, db), 5),
+        }
+        figures = side_by_side(rounds, *(job for job, _ in jobs.values()))
+    for (name, (_, target)), figure in zip(jobs.items(), figures):
+        reached = target is None or figure.value < target
+        row(name, f"{figure.value:.2f}" + verdict(reached), f"{figure.ratio:.2f}")
+
+
 def measure_tools(_: Database, rounds: int) -> None:
     """On iDempiere's own dictionary if $IDEMPIERE_DIR has it, else on the sample's."""
     db = Database("bench_dictionary", 100000)
@@ -527,7 +547,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("parts", nargs="*", metavar="PART")
     options = parser.parse_args()
-    known = [*PARTS, "figures", "people", "export"]
+    known = [*PARTS, "audit", "figures", "people", "export"]
     parts = options.parts or known
     if not set(parts) <= set(known):
         parser.error(f"the parts are: {' '.join(known)}")
@@ -535,6 +555,8 @@ def main() -> None:
         mcp_servers.require_node()
 
     # These have databases of their own, and need no orders.
+    if "audit" in parts:
+        measure_audit(audit.build(options.orders), options.rounds)
     if "figures" in parts:
         measure_figures(options.invoices, options.rounds)
     for part in ("people", "export"):

@@ -227,3 +227,13 @@ CREATE TABLE recorded_table (
 SELECT pg_extension_config_dump('recorded_table', '');
 
 ALTER TABLE AIG_QueryAudit ADD AIG_RowsRead jsonb;
+
+-- An auditor's way into the console; audit/passes.sql has the model.
+CREATE TABLE audit_pass (
+	secret_hash		text PRIMARY KEY,	-- of the link's code, and then of the browser's token
+	auditor			text NOT NULL,
+	role_id			oid NOT NULL,
+	is_in_browser	boolean NOT NULL,
+	expires			timestamptz NOT NULL
+);
+SELECT pg_extension_config_dump('audit_pass', '');
