@@ -179,6 +179,19 @@ describe('report', () => {
       assert.match(text, /^ {2}high +pg_hba\.conf .*\n +Use scram-sha-256\.$/m);
     });
 
+    test('the percentiles are those of the views', () => {
+      const text = output(['report']);
+      const expected = sql(`SELECT concat_ws(' +', name, calls, refusals, errors, rows, round(p50_ms, 1), round(p95_ms, 1))
+        FROM (TABLE audit_by_agent UNION ALL TABLE audit_by_table) figures(name)`);
+      for (const line of expected.split('\n')) assert.match(text, new RegExp(`^ +${line}\\b`, 'm'));
+    });
+
+    test('a login that may have one connection gets the chain verified too', () => {
+      const auditor = member('commands_single', 'ai_gateway_auditor');
+      sql('ALTER ROLE commands_single CONNECTION LIMIT 1');
+      assert.match(output(['report'], auditor), /The chain of \d+ rows is sound/);
+    });
+
     test('the slowest request comes first', () => {
       const slowest = sql('SELECT round(max(ms), 1) FROM audit_calls');
       const [, first] = output(['report']).match(/^Slowest requests\n.*\n(.*)/m);
