@@ -121,7 +121,8 @@ export function describeAuditPages(context) {
 
     test('a confined auditor sees one tenant, from the moment of confinement', async () => {
       const token = tokenFor('audit_one');
-      for (const path of PAGES) assert.doesNotMatch((await get(path, token)).text, /South|test_portal|C_Invoice\b/, path);
+      for (const path of PAGES)
+        assert.doesNotMatch((await get(path, token)).text, /South|test_portal|C_Invoice\b/, path);
       assert.match((await get('/audit', token)).text, new RegExp(AGENT));
       assert.equal((await get(`/audit/calls/${ofAlpine}`, token)).status, 200);
       assert.equal((await get(`/audit/calls/${answered}`, token)).status, 404);
@@ -136,11 +137,13 @@ export function describeAuditPages(context) {
         for (const call of [`figures('${token}', '{}', 'agent')`, `calls('${token}', '{}')`, `call('${token}', '')`])
           assert.match(errorOf('test_portal', `SELECT ai_gateway.portal_audit_${call}`), /token is unknown/);
       }
-      for (const login of ['test_portal', AGENT]) assert.match(errorOf(login, 'SELECT ai_gateway.audit_link()'), /permission denied/);
+      for (const login of ['test_portal', AGENT])
+        assert.match(errorOf(login, 'SELECT ai_gateway.audit_link()'), /permission denied/);
       assert.match(errorOf('test_portal', 'TABLE ai_gateway.aig_queryaudit'), /permission denied/);
 
       const { token } = exchange(code);
-      for (const used of [code, token]) assert.match(errorOf('test_portal', `SELECT ai_gateway.portal_audit_sign_in('${used}')`), /has been used/);
+      for (const used of [code, token])
+        assert.match(errorOf('test_portal', `SELECT ai_gateway.portal_audit_sign_in('${used}')`), /has been used/);
       for (const [change, undo] of [
         ['ALTER ROLE audit_all NOLOGIN', 'ALTER ROLE audit_all LOGIN'],
         ["ALTER ROLE audit_all VALID UNTIL '2001-01-01'", "ALTER ROLE audit_all VALID UNTIL 'infinity'"],

@@ -181,7 +181,8 @@ describe('report', () => {
 
     test('the percentiles are those of the views', () => {
       const text = output(['report']);
-      const expected = sql(`SELECT concat_ws(' +', name, calls, refusals, errors, rows, round(p50_ms, 1), round(p95_ms, 1))
+      const expected =
+        sql(`SELECT concat_ws(' +', name, calls, refusals, errors, rows, round(p50_ms, 1), round(p95_ms, 1))
         FROM (TABLE audit_by_agent UNION ALL TABLE audit_by_table) figures(name)`);
       for (const line of expected.split('\n')) assert.match(text, new RegExp(`^ +${line}\\b`, 'm'));
     });

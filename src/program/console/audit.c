@@ -15,7 +15,8 @@
 EMBED_TEXT(audit_html, "src/program/console/templates/audit.html");
 EMBED_TEXT(audit_call_html, "src/program/console/templates/audit_call.html");
 
-static const char *const filter_names[] = {"person", "agent", "table", "outcome", "from", "to", NULL};
+static const char *const filter_names[] = {
+	"person", "agent", "table", "outcome", "from", "to", NULL};
 
 /* The filter's fields that are not empty. */
 static cJSON *
@@ -60,7 +61,8 @@ number(const cJSON *object, const char *name)
 
 /* Replaces those of the members that are numbers. */
 static void
-put_in_words(cJSON *object, const char *const *names, char *(*put)(double value))
+put_in_words(cJSON *object, const char *const *names,
+			 char *(*put)(double value))
 {
 	for (; *names != NULL; names++)
 	{
@@ -74,8 +76,10 @@ put_in_words(cJSON *object, const char *const *names, char *(*put)(double value)
 static void
 describe_figures(cJSON *figures)
 {
-	cJSON_AddBoolToObject(figures, "has_refused", number(figures, "refused") > 0);
-	put_in_words(figures, FIELDS("calls", "refused", "failed", "rows"), put_count);
+	cJSON_AddBoolToObject(figures, "has_refused",
+						  number(figures, "refused") > 0);
+	put_in_words(figures, FIELDS("calls", "refused", "failed", "rows"),
+				 put_count);
 }
 
 static void
@@ -84,7 +88,8 @@ describe_call(cJSON *call)
 	const char *status = json_text(call, "status");
 
 	cJSON_AddBoolToObject(call, "is_answered", is_equal(status, "Success"));
-	cJSON_AddBoolToObject(call, "is_refused", is_equal(status, "PermissionDenied"));
+	cJSON_AddBoolToObject(call, "is_refused",
+						  is_equal(status, "PermissionDenied"));
 	cJSON_AddBoolToObject(call, "is_failed", is_equal(status, "Error"));
 	put_in_words(call, FIELDS("rows", "repeats"), put_count);
 	put_in_words(call, FIELDS("ms"), put_milliseconds);
@@ -111,8 +116,10 @@ describe_chart(cJSON *chart)
 		double refused = number(bar, "refused");
 
 		cJSON_AddNumberToObject(bar, "x", x++);
-		cJSON_AddNumberToObject(bar, "to_top", height(number(bar, "calls"), most));
-		cJSON_AddNumberToObject(bar, "to_failed", height(refused + number(bar, "failed"), most));
+		cJSON_AddNumberToObject(bar, "to_top",
+								height(number(bar, "calls"), most));
+		cJSON_AddNumberToObject(bar, "to_failed",
+								height(refused + number(bar, "failed"), most));
 		cJSON_AddNumberToObject(bar, "to_refused", height(refused, most));
 		describe_figures(bar);
 	}
@@ -142,7 +149,9 @@ render_with_filter(Visit *visit, cJSON *result)
 	{
 		cJSON *choice = one_argument("name", outcomes[i]);
 
-		cJSON_AddBoolToObject(choice, "is_chosen", is_equal(json_text(filter, "outcome"), outcomes[i]));
+		cJSON_AddBoolToObject(
+			choice, "is_chosen",
+			is_equal(json_text(filter, "outcome"), outcomes[i]));
 		cJSON_AddItemToArray(choices, choice);
 	}
 	cJSON_AddItemToObject(data, "filter", filter);
@@ -156,7 +165,8 @@ render_with_filter(Visit *visit, cJSON *result)
 static Reply
 show_figures(Visit *visit, const char *field)
 {
-	cJSON *data = ask(visit, "portal_audit_figures", one_argument("grouped_by", field));
+	cJSON *data =
+		ask(visit, "portal_audit_figures", one_argument("grouped_by", field));
 	cJSON *entries = json_get(data, "entries");
 	cJSON *entry;
 
@@ -204,9 +214,11 @@ list_calls(Visit *visit, bool slowest)
 	data = ask(visit, "portal_audit_calls", arguments);
 	cJSON_ArrayForEach(call, json_get(data, "entries"))
 		describe_call(call);
-	cJSON_AddBoolToObject(data, "has_calls", cJSON_GetArraySize(json_get(data, "entries")) > 0);
+	cJSON_AddBoolToObject(data, "has_calls",
+						  cJSON_GetArraySize(json_get(data, "entries")) > 0);
 	if (json_text(data, "older") != NULL)
-		add_query(visit, data, "older_query", "older_than", json_text(data, "older"));
+		add_query(visit, data, "older_query", "older_than",
+				  json_text(data, "older"));
 	return render_with_filter(visit, data);
 }
 
@@ -225,7 +237,8 @@ show_slowest_calls(Visit *visit)
 Reply
 show_audited_call(Visit *visit)
 {
-	cJSON *call = call_as_visitor(visit, "portal_audit_call", one_argument("audit_id", visit->part));
+	cJSON *call = call_as_visitor(visit, "portal_audit_call",
+								  one_argument("audit_id", visit->part));
 
 	if (json_text(call, "audit_id") == NULL)
 		return refusal_page(visit, call);

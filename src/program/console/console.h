@@ -35,10 +35,10 @@
 
 typedef enum Access
 {
-	MACHINE,  /* for programs: no cookie is read, and a refusal is JSON */
-	ANYONE,	  /* the database is not asked who it is */
+	MACHINE,   /* for programs: no cookie is read, and a refusal is JSON */
+	ANYONE,	   /* the database is not asked who it is */
 	SIGNED_IN, /* anyone else is sent to sign in, and then back */
-	AUDITOR /* likewise, with a sign-in of its own */
+	AUDITOR	   /* likewise, with a sign-in of its own */
 } Access;
 
 typedef struct Visit

@@ -50,7 +50,8 @@ const Page pages[] = {
 	{"GET", "/answers/{part}/csv", download_answer, SIGNED_IN},
 
 	{"GET", AUDITOR_SIGN_IN_PATH, show_auditor_sign_in, ANYONE, "Audit"},
-	{"GET", AUDITOR_SIGN_IN_PATH "/{part}", show_auditor_sign_in, ANYONE, "Audit"},
+	{"GET", AUDITOR_SIGN_IN_PATH "/{part}", show_auditor_sign_in, ANYONE,
+	 "Audit"},
 	{"POST", AUDITOR_SIGN_IN_PATH "/{part}", sign_auditor_in, ANYONE, "Audit"},
 	{"POST", "/audit/sign-out", sign_auditor_out, ANYONE},
 	{"GET", AUDIT_PATH, show_audit, AUDITOR, "Audit"},
@@ -73,12 +74,9 @@ const NavigationEntry navigation[] = {
 };
 
 const NavigationEntry audit_navigation[] = {
-	{AUDIT_PATH, "Overview"},
-	{"/audit/calls", "Calls"},
-	{"/audit/people", "People"},
-	{"/audit/tables", "Tables"},
-	{"/audit/slowest", "Slowest"},
-	{NULL},
+	{AUDIT_PATH, "Overview"},	   {"/audit/calls", "Calls"},
+	{"/audit/people", "People"},   {"/audit/tables", "Tables"},
+	{"/audit/slowest", "Slowest"}, {NULL},
 };
 
 const StaticFile static_files[] = {

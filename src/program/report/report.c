@@ -8,25 +8,29 @@
  * The views audit_by_* sort every call to find its percentiles.  We print them
  * to a tenth of a millisecond, so it does to count the calls of each tenth.
  */
-#define TENTHS(key)                                                           \
-	"(SELECT " key ", status, round(ms, 1) AS ms, count(*) AS entries, sum(calls) AS calls, sum(rows) AS rows," \
+#define TENTHS(key)                                                                              \
+	"(SELECT " key                                                                               \
+	", status, round(ms, 1) AS ms, count(*) AS entries, sum(calls) AS calls, sum(rows) AS rows," \
 	" max(created) AS last FROM ai_gateway.audit_calls GROUP BY 1, 2, 3) tenths"
 #define WITH_SHARE(key, tenths)                                               \
-	"(SELECT *, sum(entries) OVER (PARTITION BY " key " ORDER BY ms) / sum(entries) OVER (PARTITION BY " key ") AS share" \
+	"(SELECT *, sum(entries) OVER (PARTITION BY " key                         \
+	" ORDER BY ms) / sum(entries) OVER (PARTITION BY " key ") AS share"       \
 	" FROM " tenths ") shares"
 
-#define OUTCOMES                                                              \
+#define OUTCOMES                                                                                                        \
 	"coalesce(sum(calls), 0) AS calls, coalesce(sum(calls) FILTER (WHERE status = 'PermissionDenied'), 0) AS refusals," \
 	" coalesce(sum(calls) FILTER (WHERE status = 'Error'), 0) AS errors"
-#define COUNTS                                                                \
-	OUTCOMES ", sum(rows) AS rows, min(ms) FILTER (WHERE share >= 0.5) AS \"median ms\"," \
-	" min(ms) FILTER (WHERE share >= 0.95) AS \"95% ms\""
+#define COUNTS                                                                       \
+	OUTCOMES                                                                         \
+		", sum(rows) AS rows, min(ms) FILTER (WHERE share >= 0.5) AS \"median ms\"," \
+		" min(ms) FILTER (WHERE share >= 0.95) AS \"95% ms\""
 
 #define ASKED "coalesce(sql, concat_ws(' ', tool, params))"
 
 /* Repeats share a row, so that one agent in a loop does not fill a list. */
 #define REPEATS                                                               \
-	"SELECT agent, " ASKED " AS asked, max(created) AS last, sum(calls) AS calls"
+	"SELECT agent, " ASKED                                                    \
+	" AS asked, max(created) AS last, sum(calls) AS calls"
 #define LAST_CALL "to_char(last, 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
 
 /* Blanks are squeezed first, or they could push a query past the cut. */
@@ -41,7 +45,8 @@ static const char chain_sql[] =
 	" FROM ai_gateway.verify_audit() r, json_extract_path(r, 'first_broken') b";
 
 static const char totals_sql[] =
-	"SELECT " OUTCOMES ", coalesce(sum(rows), 0) AS \"rows returned\", count(DISTINCT agent) AS agents"
+	"SELECT " OUTCOMES
+	", coalesce(sum(rows), 0) AS \"rows returned\", count(DISTINCT agent) AS agents"
 	" FROM (SELECT agent, status, sum(calls) AS calls, sum(rows) AS rows FROM ai_gateway.audit_calls GROUP BY 1, 2) tallies";
 
 /* Up to the last call, without gaps: 24 to 48 hours, or else up to 60 days. */
@@ -57,9 +62,11 @@ static const char periods_sql[] =
 	" WHERE start >= date_trunc(unit, least(first, last - interval '23 hours')) GROUP BY start, unit ORDER BY start";
 
 static Section sections[] = {
-	{"Agents", "SELECT agent, " COUNTS
-			   ", to_char(max(last), 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
-			   " FROM " WITH_SHARE("agent", TENTHS("agent")) " GROUP BY 1 ORDER BY calls DESC, 1"},
+	{"Agents",
+	 "SELECT agent, " COUNTS
+	 ", to_char(max(last), 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
+	 " FROM " WITH_SHARE(
+		 "agent", TENTHS("agent")) " GROUP BY 1 ORDER BY calls DESC, 1"},
 	{"Latest refusals",
 	 "SELECT " LAST_CALL ", agent, calls, left(error, 300) AS reason, " REQUEST
 	 " FROM (" REPEATS
@@ -67,17 +74,21 @@ static Section sections[] = {
 	 " GROUP BY agent, asked, error ORDER BY last DESC LIMIT 10) latest ORDER BY last DESC",
 	 .ends_in_note = true},
 	{"Busiest tables",
-	 "SELECT table_name AS table, " COUNTS
-	 " FROM " WITH_SHARE("table_name", TENTHS("tables") ", unnest(tables) table_name") " GROUP BY 1 ORDER BY calls DESC, 1 LIMIT 10"},
+	 "SELECT table_name AS table, " COUNTS " FROM " WITH_SHARE(
+		 "table_name",
+		 TENTHS(
+			 "tables") ", unnest(tables) table_name") " GROUP BY 1 ORDER BY calls DESC, 1 LIMIT 10"},
 	/* If the 1,000 slowest calls hold ten requests, no other need be grouped. */
 	{"Slowest requests",
-	 "WITH slow AS (SELECT agent, asked FROM (SELECT agent, " ASKED " AS asked, ms FROM ai_gateway.audit_calls"
+	 "WITH slow AS (SELECT agent, asked FROM (SELECT agent, " ASKED
+	 " AS asked, ms FROM ai_gateway.audit_calls"
 	 " ORDER BY ms DESC LIMIT 1000) calls GROUP BY 1, 2 ORDER BY max(ms) DESC LIMIT 10)"
 	 " SELECT " LAST_CALL
 	 ", agent, calls, round(most, 1) AS \"slowest ms\", round(mean, 1) AS \"mean ms\", " REQUEST
 	 " FROM (" REPEATS
 	 ", max(ms) AS most, avg(ms) AS mean FROM ai_gateway.audit_calls"
-	 " WHERE (SELECT count(*) < 10 FROM slow) OR (agent, " ASKED ") IN (TABLE slow)"
+	 " WHERE (SELECT count(*) < 10 FROM slow) OR (agent, " ASKED
+	 ") IN (TABLE slow)"
 	 " GROUP BY agent, asked ORDER BY most DESC LIMIT 10) slowest ORDER BY most DESC",
 	 .ends_in_note = true},
 	{"Check-up", "SELECT * FROM ai_gateway.checkup()", .ends_in_note = true,
@@ -170,7 +181,8 @@ static PGconn *
 start_verifying(void)
 {
 	PGconn *verifier = connect_to(PRIMARY, NULL, NULL, NULL);
-	char *sql = format("SET LOCAL search_path = pg_catalog, pg_temp; %s", chain_sql);
+	char *sql =
+		format("SET LOCAL search_path = pg_catalog, pg_temp; %s", chain_sql);
 
 	PQsendQuery(verifier, sql);
 	free(sql);

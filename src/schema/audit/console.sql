@@ -29,16 +29,16 @@ RETURN nullif(regexp_replace(fields ->> name, '^\s+|\s+$', '', 'g'), '');
 CREATE FUNCTION typed_period(typed text) RETURNS tstzrange
 LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
-	length interval := CASE WHEN typed ~ ':\d\d:\d\d' AND typed !~ '[+-]\d\d:\d\d:' THEN '1 second'
-							WHEN typed ~ ':' THEN '1 minute' ELSE '1 day' END;
+	length	text := CASE WHEN typed ~ ':\d\d:\d\d' THEN '1 second' WHEN typed ~ ':' THEN '1 minute' ELSE '1 day' END;
 BEGIN
 	IF typed !~* '^\d{4}[-/.]\d\d?[-/.]\d\d?((\s+|T)\d\d?:\d\d.*)?$' THEN
 		RAISE invalid_datetime_format;
 	END IF;
-	RETURN tstzrange(typed::timestamptz, typed::timestamptz + length);
+	RETURN tstzrange(typed::timestamptz, typed::timestamptz + length::interval);
 EXCEPTION WHEN data_exception THEN
-	PERFORM fail('invalid_datetime_format', format('"%s" is not a date or a time that can be read', left(typed, 60)),
-		'Write the year first, as in 2026-03-31 or 2026-03-31 09:30.');
+	RAISE invalid_datetime_format USING
+		MESSAGE = format('"%s" is not a date or a time that can be read', left(typed, 60)),
+		HINT = 'Write the year first, as in 2026-03-31 or 2026-03-31 09:30.';
 END
 $$;
 
@@ -52,7 +52,8 @@ DECLARE
 BEGIN
 	f.tenants := tenants_audited_by(auditor_of(token));
 	IF person IS NOT NULL THEN
-		f.people := ARRAY(SELECT ad_user_id FROM ad_user WHERE lower(name) = lower(person) OR ad_user_id::text = person);
+		f.people := ARRAY(SELECT ad_user_id FROM ad_user
+						   WHERE lower(name) = lower(person) OR ad_user_id::text = person);
 	END IF;
 	f.agent := lower(filter_field(fields, 'agent'));
 	f.table_name := lower(filter_field(fields, 'table') COLLATE "C");
@@ -82,7 +83,8 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
 		   AIG_ErrorMessage, AIG_Calls, AIG_RowCount, AIG_ExecutionTimeMs, AIG_TablesAccessed, AIG_QuerySQL,
 		   AIG_QueryPurpose
 	  FROM ai_gateway.AIG_QueryAudit,
-		   LATERAL (SELECT CASE WHEN CreatedBy <> AD_User_ID OR AIG_ClientName IS NOT NULL THEN CreatedBy END) p(person_id)
+		   LATERAL (SELECT CASE WHEN CreatedBy <> AD_User_ID OR AIG_ClientName IS NOT NULL THEN CreatedBy END
+						   AS person_id) p
 	 WHERE (AIG_Tool LIKE 'ai\_%' OR AIG_Tool = 'run_as')
 	   AND (f.tenants IS NULL OR AD_Client_ID = ANY (f.tenants))
 	   AND (f.people IS NULL OR person_id = ANY (f.people))
@@ -126,7 +128,7 @@ DECLARE
 	last	timestamptz := (SELECT max(last_call) FROM unnest(tallies));
 	unit	text := CASE WHEN last - first < '48 hours' THEN 'hour' WHEN last - first < '90 days' THEN 'day'
 						 WHEN last - first < '9 years' THEN 'month' ELSE 'year' END;
-	step	interval := '1 ' || unit;
+	step	interval := ('1 ' || unit)::interval;
 	label	text := CASE unit WHEN 'hour' THEN 'YYYY-MM-DD HH24:MI' WHEN 'day' THEN 'YYYY-MM-DD'
 							  WHEN 'month' THEN 'YYYY-MM' ELSE 'YYYY' END;
 BEGIN
@@ -161,9 +163,11 @@ BEGIN
 	WHEN 'table' THEN
 		RETURN QUERY SELECT name, status, calls, rows, last_call
 					   FROM (SELECT tables, status, sum(calls) AS calls, sum(rows) AS rows, max(created) AS last_call
-							   FROM calls_matching(f) GROUP BY tables, status) lists, string_to_table(tables, ', ') name;
+							   FROM calls_matching(f) GROUP BY tables, status) lists,
+							string_to_table(tables, ', ') name;
 	ELSE
-		PERFORM fail('invalid_parameter_value', 'the calls cannot be grouped in this way', 'Ask for agent, person or table.');
+		PERFORM fail('invalid_parameter_value', 'the calls cannot be grouped in this way',
+			'Ask for agent, person or table.');
 	END CASE;
 END
 $$;
@@ -228,7 +232,7 @@ CREATE FUNCTION portal_audit_call(token text, audit_id text) RETURNS json
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
 	f		audit_filter := audit_filter_of(token, '{}');
-	wanted	uuid := substring(audit_id FROM '^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$');
+	wanted	uuid := substring(audit_id FROM '^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$')::uuid;
 	result	json;
 BEGIN
 	SELECT json_build_object(

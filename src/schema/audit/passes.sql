@@ -67,7 +67,7 @@ CREATE FUNCTION portal_audit_sign_out(token text) RETURNS json
 LANGUAGE plpgsql AS $$
 BEGIN
 	DELETE FROM ai_gateway.audit_pass WHERE secret_hash = token_hash(token);
-	RETURN '{}';
+	RETURN json_build_object();
 END
 $$;
 CALL declare_portal_act('portal_audit_sign_out');
