@@ -46,12 +46,14 @@ SELECT ask('accountant', 'SELECT 1 FROM C_BPartner WHERE C_BPartner_ID = 1002 AN
 SELECT last_read();
 
 -- Under any kind of plan the rows are as without recording, and each one that is shown is on record.
-CREATE FUNCTION test.misses(sql text) RETURNS text LANGUAGE plpgsql AS $$
+CREATE FUNCTION test.misses(sql text, disabled text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
 	plain		text[];
 	recorded	text[];
 	keys		int8multirange;
 BEGIN
+	PERFORM set_config('enable_' || step, (step <> ALL (string_to_array(disabled, ' ')))::text, true)
+	   FROM unnest('{sort, seqscan, indexscan, hashjoin, mergejoin, nestloop}'::text[]) step;
 	PERFORM stop_recording_reads('C_BPartner');
 	plain := ARRAY(SELECT line FROM ask('manager', sql) line WHERE line LIKE '[%' ORDER BY 1);
 	PERFORM record_reads('C_BPartner');
@@ -62,12 +64,8 @@ BEGIN
 				THEN 'a key is missing' END;
 END $$;
 SAVEPOINT plans;
-SELECT settings, sql, fault
-  FROM unnest('{enable_sort, enable_seqscan, "enable_hashjoin enable_mergejoin", "enable_nestloop enable_hashjoin",
-				"enable_seqscan enable_indexscan"}'::text[]) settings,
-	   LATERAL (SELECT count(set_config(name, (name <> ALL (string_to_array(settings, ' ')))::text, true)) AS n
-				  FROM unnest('{enable_sort, enable_seqscan, enable_hashjoin, enable_mergejoin, enable_nestloop,
-								enable_indexscan}'::text[]) name) chosen,
+SELECT disabled, sql, fault
+  FROM unnest('{sort, seqscan, hashjoin mergejoin, nestloop hashjoin, seqscan indexscan}'::text[]) disabled,
 	   unnest(ARRAY[
 		   'SELECT max(C_BPartner_ID) FROM C_BPartner',
 		   'SELECT C_BPartner_ID FROM C_BPartner ORDER BY Name LIMIT 2',
@@ -76,7 +74,7 @@ SELECT settings, sql, fault
 		   'SELECT C_BPartner_ID FROM C_BPartner b WHERE NOT EXISTS (
 				SELECT FROM C_Payment p WHERE p.C_BPartner_ID = b.C_BPartner_ID)',
 		   'SELECT C_BPartner_ID, count(*) FROM RV_BPartner GROUP BY 1']) sql,
-	   misses(sql || repeat(' ', n::integer)) fault
+	   misses(sql, disabled) fault
  WHERE fault IS NOT NULL;
 ROLLBACK TO plans;
 
@@ -86,6 +84,8 @@ SET LOCAL parallel_setup_cost = 0;
 SET LOCAL parallel_tuple_cost = 0;
 SET LOCAL min_parallel_table_scan_size = 0;
 SET LOCAL parallel_leader_participation = off;
+SET LOCAL enable_indexscan = off;
+SET LOCAL enable_bitmapscan = off;
 SELECT read_by('manager', $$SELECT count(*) FROM C_BPartner WHERE lower(Name) LIKE 'anchor%'$$);
 ROLLBACK TO parallel;
 

@@ -21,7 +21,7 @@ QUERIES = {
     ),
     "5,000 scattered rows": (
         20,
-        "SELECT max(Name) FROM {t} WHERE {t}_ID < 1010000 AND {t}_ID % 2 = 1",
+        "SELECT count(Name) FROM {t} WHERE {t}_ID < 1010000 AND {t}_ID % 2 = 1",
     ),
     "all rows": (20, "SELECT count(DISTINCT C_BP_Group_ID) FROM {t}"),
 }
