@@ -80,12 +80,7 @@ ROLLBACK TO plans;
 
 -- A parallel worker could not report its keys.
 SAVEPOINT parallel;
-SET LOCAL parallel_setup_cost = 0;
-SET LOCAL parallel_tuple_cost = 0;
-SET LOCAL min_parallel_table_scan_size = 0;
-SET LOCAL parallel_leader_participation = off;
-SET LOCAL enable_indexscan = off;
-SET LOCAL enable_bitmapscan = off;
+SELECT set_config(name, 'on', true) FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query');
 SELECT read_by('manager', $$SELECT count(*) FROM C_BPartner WHERE lower(Name) LIKE 'anchor%'$$);
 ROLLBACK TO parallel;
 
