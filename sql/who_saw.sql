@@ -64,6 +64,7 @@ BEGIN
 				THEN 'a key is missing' END;
 END $$;
 SAVEPOINT plans;
+SET LOCAL jit = off;
 SELECT disabled, sql, fault
   FROM unnest('{sort, seqscan, hashjoin mergejoin, nestloop hashjoin, seqscan indexscan}'::text[]) disabled,
 	   unnest(ARRAY[
