@@ -133,6 +133,13 @@ for my $page (@pages)
 }
 
 my $index = slurp_file('docs/README.md');
-is_deeply([ grep { $index !~ /\(\Q$_\E[)#]/ } map { basename($_) } glob 'docs/[a-z]*.md' ], [], 'the index lists every page');
+is_deeply(
+	[
+		grep { $index !~ /\(\Q$_\E[)#]/ }
+		map { basename($_) } glob 'docs/[a-z]*.md'
+	],
+	[],
+	'the index lists every page'
+);
 
 done_testing();
