@@ -10,6 +10,7 @@
 #include "storage/lwlock.h"
 #include "utils/guc.h"
 
+#include "audit/watch/watch.h"
 #include "compat.h"
 #include "gate/adviser.h"
 #include "gate/gate.h"
@@ -67,6 +68,7 @@ _PG_init(void)
 	aig_set_adviser(aig_advise);
 	aig_limits_init();
 	aig_audit_init();
+	aig_alert_init();
 	aig_usage_init();
 	aig_lag_init();
 	aig_password_init();

@@ -98,6 +98,33 @@ require_node_modules() {
 		die "could not install the packages of test/package.json"
 }
 
+# Prints the path of Prometheus's promtool. Debian 12 has it in the server's package,
+# which would start a daemon, so the package is only unpacked, in the user's cache.
+promtool_path() {
+	local prefix=${AI_GATEWAY_CACHE:-/var/tmp/ai_gateway.$EUID}/promtool
+
+	command -v promtool && return
+	mkdir -p "${prefix%/*}"
+	[[ -O ${prefix%/*} ]] || die "${prefix%/*} belongs to another user; set AI_GATEWAY_CACHE"
+	in_turn unpack_promtool "$prefix"
+	echo "$prefix/usr/bin/promtool"
+}
+
+unpack_promtool() {
+	local package=prometheus
+
+	[[ ! -x $1/usr/bin/promtool ]] || return 0
+	command -v dpkg-deb >/dev/null || die "promtool is missing: install it from Prometheus"
+	apt_get update || say "Could not refresh the package lists; trying the ones at hand."
+	if apt-cache show promtool >/dev/null 2>&1; then
+		package=promtool
+	fi
+	mkdir -p "$1"
+	quietly env -C "$1" apt-get -qq download "$package" || die "could not download $package"
+	dpkg-deb --fsys-tarfile "$1/$package"_*.deb | tar -C "$1" -x ./usr/bin/promtool
+	rm "$1/$package"_*.deb
+}
+
 # conda_prefix PACKAGE=VERSION
 # Prints where conda-forge's build of it is, after installing it in the user's cache.
 conda_prefix() {

@@ -111,6 +111,8 @@ CODE = \
 	privacy/readers \
 	privacy/who_saw \
 	admin/checkup \
+	audit/metrics \
+	audit/alerts \
 	figures/definitions \
 	drafts/kinds \
 	drafts/draft \

@@ -100,6 +100,14 @@ sub tool
 	return { %{ decode_json($reply->{content}) }, http => $reply->{status} };
 }
 
+sub metrics
+{
+	return HTTP::Tiny->new(no_proxy => '127.0.0.1')
+	  ->get("$url/metrics",
+		{ headers => { Authorization => "Bearer ann:$password{ann}" } })
+	  ->{content};
+}
+
 sub run_as
 {
 	my ($login, $input, @command) = @_;
@@ -196,6 +204,9 @@ my $health = tool('north', 'ai_health');
 ok($health->{standby}, 'a read goes to a standby') or diag explain $health;
 is(serving(), 'one', 'the first that is named, and to no other server');
 works('directly', $direct);
+like(metrics(), qr/^ai_gateway_$_/m, "the metrics have $_")
+  for 'standby_lag_seconds \\d', 'standby_journal_writable 1',
+  'journal_writable 1', 'calls_total', 'database_up\\S+standby"\\} 1';
 
 $primary->sql(<<'SQL');
 SET search_path = ai_gateway_internal;
@@ -287,6 +298,8 @@ $standbys[0]->stop;
 ok(tool('north', 'ai_health')->{standby}, 'reads move to the next standby');
 $primary->stop;
 is(tool('north', 'ai_health')->{http}, 200, 'and go on without the primary');
+like(metrics(), qr/server="primary"\} 0/, 'as the metrics say');
+unlike(metrics(), qr/calls_total/, 'whose counters never step back');
 my $refusal = tool('north', 'ai_open_session');
 
 is(
@@ -304,5 +317,6 @@ $primary->start;
 $standbys[1]->stop;
 is(tool('north', 'ai_health')->{standby},
 	JSON::PP::false, 'with no standby, the primary answers');
+like(metrics(), qr/server="standby"\} 0/, 'as the metrics say');
 
 done_testing();

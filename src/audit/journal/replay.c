@@ -9,19 +9,16 @@
  */
 #include "postgres.h"
 
-#include "commands/async.h"
 #include "storage/procarray.h"
-#include "utils/builtins.h"
-#include "utils/json.h"
 
 #include "audit/internal.h"
-
-#define ALERT_CHANNEL "ai_gateway"
+#include "audit/watch/watch.h"
 
 typedef struct Replay
 {
 	OwnTable *audit;
 	Chain *chain;
+	Digests digests;
 	bool raises_alerts;
 	bool is_pending; /* a transaction of the file is still open */
 } Replay;
@@ -38,28 +35,6 @@ is_running(FullTransactionId xid)
 		   TransactionIdIsInProgress(XidFromFullTransactionId(xid));
 }
 
-/* The worker raises alerts, since a caller could roll back its own NOTIFY. */
-static void
-raise_alert(const AuditRow *row)
-{
-	char *agent = TextDatumGetCString(row->values[AUDIT_AGENT]);
-	char *message = TextDatumGetCString(row->values[AUDIT_ERROR_MESSAGE]);
-	int64 calls = DatumGetInt64(row->values[AUDIT_CALLS]);
-	StringInfoData payload;
-
-	initStringInfo(&payload);
-	appendStringInfoString(&payload, "{\"agent\":");
-	escape_json(&payload, agent);
-	appendStringInfoString(&payload, ",\"message\":");
-	escape_json(&payload, message);
-	appendStringInfo(&payload,
-					 ",\"calls\":" INT64_FORMAT ",\"audit_id\":\"%s\"}", calls,
-					 DatumGetCString(DirectFunctionCall1(
-						 uuid_out, row->values[AUDIT_UUID])));
-	ereport(LOG, errmsg("ai_gateway alert: %s", payload.data));
-	Async_Notify(ALERT_CHANNEL, payload.data);
-}
-
 static bool
 replay_call(const JournalRecord *record, AuditRow *journaled, void *arg)
 {
@@ -74,10 +49,13 @@ replay_call(const JournalRecord *record, AuditRow *journaled, void *arg)
 
 	/* A caller cannot hold back an alert by staying in its transaction. */
 	if (replay->raises_alerts && DatumGetBool(journaled->values[AUDIT_ALERT]))
-		raise_alert(journaled);
+		aig_raise_limit_alert(journaled);
+	if (replay->raises_alerts)
+		aig_note_seen(&replay->digests, journaled);
 	if (is_open)
 		return true;
 
+	aig_note_sealed(&replay->digests, journaled);
 	aig_replay_refusal(journaled);
 	if (aig_find_by_uuid(replay->audit, journaled->values[AUDIT_UUID]))
 	{
@@ -102,13 +80,15 @@ replay_call(const JournalRecord *record, AuditRow *journaled, void *arg)
 bool
 aig_replay_file(const char *path, bool raises_alerts)
 {
-	Replay replay = {.raises_alerts = raises_alerts};
+	Replay replay = {.digests.context = CurrentMemoryContext,
+					 .raises_alerts = raises_alerts};
 
 	replay.audit = aig_open_audit(RowExclusiveLock);
 	replay.chain = aig_open_chain();
 	aig_each_call(path, replay_call, &replay);
 	aig_close_table(replay.chain->table);
 	aig_close_table(replay.audit);
+	aig_hand_over(&replay.digests);
 	return !replay.is_pending;
 }
 

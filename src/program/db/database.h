@@ -44,8 +44,9 @@ typedef struct Link
 	/* A remote client's; NULL to use the program's own environment. */
 	char *user;
 	char *password;
-	bool is_agent;	/* they have been seen to be an agent's */
-	bool is_portal; /* our own login, used for remote clients */
+	bool is_agent;		/* they have been seen to be an agent's */
+	bool wants_auditor; /* in the agent's place, for the metrics */
+	bool is_portal;		/* our own login, used for remote clients */
 	PGconn *connections[SERVERS];
 	Preparation preparations[SERVERS];
 } Link;

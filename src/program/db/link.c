@@ -21,6 +21,11 @@
 	"SELECT pg_catalog.starts_with(pg_catalog.shobj_description("             \
 	"pg_catalog.to_regrole(pg_catalog.quote_ident(session_user)), 'pg_authid'), 'ai_gateway agent of ')"
 
+/* An administrator is none: that password must not be open to guesses here. */
+#define IS_AUDITOR                                                                \
+	"SELECT pg_catalog.pg_has_role(session_user, 'ai_gateway_auditor', 'USAGE') " \
+	"AND NOT pg_catalog.pg_has_role(session_user, 'ai_gateway_admin', 'MEMBER')"
+
 #define MAINTENANCE_DATABASE "postgres"
 
 static bool
@@ -59,8 +64,12 @@ link_unavailable(const Link *link, const PGconn *connection, const char *what)
 }
 
 static char *
-wrong_token(void)
+wrong_token(const Link *link)
 {
+	if (link->wants_auditor)
+		return failure(
+			SQLSTATE_LOGIN_REFUSED, "the name or the password is wrong",
+			"Use a login that is a member of ai_gateway_auditor, and neither a superuser nor a member of ai_gateway_admin.");
 	return failure(
 		SQLSTATE_LOGIN_REFUSED, "the name or the password is wrong",
 		"The token is the agent's name, a colon, and its password. If it is right, the agent may have expired or been revoked; the administrator finds the cause in the log of ai-gateway serve.");
@@ -83,11 +92,13 @@ ask(PGconn *connection, const char *sql, bool *answer)
  * still be told so, and the mark on its role has to do.
  */
 static bool
-is_agent(PGconn *connection)
+is_agent(const Link *link, PGconn *connection)
 {
 	bool answer;
 
-	if (!ask(connection, "SELECT ai_gateway.is_agent()", &answer))
+	if (link->wants_auditor)
+		ask(connection, IS_AUDITOR, &answer);
+	else if (!ask(connection, "SELECT ai_gateway.is_agent()", &answer))
 		ask(connection, HAS_AGENT_MARK, &answer);
 	return answer;
 }
@@ -100,7 +111,8 @@ is_agent_elsewhere(const Link *link)
 		connect_to(STANDBY, link->user, link->password, MAINTENANCE_DATABASE);
 	bool answer;
 
-	ask(connection, HAS_AGENT_MARK, &answer);
+	ask(connection, link->wants_auditor ? IS_AUDITOR : HAS_AGENT_MARK,
+		&answer);
 	PQfinish(connection);
 	return answer;
 }
@@ -131,7 +143,7 @@ explain_connection(const Link *link, Server server, PGconn *connection)
 	read_connection_sqlstate(connection, code);
 	if (is_login_refused(code))
 		return is_remote(link)
-				   ? wrong_token()
+				   ? wrong_token(link)
 				   : connection_failure(
 						 link, connection, SQLSTATE_LOGIN_REFUSED,
 						 "the login was refused",
@@ -149,7 +161,7 @@ explain_connection(const Link *link, Server server, PGconn *connection)
 		say("\"%.63s\" could not connect: %.*s", link->user,
 			first_line_length(reason), reason);
 		if (!link->is_agent && !is_agent_elsewhere(link))
-			return wrong_token();
+			return wrong_token(link);
 	}
 
 	if (PQconnectionNeedsPassword(connection))
@@ -177,7 +189,7 @@ check_remote_login(Link *link, PGconn *connection)
 			SQLSTATE_LOGIN_REFUSED,
 			"PostgreSQL let this login in without checking its password",
 			"The administrator must have pg_hba.conf ask this server's connections for scram-sha-256.");
-	if (is_agent(connection))
+	if (is_agent(link, connection))
 	{
 		link->is_agent = true;
 		return NULL;
@@ -185,9 +197,9 @@ check_remote_login(Link *link, PGconn *connection)
 	if (link->is_agent && PQstatus(connection) != CONNECTION_OK)
 		return link_unavailable(link, connection,
 								"the database is not available");
-	say("\"%.63s\" is not an agent, and was refused although it has the password",
-		link->user);
-	return wrong_token();
+	say("\"%.63s\" is not an %s, and was refused although it has the password",
+		link->user, link->wants_auditor ? "auditor" : "agent");
+	return wrong_token(link);
 }
 
 static void

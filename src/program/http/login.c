@@ -24,7 +24,7 @@
  */
 #define THROTTLED_SECONDS 1
 
-static const char *
+const char *
 bearer_token(const HttpRequest *request)
 {
 	const char *credentials = header(request, MHD_HTTP_HEADER_AUTHORIZATION);
@@ -35,7 +35,7 @@ bearer_token(const HttpRequest *request)
 }
 
 /* libpq would fill in an empty part from our own environment. */
-static bool
+bool
 has_name_and_password(const char *token)
 {
 	const char *colon = token ? strchr(token, ':') : NULL;
@@ -55,8 +55,9 @@ refuse_for_now(int retry_after)
 }
 
 static Reply
-log_in(const char *token, bool is_familiar, Link **link)
+log_in(const char *token, bool is_familiar, void *context)
 {
+	Link **link = context;
 	Claim claim = {FOR_AGENT, hash_bytes(HASH_START, token, strlen(token)),
 				   token};
 	char *problem = pool_take(&claim, link);
@@ -71,8 +72,10 @@ log_in(const char *token, bool is_familiar, Link **link)
 	return reply_with(problem, false);
 }
 
-static Reply
-begin_as_agent(const HttpRequest *request, const char *token, Caller *caller)
+/* Has "use" log in with the token, unless the throttle forbids it. */
+Reply
+try_token(const HttpRequest *request, const char *token, TokenUse use,
+		  void *context)
 {
 	double start = monotonic_seconds();
 	Attempt attempt;
@@ -87,7 +90,7 @@ begin_as_agent(const HttpRequest *request, const char *token, Caller *caller)
 		return refuse_for_now(retry_after);
 	}
 
-	reply = log_in(token, attempt.is_familiar, &caller->link);
+	reply = use(token, attempt.is_familiar, context);
 	if (reply.status == MHD_HTTP_UNAUTHORIZED)
 	{
 		double past = fmod(monotonic_seconds() - start, REFUSAL_SECONDS);
@@ -96,8 +99,9 @@ begin_as_agent(const HttpRequest *request, const char *token, Caller *caller)
 		throttle_end(&attempt, LOGIN_REFUSED);
 	}
 	else
-		throttle_end(&attempt,
-					 reply.status == 0 ? LOGIN_ACCEPTED : LOGIN_UNDECIDED);
+		throttle_end(&attempt, reply.status < MHD_HTTP_BAD_REQUEST
+								   ? LOGIN_ACCEPTED
+								   : LOGIN_UNDECIDED);
 	return reply;
 }
 
@@ -112,7 +116,7 @@ begin_calls(const HttpRequest *request, Caller *caller)
 					   .has_cancelled = client_has_left,
 					   .context = request->client};
 	if (has_name_and_password(token))
-		return begin_as_agent(request, token, caller);
+		return try_token(request, token, log_in, &caller->link);
 	if (options.public_url != NULL)
 		return begin_with_token(request, token, caller);
 	return refuse(MHD_HTTP_UNAUTHORIZED, "the request has no bearer token",

@@ -64,6 +64,7 @@ typedef struct Waiter
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static TAILQ_HEAD(, Waiter) waiters = TAILQ_HEAD_INITIALIZER(waiters);
 static Slot slots[MAX_POOL_SIZE];
+static long turned_away;
 
 /* Compares in a time that does not depend on where they differ. */
 static bool
@@ -243,6 +244,7 @@ pool_take(const Claim *claim, Link **link)
 	pthread_mutex_lock(&lock);
 	has_waited = may_wait(claim);
 	*link = has_waited ? (Link *) await_slot(claim) : NULL;
+	turned_away += *link == NULL;
 	pthread_mutex_unlock(&lock);
 	if (*link != NULL)
 		return NULL;
@@ -282,4 +284,22 @@ pool_sweep(bool all)
 		if (!slot->is_lent && (all || is_old(slot)))
 			empty(slot);
 	pthread_mutex_unlock(&lock);
+}
+
+PoolState
+pool_state(void)
+{
+	PoolState state = {0};
+	const Waiter *waiter;
+
+	pthread_mutex_lock(&lock);
+	for (const Slot *slot = slots; slot < slots + options.pool_size; slot++)
+		state.busy += slot->is_lent;
+	TAILQ_FOREACH(waiter, &waiters, entries)
+	{
+		state.waiting++;
+	}
+	state.turned_away = turned_away;
+	pthread_mutex_unlock(&lock);
+	return state;
 }

@@ -181,7 +181,8 @@ bool
 is_api_path(const char *path)
 {
 	return options.public_url == NULL || is_mcp_path(path) ||
-		   is_equal(path, "/api/ai") || starts_with(path, "/api/ai/");
+		   is_equal(path, METRICS_PATH) || is_equal(path, "/api/ai") ||
+		   starts_with(path, "/api/ai/");
 }
 
 static Reply
@@ -193,6 +194,8 @@ dispatch(const HttpRequest *request)
 		return serve_console(request);
 	if (is_mcp_path(request->path))
 		return serve_mcp(request);
+	if (is_equal(request->path, METRICS_PATH))
+		return serve_metrics(request);
 	return serve_api(request);
 }
 

@@ -12,6 +12,7 @@
  *	api.c		/api/ai, which openapi.c describes
  *	download.c	an export as the reply
  *	mcp_route.c	/mcp
+ *	metrics.c	/metrics
  *	cors.c		which web pages may call us, and what their browsers are told
  *	status.c	from a call's result to the reply's status
  */
@@ -25,6 +26,7 @@
 
 #define OPENAPI_PATH "/api/ai/openapi.json"
 #define HEALTH_PATH "/api/ai/health"
+#define METRICS_PATH "/metrics"
 #define SESSION_HEADER "X-AI-Session"
 #define SIGNATURE_HEADER "X-AI-Signature"
 
@@ -103,6 +105,13 @@ typedef struct Claim
 	bool (*has_cancelled)(void *context);
 	void *context;
 } Claim;
+
+typedef struct PoolState
+{
+	int busy;
+	int waiting;
+	long turned_away; /* since we started */
+} PoolState;
 
 #define MAX_PARTS 3
 
@@ -199,6 +208,12 @@ extern void download_free(void *download);
 extern Fetched fetch(const Fetch *request);
 
 /* login.c */
+typedef Reply (*TokenUse)(const char *token, bool is_familiar, void *context);
+
+extern const char *bearer_token(const HttpRequest *request);
+extern bool has_name_and_password(const char *token);
+extern Reply try_token(const HttpRequest *request, const char *token,
+					   TokenUse use, void *context);
 extern Reply begin_calls(const HttpRequest *request, Caller *caller);
 extern Reply end_calls(Caller *caller, Reply reply);
 
@@ -235,6 +250,10 @@ extern void clients_sweep(bool cancel_all);
 extern char *pool_take(const Claim *claim, Link **link);
 extern void pool_return(Link *link);
 extern void pool_sweep(bool all);
+extern PoolState pool_state(void);
+
+/* metrics.c */
+extern Reply serve_metrics(const HttpRequest *request);
 
 /* mcp_route.c, api.c, openapi.c */
 extern Reply serve_mcp(const HttpRequest *request);

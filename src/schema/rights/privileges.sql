@@ -58,6 +58,7 @@ GRANT SELECT, UPDATE ON session, draft TO ai_gateway_keeper;
 GRANT SELECT ON tool, draft_kind, draft_field TO ai_gateway_keeper;
 GRANT UPDATE (note) ON draft_kind TO ai_gateway_keeper;	-- an approval locks its kind's row
 GRANT SELECT, DELETE ON AIG_QueryAudit, audit_chain TO ai_gateway_keeper;	-- for archiving
+GRANT SELECT, INSERT, UPDATE, DELETE ON call_count, caller_minute, raised_alert TO ai_gateway_keeper;
 GRANT USAGE ON SEQUENCE agent_agent_id_seq TO ai_gateway_keeper;
 GRANT SELECT, INSERT, UPDATE, DELETE ON portal, sign_in, token TO ai_gateway_keeper;
 GRANT SELECT ON portal TO ai_gateway_admin, ai_gateway_tool;
