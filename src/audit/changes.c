@@ -49,9 +49,9 @@ add_note(Relation table, HeapTuple tuple, bool is_new)
 	MemoryContext caller = MemoryContextSwitchTo(CurTransactionContext);
 	Note *note = palloc(sizeof(Note));
 
-	note->json = psprintf("{\"relation\":%u,\"is_new\":%s,\"version\":%s}",
-						  RelationGetRelid(table), is_new ? "true" : "false",
-						  row);
+	note->json =
+		psprintf("{\"relation\":%u,\"is_new\":%s,\"version\":%s}",
+				 RelationGetRelid(table), is_new ? "true" : "false", row);
 	MemoryContextSwitchTo(caller);
 
 	note->on_free = (MemoryContextCallback){.func = unlist, .arg = note};

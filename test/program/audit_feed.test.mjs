@@ -97,7 +97,10 @@ test('--follow, stopped and resumed, misses no row that commits late', async () 
 test('a batch is limited in rows and in bytes', async () => {
   assert.equal(sql('SELECT count(*), bool_or(is_last) FROM audit_feed()'), '1000|f');
   const after = head();
-  await psql(north, "SELECT ai_gateway.ai_secure_query('SELECT 1 -- ' || repeat('x', 60000)) FROM generate_series(1, 80)");
+  await psql(
+    north,
+    "SELECT ai_gateway.ai_secure_query('SELECT 1 -- ' || repeat('x', 60000)) FROM generate_series(1, 80)",
+  );
   assert.equal(sql(`SELECT count(*) < 80 AND NOT bool_or(is_last) FROM audit_feed('${after}')`), 't');
   assert.equal(read(['--after', after]).length, 80);
 });

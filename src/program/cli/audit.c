@@ -33,11 +33,11 @@ static const struct Fault
 	int status;
 	const char *hint; /* for the errors that are not the extension's own */
 } faults[] = {
-	{"08", PASSING},	/* the connection */
-	{"40", PASSING},	/* a conflict with recovery */
-	{"53", PASSING},	/* too many connections, or the like */
-	{"55", PASSING},	/* a standby is behind the cursor */
-	{"57", PASSING},	/* a shutdown */
+	{"08", PASSING}, /* the connection */
+	{"40", PASSING}, /* a conflict with recovery */
+	{"53", PASSING}, /* too many connections, or the like */
+	{"55", PASSING}, /* a standby is behind the cursor */
+	{"57", PASSING}, /* a shutdown */
 	{"24000", EXIT_LOST_CURSOR},
 	{"34000", EXIT_USAGE},
 	{"XX001", EXIT_BROKEN_CHAIN},

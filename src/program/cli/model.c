@@ -9,7 +9,8 @@ run_model(void)
 {
 	Link link = {.connections[STANDBY] = connect_or_die(STANDBY)};
 	ToolCall call = {"ai_model_metadata",
-					 .more = one_argument("format", options.format ? options.format : "json"),
+					 .more = one_argument(
+						 "format", options.format ? options.format : "json"),
 					 .wants_document = true};
 	char *result;
 	FILE *file;

@@ -21,8 +21,8 @@ CREATE FUNCTION cursor_position(given text, head bigint) RETURNS bigint
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	first		text := first_cursor();
-	archived	bigint := split_part(first, ':', 1);
-	wanted		bigint := substring(given FROM '^(0|[1-9][0-9]{0,17}):[0-9a-f]{72}$');
+	archived	bigint := split_part(first, ':', 1)::bigint;
+	wanted		bigint := substring(given FROM '^(0|[1-9][0-9]{0,17}):[0-9a-f]{72}$')::bigint;
 BEGIN
 	IF wanted IS NULL THEN
 		PERFORM fail('invalid_cursor_name', format('"%s" is not a cursor of the audit', left(given, 100)),
