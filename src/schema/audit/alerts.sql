@@ -1,7 +1,7 @@
 -- The alerts that take a memory: bursts of refusals, unusual volume and coming expiry.
 --
--- Only the worker comes here (audit/watch/), so no call pays for it or can roll it back.  A "caller" is an agent, or one
--- person behind an agent or a portal.  Like the counts of metrics.sql, these tables are not dumped.
+-- Only the worker comes here (audit/watch/), so no call pays for it or can roll it back.  A "caller" is an agent, or
+-- one person behind an agent or a portal.  Like the counts of metrics.sql, these tables are not dumped.
 
 CREATE TABLE caller_minute (
 	caller		text,
