@@ -319,4 +319,116 @@ is(tool('north', 'ai_health')->{standby},
 	JSON::PP::false, 'with no standby, the primary answers');
 like(metrics(), qr/server="standby"\} 0/, 'as the metrics say');
 
+# "ai-gateway audit": its status, its lines and its complaint.
+sub feed
+{
+	my ($node, @options) = @_;
+	my ($out, $err);
+
+	local @ENV{qw(PGUSER PGPASSWORD)} = ('ann', $password{ann});
+	IPC::Run::run([ qw(ai-gateway audit), @options, hosts($node->port) ],
+		\'', \$out, \$err);
+	return ($? >> 8, [ map { decode_json($_) } split /\n/, $out ], $err);
+}
+
+sub links
+{
+	my ($node) = @_;
+
+	return $node->sql(
+		q{SELECT position || ':' || encode(link, 'hex') FROM audit_chain ORDER BY position}
+	);
+}
+
+sub call_named
+{
+	my ($node, $name) = @_;
+
+	$node->sql(qq{SELECT run_as('north', 'SELECT 1 AS $name')});
+	return;
+}
+
+sub set_synchronous_standby
+{
+	my ($name) = @_;
+
+	$primary->sql("ALTER SYSTEM SET synchronous_standby_names = '$name'");
+	$primary->restart;
+	return;
+}
+
+set_synchronous_standby('absent');
+{
+	my ($out, $err) = ('', '');
+	my $follower =
+	  IPC::Run::start(
+		[ qw(ai-gateway audit --follow), "$direct user=ann password=ann" ],
+		'>', \$out, '2>', \$err, IPC::Run::timeout(180));
+	my $heir = $standbys[1];
+
+	push @children, $follower;
+
+	$primary->await(
+		q{SELECT count(*) = 1 FROM pg_stat_activity WHERE usename = 'ann' AND wait_event = 'SyncRep'}
+	);
+	$follower->pump_nb;
+	is($out, '', 'no row is given before a synchronous standby has it');
+	set_synchronous_standby('');
+
+	call_named($primary, 'before_crash');
+	$follower->pump until $out =~ /before_crash.*\n/;
+	$primary->stop('immediate');
+	$primary->start;
+	call_named($primary, 'after_crash');
+	$follower->pump until $out =~ /after_crash.*\n/;
+
+	# The follower moves to the standby, which then stops receiving.
+	$heir->start;
+	$primary->wait_for_catchup($heir, 'replay', $primary->lsn('flush'));
+	$primary->restart;
+	$heir->await(
+		q{SELECT count(*) = 1 FROM pg_stat_activity WHERE usename = 'ann'});
+	$heir->sql(q{ALTER SYSTEM SET primary_conninfo = ''});
+	$heir->reload;
+	$heir->await('SELECT count(*) = 0 FROM pg_stat_wal_receiver');
+	call_named($primary, 'lost');
+
+	my ($shared, $lost) =
+	  map { $_->{cursor} } @{ (feed($primary))[1] }[ -2, -1 ];
+	my ($status, $lines, $complaint) = feed($heir, '--after', $lost);
+
+	like(
+		"$status $complaint",
+		qr/^1 .*this standby has/,
+		'a standby says that it is behind a cursor'
+	);
+
+	$primary->stop('immediate');
+	$heir->promote;
+	($status, $lines, $complaint) = feed($heir, '--follow', '--after', $lost);
+	like(
+		"$status $complaint",
+		qr/^4 .*another history.*the chain ends/,
+		'once promoted, it refuses a cursor past its chain'
+	);
+
+	call_named($heir, $_) for qw(promoted last_of_all);
+	($status, $lines, $complaint) = feed($heir, '--after', $lost);
+	like(
+		"$status ${\ scalar @$lines} $complaint",
+		qr/^4 0 .*another history.*another link/,
+		'and still does when its own chain has grown past it'
+	);
+	($status, $lines) = feed($heir, '--after', $shared);
+	is(scalar @$lines, 2, 'an earlier cursor goes on');
+
+	$follower->pump until $out =~ /last_of_all.*\n/;
+	is(
+		join("\n", map { decode_json($_)->{cursor} } split /\n/, $out),
+		links($heir),
+		'--follow gives each link once through a crash, a restart and a failover'
+	);
+	(pop @children)->kill_kill;
+}
+
 done_testing();
