@@ -29,6 +29,8 @@
 PG_FUNCTION_INFO_V1(aig_look_as);
 PG_FUNCTION_INFO_V1(aig_table_refusal);
 PG_FUNCTION_INFO_V1(aig_masked_columns);
+PG_FUNCTION_INFO_V1(aig_concealed);
+PG_FUNCTION_INFO_V1(aig_pseudonym_by);
 PG_FUNCTION_INFO_V1(aig_row_rules);
 PG_FUNCTION_INFO_V1(aig_row_filters);
 PG_FUNCTION_INFO_V1(aig_function_keys);
@@ -71,7 +73,7 @@ aig_lent_policy(void)
 
 /*
  * look_as(erp text, user_id integer, role_id integer, tables text[], orgs
- * integer[])
+ * integer[], personal_data text)
  */
 Datum
 aig_look_as(PG_FUNCTION_ARGS)
@@ -82,6 +84,7 @@ aig_look_as(PG_FUNCTION_ARGS)
 		PG_ARGISNULL(4) ? NULL : PG_GETARG_ARRAYTYPE_P(4));
 	int32 role_id = PG_GETARG_INT32(2);
 
+	aig_grant_personal_data(grants, text_to_cstring(PG_GETARG_TEXT_PP(5)));
 	aig_lend_policy(PG_ARGISNULL(1)
 						? aig_policy_of_role(grants, role_id)
 						: aig_policy(grants, PG_GETARG_INT32(1), role_id, ""));
@@ -131,8 +134,8 @@ aig_table_refusal(PG_FUNCTION_ARGS)
 }
 
 /*
- * masked_columns(table_name text) RETURNS TABLE (column_name text, reason
- * text)
+ * masked_columns(table_name text, or_pseudonyms boolean) RETURNS TABLE
+ * (column_name text, reason text, has_pseudonyms boolean)
  */
 Datum
 aig_masked_columns(PG_FUNCTION_ARGS)
@@ -147,14 +150,32 @@ aig_masked_columns(PG_FUNCTION_ARGS)
 	{
 		MaskedColumn *column = lfirst(cell);
 		Datum values[] = {CStringGetTextDatum(column->name),
-						  CStringGetTextDatum(column->reason)};
+						  CStringGetTextDatum(column->reason),
+						  BoolGetDatum(column->pseudonymous)};
 		bool isnull[lengthof(values)] = {0};
 
+		if (column->pseudonymous && !PG_GETARG_BOOL(1))
+			continue;
 		tuplestore_putvalues(result->setResult, result->setDesc, values,
 							 isnull);
 	}
 	unlock_table(relid);
 	return 0;
+}
+
+/* concealed(value text) */
+Datum
+aig_concealed(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(aig_conceal(aig_lent_policy(), PG_GETARG_TEXT_PP(0)));
+}
+
+/* pseudonym_by(secret text, value text) */
+Datum
+aig_pseudonym_by(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(aig_pseudonym(text_to_cstring(PG_GETARG_TEXT_PP(0)),
+								   PG_GETARG_TEXT_PP(1)));
 }
 
 /*

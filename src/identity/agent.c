@@ -87,6 +87,20 @@ load_creatable_place(Evidence *evidence, const void *login)
 	return place ? MemoryContextStrdup(evidence->context, place) : NULL;
 }
 
+/* An agent whose secret is lost gets masks, until alter_agent() makes one. */
+static void
+load_pseudonym_secret(Agent *agent)
+{
+	Row *row = aig_read_row(agent->evidence,
+							(Search){aig_own_namespace(), "pseudonym_key",
+									 "agent_id", agent->id});
+
+	if (row != NULL)
+		agent->grants->pseudonym_secret = aig_row_text(row, "secret");
+	else
+		agent->grants->personal_data = PERSONAL_MASKED;
+}
+
 static Agent *
 load_agent(Search search)
 {
@@ -140,6 +154,9 @@ load_agent(Search search)
 	tables_by_role = aig_row_datum(row, "tables_by_role", &has_one_list);
 	if (!has_one_list)
 		aig_grant_by_role(agent->grants, tables_by_role);
+	aig_grant_personal_data(agent->grants, aig_row_text(row, "personal_data"));
+	if (agent->grants->personal_data == PERSONAL_PSEUDONYMS)
+		load_pseudonym_secret(agent);
 	return agent;
 }
 

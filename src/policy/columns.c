@@ -6,6 +6,9 @@
  * are masked for every role until the administrator lifts the mask; what the
  * role or the agent's grants withhold cannot be lifted here.  A column derived
  * from a masked one, as its translation or by generation, is masked too.
+ *
+ * A personal column (personal.c) that is not masked for one of those reasons has
+ * pseudonyms or a mask, as the agent's setting and its type decide.
  */
 #include "postgres.h"
 
@@ -195,7 +198,7 @@ translates_masked_column(const Table *table, const char *column)
 }
 
 static bool
-is_generated_from_masked_column(const Table *table, AttrNumber attnum)
+is_generated_from_hidden_column(const Table *table, AttrNumber attnum)
 {
 	Relation rel = relation_open(table->policy.relid, NoLock);
 	Bitmapset *sources = NULL;
@@ -208,9 +211,12 @@ is_generated_from_masked_column(const Table *table, AttrNumber attnum)
 	while ((member = bms_next_member(sources, member)) >= 0)
 	{
 		int source = member + FirstLowInvalidHeapAttributeNumber;
+		const ColumnPolicy *column;
 
-		if (source > 0 &&
-			aig_column_policy(&table->policy, (AttrNumber) source)->masked)
+		if (source <= 0)
+			continue;
+		column = aig_column_policy(&table->policy, (AttrNumber) source);
+		if (column->masked || column->pseudonymous)
 			return true;
 	}
 	return false;
@@ -235,7 +241,15 @@ aig_column_policy(const TablePolicy *policy, AttrNumber attnum)
 	column->policy.masked =
 		column->withheld ||
 		translates_masked_column(table, column->policy.name) ||
-		is_generated_from_masked_column(table, attnum);
+		is_generated_from_hidden_column(table, attnum);
+	column->policy.pseudonymous = false;
+	if (!column->policy.masked &&
+		bms_is_member(attnum, aig_personal_columns(policy)))
+	{
+		column->policy.pseudonymous = aig_gives_pseudonyms(
+			table->owner, get_atttype(policy->relid, attnum));
+		column->policy.masked = !column->policy.pseudonymous;
+	}
 	column->checked_in_call = table->owner->call;
 	return &column->policy;
 }
@@ -261,8 +275,9 @@ is_masked_by_generation(Policy *policy, Oid relid, const char *column)
 }
 
 /*
- * The dictionary's columns that are masked, for describing a table.  It takes
- * one pass and keeps nothing, since a caller may describe them all.
+ * The dictionary's columns that are masked or have pseudonyms, for describing a
+ * table.  It takes one pass and keeps little, since a caller may describe them
+ * all.
  */
 List *
 aig_withheld_columns(Policy *policy, Oid relid)
@@ -271,6 +286,7 @@ aig_withheld_columns(Policy *policy, Oid relid)
 	Oid base = aig_translated_table(policy, relid);
 	List *translated =
 		OidIsValid(base) ? aig_withheld_columns(policy, base) : NIL;
+	Bitmapset *personal = bms_copy(aig_recall_personal_columns(policy, relid));
 	List *masks = NIL;
 	ListCell *cell;
 
@@ -279,15 +295,24 @@ aig_withheld_columns(Policy *policy, Oid relid)
 		char *name = aig_row_text(lfirst(cell), "columnname");
 		char *column = asc_tolower(name, strlen(name));
 		const char *reason = why_withheld(table, column, lfirst(cell), NULL);
-		MaskedColumn *mask;
+		MaskedColumn *mask = aig_find_mask(translated, column);
+		AttrNumber attnum = personal ? get_attnum(relid, column) : 0;
+		bool pseudonymous = false;
 
-		if (reason == NULL && (aig_find_mask(translated, column) ||
+		if (reason == NULL && ((mask != NULL && !mask->pseudonymous) ||
 							   is_masked_by_generation(policy, relid, column)))
 			reason = "it comes from a masked column";
+		if (reason == NULL && attnum > 0 && bms_is_member(attnum, personal))
+		{
+			pseudonymous =
+				aig_gives_pseudonyms(policy, get_atttype(relid, attnum));
+			reason = pseudonymous ? "it is personal data, and has pseudonyms"
+								  : "it is personal data";
+		}
 		if (reason == NULL)
 			continue;
 		mask = palloc(sizeof(MaskedColumn));
-		*mask = (MaskedColumn){name, reason};
+		*mask = (MaskedColumn){name, reason, pseudonymous};
 		masks = lappend(masks, mask);
 	}
 	return masks;

@@ -74,6 +74,18 @@ aig_grant_by_role(Grants *grants, Datum lists)
 	}
 }
 
+/* "choice" is a value of agent.personal_data. */
+void
+aig_grant_personal_data(Grants *grants, const char *choice)
+{
+	if (strcmp(choice, "shown") == 0)
+		grants->personal_data = PERSONAL_SHOWN;
+	else if (strcmp(choice, "pseudonyms") == 0)
+		grants->personal_data = PERSONAL_PSEUDONYMS;
+	else
+		grants->personal_data = PERSONAL_MASKED;
+}
+
 /* The entry that names a table under a role, or NULL. */
 TableGrant *
 aig_find_grant(const Grants *grants, int32 role_id, const char *relname)

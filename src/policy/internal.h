@@ -117,6 +117,9 @@ typedef struct Table
 	TableGrant *grant; /* the agent's entry for this table, if any */
 	int ncolumns;
 	Column *columns;
+
+	Bitmapset *personal_columns; /* see personal.c */
+	uint64 classed_in_call;
 } Table;
 
 #define ErpSearch(policy, ...)                                                \
@@ -152,6 +155,10 @@ extern Oid aig_translated_table(Policy *policy, Oid relid);
 /* columns.c */
 extern bool aig_column_is_withheld(const Table *table, const char *column,
 								   const Row *entry, Evidence *evidence);
+
+/* personal.c */
+extern const Bitmapset *aig_recall_personal_columns(const Policy *policy,
+													Oid relid);
 
 /* variables.c */
 extern char *aig_resolve_variables(Table *table, const char *code);

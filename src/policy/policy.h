@@ -8,10 +8,20 @@
 #define AIG_POLICY_H
 
 #include "access/attnum.h"
+#include "nodes/bitmapset.h"
 #include "nodes/pg_list.h"
 
 #include "compat.h"
 #include "policy/evidence.h"
+
+#define MASK_TEXT "[REDACTED]"
+
+typedef enum PersonalData
+{
+	PERSONAL_SHOWN,
+	PERSONAL_PSEUDONYMS,
+	PERSONAL_MASKED
+} PersonalData;
 
 typedef struct TableGrant
 {
@@ -28,6 +38,8 @@ typedef struct Grants
 	List *tables; /* TableGrant */
 	bool all_orgs;
 	List *orgs;
+	PersonalData personal_data;
+	const char *pseudonym_secret; /* NULL unless pseudonyms are given */
 
 	MemoryContext context; /* holds the above, and the cached policies */
 	List *policies;
@@ -89,12 +101,14 @@ typedef struct ColumnPolicy
 {
 	char *name; /* as the dictionary spells it */
 	bool masked;
+	bool pseudonymous; /* never if it is masked */
 } ColumnPolicy;
 
 typedef struct MaskedColumn
 {
 	char *name; /* as the dictionary spells it */
 	const char *reason;
+	bool pseudonymous; /* it has pseudonyms rather than a mask */
 } MaskedColumn;
 
 /* One of the ERP's functions that callers may use. */
@@ -123,6 +137,7 @@ typedef struct Customization
 extern Grants *aig_new_grants(const char *erp_schema, ArrayType *tables,
 							  ArrayType *orgs);
 extern void aig_grant_by_role(Grants *grants, Datum lists);
+extern void aig_grant_personal_data(Grants *grants, const char *choice);
 extern TableGrant *aig_find_grant(const Grants *grants, int32 role_id,
 								  const char *relname);
 
@@ -181,6 +196,13 @@ extern const ColumnPolicy *aig_column_policy(const TablePolicy *policy,
 											 AttrNumber attnum);
 extern List *aig_withheld_columns(Policy *policy, Oid relid);
 extern MaskedColumn *aig_find_mask(List *masks, const char *name);
+
+/* personal.c */
+extern const Bitmapset *aig_personal_columns(const TablePolicy *policy);
+extern bool aig_gives_pseudonyms(const Policy *policy, Oid type);
+extern text *aig_pseudonym(const char *secret, text *value);
+extern text *aig_conceal(const Policy *policy, text *value);
+extern bool aig_contains_pseudonym(const char *string);
 
 /* variables.c */
 extern char *aig_login_variable(Policy *policy, const char *name);

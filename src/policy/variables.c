@@ -224,8 +224,11 @@ char *
 aig_login_variable(Policy *policy, const char *name)
 {
 	Table none = {.owner = policy, .evidence = aig_new_evidence()};
+	char *value = plain_value(&none, name);
 
-	return plain_value(&none, name);
+	if (value != NULL && strcmp(name + (*name == '#'), "AD_User_Name") == 0)
+		return text_to_cstring(aig_conceal(policy, cstring_to_text(value)));
+	return value;
 }
 
 /* X_ID.Column: a column of the row of table X that the variable names. */

@@ -12,11 +12,12 @@
 
 #include "query/query.h"
 
-/* A mask put in place of a column. */
+/* A mask or a pseudonym put in place of a column. */
 typedef struct Mask
 {
 	TargetEntry *entry;
 	char *label; /* "C_BPartner.TaxID" */
+	bool is_pseudonym;
 } Mask;
 
 /* What the policy was asked about one relation. */
@@ -41,6 +42,7 @@ typedef struct Secured
 	List *partial;
 	List *redacted;
 	List *redacted_in_logic; /* used to join, filter, group or sort */
+	List *pseudonyms;
 	Advice *advice;
 } Secured;
 
@@ -100,6 +102,8 @@ typedef struct Wrapper
 {
 	RangeTblEntry *outer; /* the entry that named the table */
 	Query *query;
+	const TablePolicy *table;
+	const Bitmapset *personal; /* its columns that are hidden as personal */
 	List *id_filters;	/* expressions that cannot fail */
 	List *conditions;	/* the rest of the policy */
 	List *placeholders; /* TargetEntry of each column that is not read */
@@ -154,6 +158,9 @@ extern void aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
 /* secure.c */
 extern void aig_secure(Pipeline *pipeline, Query *query);
 extern char *aig_deparse(Pipeline *pipeline, Query *query);
+
+/* pseudonyms.c */
+extern Expr *aig_make_pseudonym(Var *column);
 
 /* filter.c */
 extern bool aig_add_policy(Pipeline *pipeline, const TablePolicy *table,

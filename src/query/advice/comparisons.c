@@ -12,6 +12,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "rewrite/rewriteManip.h"
 #include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -192,6 +193,49 @@ is_value(const Node *node)
 	return IsA(node, Const) || is_lifted(node);
 }
 
+static bool
+is_column(Outline *outline, Source *source, AttrNumber attnum, void *context)
+{
+	return true;
+}
+
+/* Is "column" made of pseudonyms, and "value" of what the caller has written? */
+static void
+check_guess(Searching *searching, Place column, Place value)
+{
+	Outline *outline = searching->outline;
+	Advice *advice = outline->advice;
+	ValueTest test = {.label = aig_pseudonym_in(outline, column),
+					  .pseudonymous = true};
+	Node *node = aig_strip_casts(value.node);
+
+	if (test.label == NULL || node == NULL ||
+		aig_visit_columns(outline, value, is_column, NULL) ||
+		checkExprHasSubLink(node))
+		return;
+	if (IsA(node, Const))
+		aig_test_value(outline->policy, &test, (Const *) node,
+					   &advice->warnings);
+	else if (is_lifted(node))
+	{
+		test.param = ((Param *) node)->paramid;
+		advice->tests = lappend(
+			advice->tests, memcpy(palloc(sizeof(test)), &test, sizeof(test)));
+	}
+	else
+		aig_warn_of_guess(test.label, &advice->warnings);
+}
+
+static void
+check_guesses(Searching *searching, Node *left_node, Node *right_node)
+{
+	Place left = operand(searching, left_node);
+	Place right = operand(searching, right_node);
+
+	check_guess(searching, left, right);
+	check_guess(searching, right, left);
+}
+
 static void
 check_pair(Searching *searching, Oid opno, Node *left_node, Node *right_node)
 {
@@ -199,6 +243,8 @@ check_pair(Searching *searching, Oid opno, Node *left_node, Node *right_node)
 	Place left = operand(searching, left_node);
 	Place right = operand(searching, right_node);
 
+	if (get_op_rettype(opno) == BOOLOID)
+		check_guesses(searching, left_node, right_node);
 	if (relating == RELATES_OTHERWISE)
 		return;
 	if (relating == RELATES_EQUAL && !is_value(left.node) &&
@@ -237,12 +283,6 @@ elements_of(Node *array)
 		elements = lappend(elements, makeConst(TEXTOID, -1, InvalidOid, -1,
 											   element, isnull, false));
 	return elements;
-}
-
-static bool
-is_column(Outline *outline, Source *source, AttrNumber attnum, void *context)
-{
-	return true;
 }
 
 /* Is one of the conditions the same for every row? */
@@ -295,6 +335,10 @@ search_node(Node *node, Searching *searching)
 			check_pair(searching, list->opno, linitial(list->args),
 					   lfirst(cell));
 	}
+	else if (IsA(node, FuncExpr) && exprType(node) == BOOLOID &&
+			 list_length(((FuncExpr *) node)->args) >= 2)
+		check_guesses(searching, linitial(((FuncExpr *) node)->args),
+					  lsecond(((FuncExpr *) node)->args));
 	else if (IsA(node, SubLink))
 		inner.members = aig_sublink_source(searching->level, (SubLink *) node);
 	else if (IsA(node, CaseExpr))

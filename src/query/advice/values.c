@@ -149,6 +149,11 @@ aig_test_value(Policy *policy, const ValueTest *test, const Const *value,
 					 "A comparison with NULL by =, <> or IN is never true",
 					 "Write IS NULL or IS NOT NULL.");
 	}
+	else if (test->pseudonymous)
+	{
+		if (aig_is_guess(value))
+			aig_warn_of_guess(test->label, warnings);
+	}
 	else if (OidIsValid(test->code_relid))
 		test_code(policy, test, aig_text_of(value), warnings);
 	else if (test->ends_day && is_midnight(value))

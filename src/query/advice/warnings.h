@@ -21,6 +21,7 @@ typedef struct ValueTest
 	int param;		/* the lifted constant, or 0 */
 	char *label;	/* of the column; NULL for an expression */
 	bool equates;	/* by = or <> */
+	bool pseudonymous; /* what is compared is made of pseudonyms */
 	bool ends_day;	/* the value is the last moment that passes */
 	bool any_case;	/* the column is under upper() or lower() */
 	Oid like;		/* the function, if the value is a pattern */
@@ -189,6 +190,11 @@ extern List *aig_sources_within(const Outline *outline, const Level *root);
 extern void aig_check_fan_out(Outline *outline, const Sum *sum);
 extern void aig_check_mixing(Outline *outline, const Sum *sum);
 extern void aig_check_comparisons(Outline *outline, Level *level);
+
+/* guesses.c */
+extern char *aig_pseudonym_in(Outline *outline, Place place);
+extern bool aig_is_guess(const Const *value);
+extern void aig_warn_of_guess(const char *label, List **warnings);
 
 /* values.c */
 extern bool aig_is_text(Oid type);

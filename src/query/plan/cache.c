@@ -105,6 +105,7 @@ consult_rules(Policy *policy, List *reads)
 		const TablePolicy *table = aig_table_policy(policy, read->relid);
 		ListCell *column;
 
+		aig_personal_columns(table);
 		foreach(column, read->columns)
 			aig_column_policy(table, (AttrNumber) lfirst_int(column));
 	}
@@ -178,6 +179,7 @@ copy_entry(const Pipeline *pipeline, const PlanKey *key,
 		.tables = copyObject(secured->tables),
 		.partial = copyObject(secured->partial),
 		.redacted = copyObject(secured->redacted),
+		.pseudonyms = copyObject(secured->pseudonyms),
 		.redacted_in_logic = copyObject(secured->redacted_in_logic),
 	};
 	return entry;

@@ -17,6 +17,8 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_am.h"
+#include "catalog/pg_inherits.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
 #include "rewrite/rewriteHandler.h"
@@ -93,6 +95,50 @@ index_statistics(PlannerInfo *root, Oid index, AttrNumber attnum,
 	return next_index_stats && next_index_stats(root, index, attnum, data);
 }
 
+static bool
+is_keyed_by(const IndexOptInfo *index, const Bitmapset *attnums)
+{
+	ListCell *cell;
+
+	for (int i = 0; i < index->nkeycolumns; i++)
+		if (bms_is_member(index->indexkeys[i], attnums))
+			return true;
+	foreach(cell, pull_var_clause((Node *) index->indexprs, 0))
+		if (bms_is_member(lfirst_node(Var, cell)->varattno, attnums))
+			return true;
+	return false;
+}
+
+/*
+ * Rows that are read through an index come in its order.  One on names would
+ * give the pseudonyms, or the rows' ids, in the alphabetical order of the names.
+ * A partition has other attribute numbers than its table, hence the names.
+ */
+static void
+forget_personal_indexes(Oid relid, RelOptInfo *rel)
+{
+	Bitmapset *personal = NULL;
+	ListCell *cell;
+
+	foreach(cell, aig_running_pipeline()->wrappers)
+	{
+		const Wrapper *wrapper = lfirst(cell);
+		Oid table = wrapper->table->relid;
+		int attnum = -1;
+
+		if (wrapper->personal == NULL ||
+			!list_member_oid(find_all_inheritors(table, NoLock, NULL), relid))
+			continue;
+		while ((attnum = bms_next_member(wrapper->personal, attnum)) >= 0)
+			personal = bms_add_member(
+				personal,
+				get_attnum(relid, get_attname(table, (AttrNumber) attnum, false)));
+	}
+	foreach(cell, personal ? rel->indexlist : NIL)
+		if (is_keyed_by(lfirst(cell), personal))
+			rel->indexlist = foreach_delete_current(rel->indexlist, cell);
+}
+
 /*
  * Extended statistics have no hook, so they are not used.  Near the ends of a
  * histogram the planner would fetch the column's true minimum or maximum from
@@ -110,6 +156,7 @@ relation_info(PlannerInfo *root, Oid relid, bool inherited, RelOptInfo *rel)
 	if (rel->tuples >= LARGE_TABLE_ROWS)
 		aig_running_pipeline()->reads_large_table = true;
 	rel->statlist = NIL;
+	forget_personal_indexes(relid, rel);
 	foreach(cell, rel->indexlist)
 		if (lfirst_node(IndexOptInfo, cell)->relam == BTREE_AM_OID)
 			lfirst_node(IndexOptInfo, cell)->hypothetical = true;

@@ -208,6 +208,8 @@ write_summary(const Encoder *encoder, const Pipeline *pipeline, StringInfo out)
 	write_names(out, "tables", pipeline->secured.tables);
 	write_names(out, "partial", pipeline->secured.partial);
 	write_names(out, "redacted", pipeline->secured.redacted);
+	if (pipeline->secured.pseudonyms != NIL)
+		write_names(out, "pseudonyms", pipeline->secured.pseudonyms);
 	appendStringInfoString(out, encoder->warnings);
 
 	initStringInfo(&note);

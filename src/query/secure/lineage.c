@@ -7,6 +7,8 @@
  * part in its "logic": a join, a filter, a grouping or a sort.  One that is
  * counted, added up or tested for an output misleads as much, and is noted too.
  *
+ * Pseudonyms are only listed: they count, join and group as their values do.
+ *
  * A view or a "SELECT *" in a subquery places masks that nothing reads.  To
  * report only those that matter, we start from the outputs and the conditions
  * and follow each column down to its source.  This informs the caller; the
@@ -139,12 +141,17 @@ trace_entry(Tracing *tracing, TargetEntry *entry)
 
 	if (!first_visit(tracing, entry, tracing->use))
 		return;
-	foreach(cell, IsA(entry->expr, Const) ? pipeline->masks : NIL)
+	foreach(cell, IsA(entry->expr, Var) ? NIL : pipeline->masks)
 	{
 		Mask *mask = lfirst(cell);
 
 		if (mask->entry != entry)
 			continue;
+		if (mask->is_pseudonym)
+		{
+			aig_add_name(&pipeline->secured.pseudonyms, mask->label);
+			break;
+		}
 		if (tracing->relation != NULL)
 			ereport(
 				ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),

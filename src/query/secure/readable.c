@@ -65,8 +65,9 @@ aig_relation_refusal(Policy *policy, Oid relid)
 }
 
 /*
- * The relation's masked columns.  Those of a view include each that merely
- * passes on a masked column, under any name, but none that computes with one.
+ * The relation's columns that are masked or have pseudonyms.  Those of a view
+ * include each that merely passes one on, under any name, but none that computes
+ * with one.
  */
 List *
 aig_masks_of(Policy *policy, Oid relid)
@@ -89,17 +90,20 @@ aig_masks_of(Policy *policy, Oid relid)
 		foreach(cell, inherited != NIL ? view->targetList : NIL)
 		{
 			TargetEntry *entry = lfirst(cell);
+			MaskedColumn *origin;
 			MaskedColumn *mask;
 
 			if (entry->resjunk || entry->resorigtbl != lfirst_oid(source) ||
-				entry->resorigcol <= 0 ||
-				!aig_find_mask(
-					inherited,
-					get_attname(entry->resorigtbl, entry->resorigcol, false)))
+				entry->resorigcol <= 0)
+				continue;
+			origin = aig_find_mask(
+				inherited,
+				get_attname(entry->resorigtbl, entry->resorigcol, false));
+			if (origin == NULL)
 				continue;
 			mask = palloc(sizeof(MaskedColumn));
 			*mask = (MaskedColumn){get_attname(relid, entry->resno, false),
-								   "it comes from a masked column"};
+								   origin->pseudonymous ? origin->reason : "it comes from a masked column", origin->pseudonymous};
 			if (!aig_find_mask(masks, mask->name))
 				masks = lappend(masks, mask);
 		}

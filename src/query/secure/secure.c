@@ -13,7 +13,7 @@
  *
  * A mask is a constant in place of a column that the caller may not see.  A
  * view is expanded inside its wrapper and secured in turn, so whatever it makes
- * of a masked column is made of the mask.
+ * of a masked column is made of the mask.  So it is with pseudonyms.c.
  */
 #include "postgres.h"
 
@@ -34,8 +34,6 @@
 #include "compat.h"
 #include "query/parse/relations.h"
 #include "query/pipeline.h"
-
-#define MASK_TEXT "[REDACTED]"
 
 /* The relation that the caller named, and what was found inside it. */
 typedef struct Reference
@@ -109,17 +107,16 @@ add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 		entry->resname = pstrdup(NameStr(column->attname));
 		policy = aig_column_policy(table, attnum);
 		noted->columns = lappend_int(noted->columns, attnum);
-		if (is_exempt || !policy->masked)
-		{
-			entry->expr =
-				(Expr *) makeVar(1, attnum, column->atttypid,
-								 column->atttypmod, column->attcollation, 0);
+		entry->expr =
+			(Expr *) makeVar(1, attnum, column->atttypid, column->atttypmod,
+							 column->attcollation, 0);
+		if (is_exempt || !(policy->masked || policy->pseudonymous))
 			continue;
-		}
 
-		entry->expr = make_mask(column);
+		entry->expr = policy->masked ? make_mask(column)
+									 : aig_make_pseudonym((Var *) entry->expr);
 		mask = palloc(sizeof(Mask));
-		*mask = (Mask){entry, psprintf("%s.%s", table->name, policy->name)};
+		*mask = (Mask){entry, psprintf("%s.%s", table->name, policy->name), policy->pseudonymous};
 		pipeline->masks = lappend(pipeline->masks, mask);
 	}
 
@@ -234,6 +231,8 @@ secure_relation(Securing *securing, Query *query, int rtindex)
 
 	from->rtindex = 1;
 	wrapper->outer = rte;
+	wrapper->table = table;
+	wrapper->personal = aig_personal_columns(table);
 	wrapper->query = makeNode(Query);
 	wrapper->query->commandType = CMD_SELECT;
 	wrapper->query->jointree = makeFromExpr(list_make1(from), NULL);

@@ -275,6 +275,8 @@ BEGIN
 			UNION ALL
 			SELECT * FROM auditor_findings()
 			UNION ALL
+			SELECT * FROM personal_data_findings()
+			UNION ALL
 			SELECT f.* FROM login_holders() holder, login_findings(holder.subject, holder.a) f
 			UNION ALL
 			SELECT * FROM bypass_findings()

@@ -36,7 +36,8 @@ BEGIN
 	END IF;
 
 	-- From here on, table_refusal(), row_rules() and masked_columns() answer as for the agent.
-	PERFORM look_as(erp_schema(), coalesce(person_id, a.ad_user_id), role_id, tables_of(a, role_id), a.orgs);
+	PERFORM look_as(erp_schema(), coalesce(person_id, a.ad_user_id), role_id, tables_of(a, role_id), a.orgs,
+					a.personal_data);
 
 	FOR table_name, why IN SELECT tablename, table_refusal(tablename) FROM ad_table ORDER BY lower(tablename) LOOP
 		row_rules := NULL;
@@ -44,7 +45,7 @@ BEGIN
 		IF why IS NULL THEN
 			BEGIN
 				row_rules := row_rules(table_name);
-				masks := ARRAY(SELECT column_name || ': ' || reason FROM masked_columns(table_name) ORDER BY 1);
+				masks := ARRAY(SELECT column_name || ': ' || reason FROM masked_columns(table_name, true) ORDER BY 1);
 			EXCEPTION WHEN insufficient_privilege THEN
 				why := SQLERRM;
 			END;

@@ -22,3 +22,73 @@ LANGUAGE sql AS $$
 	 WHERE a.personal_data = 'pseudonyms'
 		ON CONFLICT DO NOTHING
 $$;
+
+-- The columns of a relation that policy/personal.c is to hide.  A view's column is left out if all that it is made of
+-- is hidden already, since the pseudonym of a pseudonym would join with nothing.
+CREATE FUNCTION personal_attnums(relation regclass) RETURNS integer[]
+LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	names text[];
+BEGIN
+	PERFORM add_erp_to_path();
+	IF (SELECT relkind <> 'v' FROM pg_class WHERE oid = relation) THEN
+		names := ARRAY(SELECT column_name FROM ruled_columns(relation) WHERE class <> 'none');
+	ELSE
+		names := ARRAY(
+			SELECT c.column_name
+			  FROM ruled_columns(relation) c JOIN view_columns(relation) v USING (column_name), unnest(v.origins) origin
+			 WHERE c.class <> 'none'
+			   AND CASE WHEN origin LIKE '%()' THEN true
+						WHEN c.why LIKE 'site %' THEN NOT EXISTS (
+							SELECT FROM ruled_columns(to_regclass(quote_ident(split_part(origin, '.', 1)))) source
+							 WHERE source.column_name = split_part(origin, '.', 2) AND source.class <> 'none') END);
+	END IF;
+	RETURN ARRAY(SELECT attnum FROM pg_attribute WHERE attrelid = relation AND attname = ANY (names));
+END
+$$;
+ALTER FUNCTION personal_attnums OWNER TO ai_gateway_keeper;
+
+CREATE FUNCTION pseudonym_by(secret text, value text) RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
+AS 'MODULE_PATHNAME', 'aig_pseudonym_by';
+
+-- No value is stored with its pseudonym, so each of the tenant's personal texts is tried in turn.
+CREATE FUNCTION look_up_pseudonym(agent text, pseudonym text, reason text DEFAULT NULL)
+RETURNS TABLE (value text, table_name text, column_name text, record_ids numeric[])
+LANGUAGE plpgsql AS $$
+DECLARE
+	a		ai_gateway.agent := find_agent(agent, locking => false);
+	sought	text := lower(btrim(pseudonym, E' \t\r\n"\''));
+	secret	text := (SELECT k.secret FROM ai_gateway.pseudonym_key k WHERE k.agent_id = a.agent_id);
+BEGIN
+	PERFORM enter_erp();
+	PERFORM require_given(pseudonym, 'pseudonym');
+	PERFORM require_short(reason, 'reason', 2000);
+	IF sought !~ format('^%s$', pseudonym_pattern()) THEN
+		PERFORM fail('invalid_parameter_value', 'that is not a pseudonym',
+			'Give one at a time: ps_ and the 16 characters after it.');
+	ELSIF secret IS NULL THEN
+		PERFORM fail('object_not_in_prerequisite_state', format('"%s" has never been given pseudonyms', agent),
+			'Name the agent or the admitted role in whose answer it stood.');
+	END IF;
+
+	PERFORM record_act('look_up_pseudonym', a, jsonb_build_object('pseudonym', sought, 'reason', reason));
+	RETURN QUERY
+		SELECT behind.value, p.table_name, p.column_name, behind.record_ids
+		  FROM personal_columns() p, values_behind(sought, secret, a.ad_client_id, p.table_name, p.column_name) behind
+		 WHERE p.source IS NULL
+		 ORDER BY 2, 3;
+END
+$$;
+CALL declare_act('look_up_pseudonym');
+
+-- One finding for them all, since showing personal data is the default and may well be meant.
+CREATE FUNCTION personal_data_findings() RETURNS SETOF finding
+LANGUAGE sql STABLE AS $$
+	SELECT 'low', 'personal data',
+		   'names, contacts and addresses can go to the AI''s vendor as they are, through '
+		   || some_of(array_agg(name ORDER BY name COLLATE "C")),
+		   'Unless that is meant, use alter_agent(name, personal_data => ''pseudonyms''), or ''masked''.'
+	  FROM ai_gateway.agent WHERE personal_data = 'shown' AND revoked IS NULL
+	HAVING count(*) > 0
+$$;

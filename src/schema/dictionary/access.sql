@@ -1,7 +1,8 @@
 -- Questions to a policy; see dictionary/access.c.
 
 -- An admitted role has no user: NULL stands for a holder with no orgs, records or substitutions of their own.
-CREATE FUNCTION look_as(erp text, user_id integer, role_id integer, tables text[], orgs integer[]) RETURNS void
+CREATE FUNCTION look_as(erp text, user_id integer, role_id integer, tables text[], orgs integer[],
+						personal_data text DEFAULT 'shown') RETURNS void
 LANGUAGE c
 AS 'MODULE_PATHNAME', 'aig_look_as';
 
@@ -9,9 +10,20 @@ CREATE FUNCTION table_refusal(table_name text) RETURNS text
 LANGUAGE c STABLE STRICT COST 1000
 AS 'MODULE_PATHNAME', 'aig_table_refusal';
 
-CREATE FUNCTION masked_columns(table_name text) RETURNS TABLE (column_name text, reason text)
+CREATE FUNCTION masked_columns(table_name text, or_pseudonyms boolean DEFAULT false)
+RETURNS TABLE (column_name text, reason text, has_pseudonyms boolean)
 LANGUAGE c STABLE STRICT ROWS 3
 AS 'MODULE_PATHNAME', 'aig_masked_columns';
+
+-- What the caller gets of a personal text that does not come down the query path.  Never pass it the caller's own text.
+CREATE FUNCTION concealed(value text) RETURNS text
+LANGUAGE c STABLE STRICT
+AS 'MODULE_PATHNAME', 'aig_concealed';
+
+-- A pseudonym, as a regular expression; see policy/personal.c.
+CREATE FUNCTION pseudonym_pattern() RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN 'ps_[0-9a-f]{16}';
 
 CREATE FUNCTION row_rules(table_name text) RETURNS text[]
 LANGUAGE c STABLE STRICT
@@ -67,6 +79,11 @@ CREATE TYPE tool_call AS (
 CREATE FUNCTION this_call() RETURNS tool_call
 LANGUAGE c STABLE
 AS 'MODULE_PATHNAME', 'aig_this_call';
+
+-- The setting of the call's agent: shown, pseudonyms or masked.
+CREATE FUNCTION personal_data_of_call() RETURNS text
+LANGUAGE sql STABLE
+RETURN (SELECT personal_data FROM agent WHERE agent_id = (this_call()).agent_id);
 
 -- For each argument, the table that it is a key of, or NULL.  Empty for a function that reads nothing, and NULL for
 -- one that is not vetted.

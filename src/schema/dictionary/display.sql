@@ -23,7 +23,7 @@ BEGIN
 	RETURN QUERY
 		SELECT c.ad_column_id, 0::bigint, c.columnname::text, type_name(c.ad_reference_id), a.atttypid::regtype,
 			   c.ad_reference_id, c.ad_reference_value_id,
-			   readable_target(c.columnname, c.ad_reference_id, c.ad_reference_value_id), false
+			   readable_target(c.columnname, c.ad_reference_id, c.ad_reference_value_id), false, false
 		  FROM ad_column c
 		  JOIN pg_attribute a ON a.attrelid = to_regclass(sql_name(target.name))
 							 AND a.attname = lower(c.columnname)::name

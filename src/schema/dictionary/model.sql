@@ -99,7 +99,8 @@ CREATE TYPE model_column AS (
 	reference_id	numeric,
 	value_id		numeric,
 	foreign_table	text,		-- only one that the caller may read
-	is_masked		boolean
+	is_masked		boolean,
+	has_pseudonyms	boolean
 );
 
 -- The columns of a readable table that a query can name, and the virtual ones.
@@ -107,8 +108,12 @@ CREATE FUNCTION columns_of(table_id numeric, table_name text) RETURNS SETOF mode
 LANGUAGE plpgsql STABLE ROWS 30 AS $$
 DECLARE
 	relation	regclass := to_regclass(sql_name(table_name));
-	masked		text[] := ARRAY(SELECT lower(column_name) FROM masked_columns(table_name));
+	masked		text[];
+	replaced	text[];
 BEGIN
+	SELECT coalesce(array_agg(lower(m.column_name)) FILTER (WHERE NOT m.has_pseudonyms), '{}'),
+		   coalesce(array_agg(lower(m.column_name)) FILTER (WHERE m.has_pseudonyms), '{}')
+	  INTO masked, replaced FROM masked_columns(table_name, or_pseudonyms => true) m;
 	RETURN QUERY
 		WITH typed AS MATERIALIZED (
 			SELECT c.ad_column_id, a.attnum, c.columnname::text AS name, type_name(c.ad_reference_id) AS type,
@@ -121,7 +126,7 @@ BEGIN
 		SELECT ad_column_id, row_number() OVER (ORDER BY attnum, name), name, type, sql_type, reference_id, value_id,
 			   CASE WHEN type IN ('id', 'uuid', 'comma_list', 'button')
 					THEN readable_target(name, reference_id, value_id) END,
-			   lower(name) = ANY (masked)
+			   lower(name) = ANY (masked), lower(name) = ANY (replaced)
 		  FROM typed;
 END
 $$;

@@ -23,7 +23,7 @@ LANGUAGE sql STABLE AS $$
 		  FROM landing_table JOIN ad_table t ON upper(t.tablename) = landing_table.name)
 	SELECT f,
 		   ROW(c.ad_column_id, f.position, f.name, type, a.atttypid, c.ad_reference_id, c.ad_reference_value_id,
-			   foreign_table, false)::model_column,
+			   foreign_table, false, false)::model_column,
 		   c.name,
 		   nullif(a.atttypmod, -1) - 4,	-- a varchar's modifier is its length plus a header of 4 bytes
 		   CASE WHEN NOT f.is_mandatory AND f.name <> ALL (g.fields)

@@ -41,7 +41,7 @@ BEGIN
 		RETURN false;
 	END IF;
 	RETURN EXISTS (SELECT FROM readable_table(table_name) t, columns_of(t.id, t.name) c
-					WHERE lower(c.name) = lower(column_name) AND NOT c.is_masked);
+					WHERE lower(c.name) = lower(column_name) AND NOT c.is_masked AND NOT c.has_pseudonyms);
 END
 $$;
 

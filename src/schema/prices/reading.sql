@@ -10,14 +10,16 @@
 CREATE FUNCTION price_query(sql text, params jsonb, OUT rows jsonb, OUT partial text[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	page jsonb;
+	page	jsonb;
+	hidden	jsonb;
 BEGIN
 	rows := '[]';
 	LOOP
 		page := run_query(format('%s OFFSET %s', sql, jsonb_array_length(rows)), params, largest_page());
-		IF page -> 'redacted' <> '[]' THEN
+		hidden := page -> 'redacted' || coalesce(page -> 'pseudonyms', '[]');
+		IF hidden <> '[]' THEN
 			PERFORM fail('insufficient_privilege', format('it depends on what is masked: %s',
-				array_to_string(ARRAY(SELECT jsonb_array_elements_text(page -> 'redacted')), ', ')),
+				array_to_string(ARRAY(SELECT jsonb_array_elements_text(hidden)), ', ')),
 				'Use a role that may read it.');
 		END IF;
 		rows := rows || to_jsonb(ARRAY(

@@ -1,5 +1,14 @@
 -- The ERP's tax for the lines of one document, as its classes Tax and MTax find and compute it.
 
+-- An agent from which addresses are hidden can still be told a tax, unless some tax goes by postal code.
+CREATE FUNCTION needs_postal_code() RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+	RETURN personal_data_of_call() = 'shown'
+		OR (price_query($q$SELECT 1 AS one FROM C_TaxPostal WHERE IsActive = 'Y' LIMIT 1$q$, NULL)).rows <> '[]';
+END
+$$;
+
 -- The country, region and postal code of a record's address.  The ERP takes a missing address for one in the tenant's
 -- default country, which it knows from the login; we do not guess.
 CREATE FUNCTION tax_address(table_name text, key text, id numeric) RETURNS jsonb
@@ -7,7 +16,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	address jsonb := referred_row('C_Location',
 		(referred_row(table_name, id, 'C_Location_ID', key) ->> 'c_location_id')::numeric,
-		'C_Country_ID AS country, C_Region_ID AS region, Postal');
+		'C_Country_ID AS country, C_Region_ID AS region' || CASE WHEN needs_postal_code() THEN ', Postal' ELSE '' END);
 BEGIN
 	IF address IS NULL THEN
 		PERFORM fail('undefined_object',

@@ -41,6 +41,11 @@ CREATE FUNCTION if_visible(result anyelement, function regprocedure, VARIADIC ar
 LANGUAGE c STABLE COST 200
 AS 'MODULE_PATHNAME', 'aig_if_visible';
 
+-- See query/secure/pseudonyms.c.  At this cost the planner applies it after a sort and its LIMIT.
+CREATE FUNCTION pseudonym(value text) RETURNS text
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED COST 20
+AS 'MODULE_PATHNAME', 'aig_column_pseudonym';
+
 -- Raises an error.  Only a figure relation may call it; see query/parse/relations.c.
 CREATE FUNCTION missing_rate(from_currency text, to_currency text, day date) RETURNS numeric
 LANGUAGE c STABLE PARALLEL SAFE

@@ -2,7 +2,7 @@
 --
 -- Each runs as ai_gateway_reader, and takes no argument that could turn it to
 -- another row: what it tells is about the caller, one draft, a record that the caller can see, or, for the keeper
--- alone, a person who signs in.
+-- alone, a person who signs in or a pseudonym that is looked up.
 
 -- The names of the call's user, person, tenant and roles, of the orgs that it sees, and of the tenant's first
 -- accounting schema and its currency, each with its id.
@@ -20,9 +20,9 @@ BEGIN
 	IF (SELECT s.kind <> 'client' FROM ai_gateway.sign_in s WHERE s.sign_in_id = call.sign_in_id) THEN
 		role_ids := ARRAY(SELECT a.role_ids[1] FROM admitted_roles_of(call.person_id) a);
 	END IF;
-	SELECT json_build_object('id', ad_user_id, 'name', name) INTO own_user
+	SELECT json_build_object('id', ad_user_id, 'name', concealed(name)) INTO own_user
 	  FROM ad_user WHERE ad_user_id = call.ad_user_id;
-	SELECT json_build_object('id', ad_user_id, 'name', name) INTO person
+	SELECT json_build_object('id', ad_user_id, 'name', concealed(name)) INTO person
 	  FROM ad_user WHERE ad_user_id = call.person_id;
 	SELECT json_build_object('id', ad_client_id, 'name', name) INTO tenant
 	  FROM ad_client WHERE ad_client_id = call.ad_client_id;
@@ -245,7 +245,7 @@ BEGIN
 				   CASE WHEN 'updated' <> ALL (masked) THEN date_trunc('second', e.created) END AS changed,
 				   CASE WHEN 'updatedby' <> ALL (masked) THEN e.createdby END AS user_id,
 				   CASE e.event WHEN 'I' THEN 'insert' ELSE 'update' END AS event, c.name,
-				   logged_value(c.type, e.oldvalue) AS old_value, logged_value(c.type, e.newvalue) AS new_value
+				   shown_value(c, e.oldvalue) AS old_value, shown_value(c, e.newvalue) AS new_value
 			  FROM entries e JOIN columns_of(target.id, target.name) c USING (ad_column_id), hidden
 			 WHERE NOT c.is_masked AND c.sql_type <> 'bytea'::regtype
 			   AND (hidden.save IS NULL OR (e.save > hidden.save AND e.created >= hidden.created))
@@ -363,6 +363,28 @@ BEGIN
 END
 $$;
 
+-- For look_up_pseudonym(): the text of a tenant's column that has this pseudonym, and the ids of the first rows with it.
+CREATE FUNCTION values_behind(pseudonym text, secret text, tenant integer, table_name text, column_name text)
+RETURNS TABLE (value text, record_ids numeric[])
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
+DECLARE
+	relation	regclass := to_regclass(format('%I.%I', erp_schema(), table_name));
+	types		jsonb := (SELECT jsonb_object_agg(attname, atttypid::regtype) FROM pg_attribute WHERE attrelid = relation);
+BEGIN
+	PERFORM add_erp_to_path();
+	IF types ->> column_name IN ('text', 'character varying', 'character') THEN
+		RETURN QUERY EXECUTE format(
+			'SELECT %1$I::text, %2$s FROM %3$s WHERE %4$s AND pseudonym_by($2, %1$I::text) = $1 GROUP BY 1', column_name,
+			CASE WHEN types ->> (table_name || '_id') = 'numeric'
+				 THEN format('(array_agg(%1$I ORDER BY %1$I))[:100]::numeric[]', table_name || '_id')
+				 ELSE 'NULL::numeric[]' END,
+			relation, CASE WHEN types ? 'ad_client_id' THEN 'ad_client_id IN (0, $3)' ELSE 'true' END)
+		USING pseudonym, secret, tenant;
+	END IF;
+END
+$$;
+
+ALTER FUNCTION values_behind OWNER TO ai_gateway_reader;
 ALTER FUNCTION caller_names OWNER TO ai_gateway_reader;
 ALTER FUNCTION logged_changes OWNER TO ai_gateway_reader;
 ALTER FUNCTION meets_validation_rules OWNER TO ai_gateway_reader;

@@ -24,6 +24,7 @@ RETURN json_build_object(
 	'type', CASE WHEN c.foreign_table IS NULL OR c.type = 'comma_list' THEN c.type END,
 	'foreign_table', c.foreign_table,
 	'masked', nullif(c.is_masked, false),
+	'pseudonyms', nullif(c.has_pseudonyms, false),
 	'virtual', nullif(c.sql_type IS NULL, false));
 
 -- The column of the foreign table that a column refers to; NULL if it refers to none.
@@ -60,6 +61,7 @@ BEGIN
 							 AND f.displaylogic <> ''
 						   ORDER BY tab.ad_window_id = t.ad_window_id DESC, tab.ad_tab_id LIMIT 1),
 		'masked', nullif(m.is_masked, false),
+		'pseudonyms', nullif(m.has_pseudonyms, false),
 		'virtual', nullif(m.sql_type IS NULL, false),
 		'computed_as', CASE WHEN NOT m.is_masked THEN shown_sql(c.columnsql) END)
 	  FROM ad_column c JOIN ad_table t USING (ad_table_id)

@@ -36,6 +36,7 @@ BEGIN
 		'foreignKey', foreign_key_of(m),
 		'values', CASE WHEN m.type IN ('list', 'comma_list') THEN list_values(m.value_id) END,
 		'masked', nullif(m.is_masked, false),
+		'pseudonyms', nullif(m.has_pseudonyms, false),
 		'virtual', nullif(m.sql_type IS NULL, false)) ORDER BY m.position), '[]')
 	  FROM columns_of(table_id, table_name) m
 	  JOIN ad_column c ON c.ad_column_id = m.ad_column_id AND c.ad_table_id = table_id

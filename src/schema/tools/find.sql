@@ -43,15 +43,23 @@ BEGIN
 END
 $$;
 
+-- How a text is searched, as a pattern for format().  A pseudonym resembles nothing, not even another pseudonym.
+CREATE FUNCTION search_form(sought text) RETURNS text
+LANGUAGE sql STABLE
+RETURN CASE WHEN personal_data_of_call() <> 'pseudonyms' THEN '%s'
+			WHEN sought ~ pseudonym_pattern() THEN 'CASE WHEN strpos(%1$s, $1) > 0 THEN %1$s END'
+			ELSE format('regexp_replace(%%s, %L, '''', ''g'')', pseudonym_pattern()) END;
+
 -- One table's branch of the query, in which $1 is the text.  NULL if the table has nothing to search.
-CREATE FUNCTION find_sql(table_id numeric, table_name text, shortlist integer) RETURNS text
+CREATE FUNCTION find_sql(table_id numeric, table_name text, form text, shortlist integer) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	model		model_column[] := ARRAY(SELECT c FROM columns_of(table_id, table_name) c
 										 WHERE NOT c.is_masked AND c.sql_type <> 'bytea'::regtype);
 	keys		text[] := table_keys(table_id, table_name);
 	texts		text[] := searched_texts(model);
-	closeness	text := (SELECT string_agg(format('closeness(%s, $1)', t), ', ') FROM unnest(texts) t);
+	searched	text[] := ARRAY(SELECT format(form, t) FROM unnest(texts) t);
+	closeness	text := (SELECT string_agg(format('closeness(%s, $1)', t), ', ') FROM unnest(searched) t);
 	key_columns	text;
 	key_pairs	text;
 	code		text;
@@ -76,7 +84,7 @@ BEGIN
 		  FROM (SELECT %7$s FROM %8$s found WHERE greatest(%9$s) > 0
 				 ORDER BY greatest(%9$s) DESC, %10$s LIMIT %11$s) found
 	$sql$, table_name, key_pairs, texts[1], coalesce(code, 'NULL::text'), coalesce(inactive, 'false'),
-		   array_to_string(texts, ', '), (SELECT string_agg(sql_name(name), ', ') FROM unnest(model)),
+		   array_to_string(searched, ', '), (SELECT string_agg(sql_name(name), ', ') FROM unnest(model)),
 		   sql_name(table_name), closeness, coalesce(key_columns, array_to_string(texts, ', ')), shortlist);
 END
 $$;
@@ -116,7 +124,7 @@ BEGIN
 
 	SELECT array_agg(t.name ORDER BY n), string_agg(branch, ' UNION ALL ' ORDER BY n) INTO searched, branches
 	  FROM unnest(tables) WITH ORDINALITY named(name, n), readable_table(named.name) t,
-		   find_sql(t.id, t.name, shortlist => wanted + 100) branch
+		   find_sql(t.id, t.name, search_form(sought), shortlist => wanted + 100) branch
 	 WHERE branch IS NOT NULL;
 	IF searched IS NULL THEN
 		PERFORM fail('invalid_parameter_value',
@@ -131,7 +139,10 @@ BEGIN
 	RETURN json_build_object(
 		'records', ARRAY(SELECT found_record(cells) FROM json_array_elements(result -> 'rows') cells),
 		'searched', searched, 'truncated', nullif((result ->> 'truncated')::boolean, false),
-		'partial', warning_in(result, 'partial'));
+		'partial', warning_in(result, 'partial'), 'pseudonyms', result -> 'pseudonyms',
+		'note', CASE WHEN result -> 'pseudonyms' IS NOT NULL AND sought !~ pseudonym_pattern() THEN
+			'The columns under pseudonyms were not searched, so the record may exist though it is not listed. '
+			'Ask the user for its id, or for the number of one of its documents.' END);
 END
 $$;
 

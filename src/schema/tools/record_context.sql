@@ -178,7 +178,8 @@ BEGIN
 	RETURN json_build_object(
 		'window', name_of_window(tab.window_id), 'tab', tab.name, 'table', tab.table_name, 'record_id', id,
 		'url', record_url(tab.table_name, coalesce(id, (variables ->> own_key)::numeric)),
-		'fields', entries, 'redacted', warning_in(result, 'redacted'), 'note', result -> 'note',
+		'fields', entries, 'redacted', warning_in(result, 'redacted'), 'pseudonyms', result -> 'pseudonyms',
+		'note', result -> 'note',
 		'child_tabs', ARRAY(SELECT child_tab(child, variables, top) FROM unnest(tabs) child
 							 WHERE child.parent_id = tab.id));
 END

@@ -20,6 +20,11 @@ RETURN CASE WHEN value = 'NULL' THEN NULL
 			WHEN type = 'datetime' THEN regexp_replace(value, '\.0$', '')
 			ELSE value END;
 
+-- The same as a query would have given it.
+CREATE FUNCTION shown_value(c model_column, value text) RETURNS text
+LANGUAGE sql STABLE
+RETURN CASE WHEN c.has_pseudonyms THEN concealed(logged_value(c.type, value)) ELSE logged_value(c.type, value) END;
+
 -- Might this rule have hidden a row whose column had this logged value?  A condition cannot be tried on a row of the
 -- past, so it might whenever it names the column.
 CREATE FUNCTION might_hide(filtered text, excludes boolean, ids numeric[], condition text, column_name text, value text)

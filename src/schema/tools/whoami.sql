@@ -25,6 +25,11 @@ BEGIN
 		'today', current_date,
 		'time_zone', current_setting('TimeZone'),
 		'tools', a.tools,
+		'personal_data', CASE a.personal_data
+			WHEN 'masked' THEN 'Names, contacts, addresses, births, bank details and pay are masked.'
+			WHEN 'pseudonyms' THEN
+				'Names, contacts, addresses and bank details are pseudonyms (ps_...), equal where the values are. '
+				'Count, join and group by them; their spelling and order mean nothing. Births and pay are masked.' END,
 		'requires_signature', a.require_signature,
 		'expires', date_trunc('second', a.expires),
 		'limits', json_build_object(
