@@ -18,6 +18,7 @@ typedef struct Mask
 	TargetEntry *entry;
 	char *label; /* "C_BPartner.TaxID" */
 	bool is_pseudonym;
+	bool is_personal; /* by its class; it may be masked for other reasons too */
 } Mask;
 
 /* What the policy was asked about one relation. */

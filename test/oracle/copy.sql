@@ -35,9 +35,13 @@ END $$;
 
 CREATE FUNCTION oracle.select_list(p_relation text, p_masked text[]) RETURNS text
 LANGUAGE sql STABLE AS $$
-	SELECT string_agg(format('%s::%s AS %I', CASE WHEN name <> ALL (p_masked) THEN quote_ident(name)
-												  WHEN is_text THEN '''[REDACTED]''' ELSE 'NULL' END, type, name),
-					  ', ' ORDER BY attnum)
+	SELECT string_agg(format('(%s)::%s AS %I', CASE
+			   WHEN name = ANY (p_masked) THEN CASE WHEN is_text THEN '''[REDACTED]''' ELSE 'NULL' END
+			   WHEN name IN (SELECT p.name FROM oracle.personal_columns(p_relation) p)
+			   THEN format($sql$CASE %1$I WHEN '' THEN ''
+						   ELSE 'ps_' || left(encode(sha256(convert_to(%2$L || %1$I, 'UTF8')), 'hex'), 16) END$sql$,
+						   name, (SELECT secret FROM oracle.caller))
+			   ELSE quote_ident(name) END, type, name), ', ' ORDER BY attnum)
 	  FROM oracle.attribute WHERE relation = p_relation
 $$;
 

@@ -5,7 +5,8 @@
 CREATE SCHEMA oracle;
 
 /* One row: who asks. "tables" and "orgs" are the agent's, and NULL narrows nothing. */
-CREATE TABLE oracle.caller (client numeric, role numeric, usr numeric, tables text[], orgs numeric[]);
+CREATE TABLE oracle.caller (client numeric, role numeric, usr numeric, tables text[], orgs numeric[],
+							personal_data text DEFAULT 'shown', secret text);
 
 /*
  * MRole keeps record rules in two lists, one for the record itself and one for its dependents.  "direct" and
@@ -286,6 +287,16 @@ $$;
 
 /* Columns. */
 
+/* The sample's personal columns that the caller is not shown. */
+CREATE FUNCTION oracle.personal_columns(p_relation text) RETURNS SETOF oracle.attribute
+LANGUAGE sql STABLE AS $$
+	SELECT a.* FROM oracle.attribute a, oracle.caller
+	 WHERE personal_data <> 'shown' AND relation = p_relation
+	   AND (name ~ '^(email|emailuser|requestemail|phone|birthday|ldapuser|a_name|address1|city|postal)$'
+			OR name IN ('name', 'value') AND relation IN ('ad_user', 'c_bpartner', 'c_bpartner_location'))
+	   AND relation NOT IN (SELECT viewname FROM oracle.reads)
+$$;
+
 CREATE FUNCTION oracle.masked_columns(p_relation text) RETURNS SETOF text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -308,6 +319,8 @@ BEGIN
 						WHERE starts_with(g, p_relation || ':')
 						  AND a.name <> ALL (string_to_array(split_part(g, ':', 2), ','))
 						  AND (c.IsKey, a.in_key) = ('N', false) AND a.name NOT IN ('ad_client_id', 'ad_org_id')));
+	RETURN QUERY SELECT name FROM oracle.personal_columns(p_relation), oracle.caller
+				  WHERE personal_data = 'masked' OR NOT is_text;
 	IF p_relation LIKE '%\_trl' THEN
 		RETURN QUERY SELECT m FROM oracle.masked_columns(left(p_relation, -4)) m WHERE oracle.has(p_relation, m);
 	END IF;

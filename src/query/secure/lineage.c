@@ -15,7 +15,8 @@
  * masks hold whatever is found here.
  *
  * A figure relation promises a right figure, so one that would be made of a
- * mask refuses the query.
+ * mask refuses the query.  So does a view whose validation rule would be asked
+ * about hidden personal data: "Name <> 'X'" would let X's row through.
  */
 #include "postgres.h"
 
@@ -51,6 +52,7 @@ typedef struct Tracing
 	const Scope *scope;
 	Use use;
 	const char *relation; /* the outermost figure relation that we are in */
+	const TablePolicy *ruled; /* the view whose rules we are in, or NULL */
 } Tracing;
 
 /* A node is traced at most once for each use. */
@@ -147,6 +149,13 @@ trace_entry(Tracing *tracing, TargetEntry *entry)
 
 		if (mask->entry != entry)
 			continue;
+		if (tracing->ruled != NULL)
+		{
+			if (mask->is_personal && (tracing->use == USE_SHOWN || tracing->use == USE_RECKONED))
+				aig_refuse_rule(tracing->ruled, "the view's rules",
+								psprintf("%s is hidden as personal data", mask->label));
+			break;
+		}
 		if (mask->is_pseudonym)
 		{
 			aig_add_name(&pipeline->secured.pseudonyms, mask->label);
@@ -321,17 +330,38 @@ trace_node(Node *node, Tracing *tracing)
 	return expression_tree_walker(node, trace_node, tracing);
 }
 
-void
-aig_trace_masks(Pipeline *pipeline, Query *query)
+static HTAB *
+new_visits(void)
 {
 	HASHCTL options = {.keysize = sizeof(Visit),
 					   .entrysize = sizeof(Visit),
 					   .hcxt = CurrentMemoryContext};
-	Tracing tracing = {.pipeline = pipeline};
+
+	return hash_create("ai_gateway lineage", 64, &options,
+					   HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+}
+
+/* A table's rules read its real values, but a view's read what it gives. */
+static void
+trace_view_rules(Pipeline *pipeline, const Wrapper *wrapper)
+{
+	Scope scope = {wrapper->query};
+	RangeTblEntry *relation = linitial(wrapper->query->rtable);
+
+	if (wrapper->conditions != NIL && relation->rtekind == RTE_SUBQUERY)
+		trace_node((Node *) wrapper->conditions,
+				   &(Tracing){pipeline, new_visits(), &scope,
+							  .ruled = wrapper->table});
+}
+
+void
+aig_trace_masks(Pipeline *pipeline, Query *query)
+{
+	ListCell *cell;
 
 	if (pipeline->masks == NIL)
 		return;
-	tracing.visited = hash_create("ai_gateway lineage", 64, &options,
-								  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-	trace_output(tracing, query, ALL_COLUMNS);
+	foreach(cell, pipeline->wrappers)
+		trace_view_rules(pipeline, lfirst(cell));
+	trace_output((Tracing){pipeline, new_visits()}, query, ALL_COLUMNS);
 }
