@@ -20,6 +20,9 @@ SHLIB_LINK_INTERNAL = $(libpq)
 # One of the ways in which the ERP hashes passwords.
 SHLIB_LINK = -largon2
 
+# For pseudonyms.  Its headers come with those of libpq.
+SHLIB_LINK += -lcrypto
+
 # The install script, and one that updates to it from each earlier release.
 include src/schema/files.mk
 RELEASES := $(filter-out $(EXTVERSION),$(shell ls releases | sort -V))

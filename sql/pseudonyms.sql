@@ -74,9 +74,9 @@ SET LOCAL enable_seqscan = off;
 SET LOCAL enable_bitmapscan = off;
 CREATE VIEW test.orders AS
 SELECT agent, t, query(agent, format('SELECT %1$s_ID FROM %1$s WHERE AD_Client_ID = 10', t)) -> 'rows' AS ids
-  FROM unnest('{manager,one,blind}'::text[]) agent, unnest('{C_Location,C_BPartner_Location}'::text[]) t;
+  FROM unnest('{manager,one,blind}'::text[]) agent, unnest('{AD_User,C_BPartner_Location}'::text[]) t;
 CREATE TABLE test.earlier AS TABLE orders;
-CREATE INDEX ON c_location (ad_client_id, upper(city));
+CREATE INDEX ON ad_user (ad_client_id, upper(name));
 CREATE INDEX ON c_bpartner_location (ad_client_id, name DESC);
 SELECT agent, t, o.ids <> e.ids AS is_reordered FROM orders o JOIN earlier e USING (agent, t) ORDER BY 1, 2;
 ROLLBACK TO indexes;
@@ -103,6 +103,12 @@ SELECT split_part(tool, '(', 1), r ->> 'status', call('manager', tool)::text ~ '
 						   "lines": [{"M_Product_ID": 1001, "QtyOrdered": 1}]}', dry_run => true)$$]) tool,
 	   call('one', tool) r;
 
+SELECT agent, r #>> '{partner,name}', r -> 'price', r #>> '{error,hint}'
+  FROM unnest('{one,blind}'::text[]) agent, unnest('{1001,Anchor Builders}'::text[]) partner,
+	   call(agent, format('ai_price(%L, ''1001'')', partner)) r;
+
+SELECT call('one', $$ai_measure('{receivables}', filter => '{"partner": "Anchor Builders"}')$$) -> 'error';
+
 -- A draft is no way to try a guess.
 SELECT agent, r #>> '{error,message}', jsonb_path_query_array(r, '$.warnings[*].code')
   FROM unnest('{manager,one}'::text[]) agent, unnest('{BP1001,NEW}'::text[]) code,
@@ -110,7 +116,7 @@ SELECT agent, r #>> '{error,message}', jsonb_path_query_array(r, '$.warnings[*].
 
 -- A tax that goes by postal code is not guessed.
 UPDATE c_taxpostal SET isactive = 'N';
-SELECT call('one', $$ai_price('1001', '1001')$$) -> 'tax' = call('manager', $$ai_price('1001', '1001')$$) -> 'tax';
+SELECT call('one', $$ai_price('1001', '1001')$$) -> 'total' = call('manager', $$ai_price('1001', '1001')$$) -> 'total';
 UPDATE c_taxpostal SET isactive = 'Y';
 SELECT r -> 'price', r -> 'tax', r ->> 'note', r -> 'error' FROM call('one', $$ai_price('1001', '1001')$$) r;
 

@@ -14,15 +14,13 @@
  */
 #include "postgres.h"
 
+#include <openssl/evp.h>
+
 #include "catalog/pg_type.h"
-#include "common/cryptohash.h"
-#include "common/sha2.h"
 #include "fmgr.h"
 #include "parser/parse_func.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
-#include "utils/resowner.h"
 
 #include "policy/internal.h"
 #include "policy/memo.h"
@@ -115,43 +113,44 @@ aig_gives_pseudonyms(const Policy *policy, Oid type)
 		   (type == TEXTOID || type == VARCHAROID || type == BPCHAROID);
 }
 
-/* Making a context costs more than a digest, so the backend keeps one. */
-static pg_cryptohash_ctx *
+/*
+ * PostgreSQL's own SHA-256 has OpenSSL look the algorithm up for every digest,
+ * which takes several times as long as the digest.  So the backend keeps a
+ * context of OpenSSL's, in which that is done.
+ */
+static EVP_MD_CTX *
 hash_context(void)
 {
-	static pg_cryptohash_ctx *context;
+	static EVP_MD_CTX *kept;
+	EVP_MD_CTX *context;
 
-	if (context == NULL)
+	if (kept != NULL)
+		return kept;
+	context = EVP_MD_CTX_new();
+	if (context == NULL || !EVP_DigestInit_ex(context, EVP_sha256(), NULL))
 	{
-		MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
-		ResourceOwner owner = CurrentResourceOwner;
-
-		CurrentResourceOwner = ResourceOwnerCreate(NULL, "ai_gateway hash");
-		context = pg_cryptohash_create(PG_SHA256);
-		CurrentResourceOwner = owner;
-		MemoryContextSwitchTo(caller);
+		EVP_MD_CTX_free(context);
+		elog(ERROR, "could not prepare SHA-256");
 	}
-	return context;
+	kept = context;
+	return kept;
 }
 
 /* An empty text stays empty, so that a query can still tell it from others. */
 text *
 aig_pseudonym(const char *secret, text *value)
 {
-	pg_cryptohash_ctx *context = hash_context();
-	uint8 digest[PG_SHA256_DIGEST_LENGTH];
+	EVP_MD_CTX *context = hash_context();
+	uint8 digest[EVP_MAX_MD_SIZE];
 	char pseudonym[PSEUDONYM_LENGTH];
 
 	if (VARSIZE_ANY_EXHDR(value) == 0)
 		return value;
-	if (pg_cryptohash_init(context) < 0 ||
-		pg_cryptohash_update(context, (const uint8 *) secret, strlen(secret)) <
-			0 ||
-		pg_cryptohash_update(context, (const uint8 *) VARDATA_ANY(value),
-							 VARSIZE_ANY_EXHDR(value)) < 0 ||
-		pg_cryptohash_final(context, digest, sizeof(digest)) < 0)
-		elog(ERROR, "could not compute a pseudonym: %s",
-			 pg_cryptohash_error(context));
+	if (!EVP_DigestInit_ex(context, NULL, NULL) ||
+		!EVP_DigestUpdate(context, secret, strlen(secret)) ||
+		!EVP_DigestUpdate(context, VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)) ||
+		!EVP_DigestFinal_ex(context, digest, NULL))
+		elog(ERROR, "could not compute a pseudonym");
 
 	memcpy(pseudonym, PREFIX, PREFIX_LENGTH);
 	hex_encode((const char *) digest, DIGEST_BYTES, pseudonym + PREFIX_LENGTH);

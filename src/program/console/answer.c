@@ -193,6 +193,7 @@ add_result(cJSON *data, cJSON *result)
 	add_joined(data, "partly_seen", json_get(result, "partial"));
 	add_joined(data, "read_tables", json_get(result, "tables"));
 	add_joined(data, "masked", json_get(result, "redacted"));
+	add_joined(data, "pseudonyms", json_get(result, "pseudonyms"));
 	cJSON_AddStringToObject(data, "generated_sql", json_text(result, "sql"));
 	cJSON_AddItemToObject(data, "result", result);
 }

@@ -85,6 +85,7 @@ describe_caveats(const char *envelope)
 	if (line == NULL)
 		die("out of memory");
 	write_names(line, "Masked: ", json_get(result, "redacted"));
+	write_names(line, "Pseudonyms: ", json_get(result, "pseudonyms"));
 	write_names(line, "The role sees only part of ",
 				json_get(result, "partial"));
 	cJSON_ArrayForEach(warning, json_get(result, "warnings"))

@@ -109,8 +109,11 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	label	text;
 	ids		jsonb;
+	hidden	text[] := ARRAY(SELECT column_name FROM masked_columns(table_name, or_pseudonyms => true)
+							 WHERE personal_data_of_call() <> 'shown' AND column_name = ANY (labels));
 BEGIN
 	FOREACH label IN ARRAY labels || (table_name || '_ID') LOOP
+		CONTINUE WHEN label = ANY (hidden) AND personal_data_of_call() = 'masked';
 		ids := ledger_query(
 			format('SELECT %1$s_ID FROM %1$s WHERE AD_Client_ID <> 0 AND lower(btrim(%2$s::text)) = lower($1) LIMIT 2',
 				   table_name, label),
@@ -123,7 +126,9 @@ BEGIN
 	RAISE EXCEPTION USING ERRCODE = 'undefined_object',
 		MESSAGE = format('"%s" names %s %s that you may read', given,
 						 CASE ids WHEN '[]' THEN 'no' ELSE 'more than one' END, table_name),
-		HINT = format('To choose an id: SELECT %1$s_ID, %2$s FROM %1$s', table_name, array_to_string(labels, ', '));
+		HINT = CASE WHEN hidden <> '{}' THEN 'Its real name is hidden from you. Ask the user for its id.'
+					ELSE format('To choose an id: SELECT %1$s_ID, %2$s FROM %1$s',
+								table_name, array_to_string(labels, ', ')) END;
 END
 $$;
 

@@ -163,11 +163,12 @@ BEGIN
 	ELSIF jsonb_array_length(matches) = 0 THEN
 		matches := run_query(format('SELECT label FROM (%s) g WHERE label IS NOT NULL '
 									'ORDER BY similarity(label, $1) DESC, 1 LIMIT 5', groups),
-							 jsonb_build_array(left(written, 100)), 5) -> 'rows';
+							 jsonb_build_array(left(written, 100)), 5);
 		PERFORM fail('invalid_parameter_value',
 			format('no %s that you can see is called "%s"', dimension.name, left(written, 100)),
-			format('Give a whole name, a code or an id. The nearest names: %s.',
-				   jsonb_path_query_array(matches, 'strict $[*][0]')));
+			CASE WHEN matches ? 'pseudonyms' THEN 'Its real name is hidden from you. Ask the user for its id.'
+				 ELSE format('Give a whole name, a code or an id. The nearest names: %s.',
+							 jsonb_path_query_array(matches, 'strict $.rows[*][0]')) END);
 	END IF;
 	RETURN matches -> 0 ->> 0;
 END

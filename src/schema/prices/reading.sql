@@ -7,7 +7,9 @@
 
 -- The rows of a query as objects, and the tables of which it saw only a part.  It must have an ORDER BY if it can give
 -- many rows, since they are read in as many pages as the agent's limits demand.
-CREATE FUNCTION price_query(sql text, params jsonb, OUT rows jsonb, OUT partial text[])
+--
+-- It refuses to go by a mask or a pseudonym.  With "shows_name", a Name that is hidden as personal data is only shown.
+CREATE FUNCTION price_query(sql text, params jsonb, shows_name boolean DEFAULT false, OUT rows jsonb, OUT partial text[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	page	jsonb;
@@ -17,6 +19,9 @@ BEGIN
 	LOOP
 		page := run_query(format('%s OFFSET %s', sql, jsonb_array_length(rows)), params, largest_page());
 		hidden := page -> 'redacted' || coalesce(page -> 'pseudonyms', '[]');
+		IF shows_name AND hidden <> '[]' AND personal_data_of_call() <> 'shown' THEN
+			hidden := jsonb_path_query_array(hidden, '$[*] ? (!(@ like_regex "[.]Name$"))');
+		END IF;
 		IF hidden <> '[]' THEN
 			PERFORM fail('insufficient_privilege', format('it depends on what is masked: %s',
 				array_to_string(ARRAY(SELECT jsonb_array_elements_text(hidden)), ', ')),
@@ -37,7 +42,8 @@ END
 $$;
 
 -- One row that the price or tax refers to, as an object; NULL for no id.  "columns" is a select list.
-CREATE FUNCTION referred_row(table_name text, id numeric, columns text, key text DEFAULT NULL) RETURNS jsonb
+CREATE FUNCTION referred_row(table_name text, id numeric, columns text, key text DEFAULT NULL,
+							 shows_name boolean DEFAULT false) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	found_row jsonb;
@@ -46,7 +52,7 @@ BEGIN
 		RETURN NULL;
 	END IF;
 	found_row := (price_query(format('SELECT %s FROM %s WHERE %s = $1', columns, table_name,
-									 coalesce(key, table_name || '_ID')), jsonb_build_array(id))).rows -> 0;
+									 coalesce(key, table_name || '_ID')), jsonb_build_array(id), shows_name)).rows -> 0;
 	IF found_row IS NULL THEN
 		PERFORM fail('insufficient_privilege', format('it depends on %s %s, which you cannot read', table_name, id),
 			'Use a role that may read it.');

@@ -3,12 +3,13 @@
 -- The first row of a query that gives "id" and "name", as an object with "source" too; NULL if there is none.
 CREATE FUNCTION first_choice(source text, sql text, params jsonb) RETURNS jsonb
 LANGUAGE sql STABLE
-RETURN (price_query(sql || ' LIMIT 1', params)).rows -> 0 || jsonb_build_object('source', source);
+RETURN (price_query(sql || ' LIMIT 1', params, shows_name => true)).rows -> 0 || jsonb_build_object('source', source);
 
 -- The record that the caller names, as an object with "id" and "name".
 CREATE FUNCTION named_record(table_name text, labels text[], given text) RETURNS jsonb
 LANGUAGE sql STABLE STRICT
-RETURN referred_row(table_name, ledger_record(table_name, labels, given), format('%s_ID AS id, Name', table_name));
+RETURN referred_row(table_name, ledger_record(table_name, labels, given), format('%s_ID AS id, Name', table_name),
+					shows_name => true);
 
 -- The partner's price list, else its group's, else the default.
 CREATE FUNCTION usual_price_list(partner_id numeric, is_sale boolean) RETURNS jsonb
