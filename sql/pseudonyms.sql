@@ -87,6 +87,8 @@ SELECT call('one', format('ai_find(%L)', :'pseudonym')) -> 'records';
 SELECT jsonb_path_query_array(call('one', $$ai_describe_table('RV_BPartner')$$), '$.columns[*] ? (@.pseudonyms == true).name');
 SELECT r #>> '{user,name}', r ->> 'personal_data' FROM unnest('{one,blind}'::text[]) agent, call(agent, 'ai_whoami()') r;
 SELECT masks FROM agent_reach('regress_one') WHERE table_name = 'C_Location';
+SELECT agent, access, count(*) FROM unnest('{regress_one,regress_blind}'::text[]) name, personal_data_readers(name)
+ WHERE table_name IN ('AD_User', 'RV_BPartner') GROUP BY 1, 2 ORDER BY 1, 2;
 INSERT INTO ad_changelog (ad_changelog_id, ad_client_id, ad_session_id, ad_table_id, ad_column_id, record_id, oldvalue,
 						  newvalue, createdby)
 SELECT 1, 10, 1, ad_table_id, ad_column_id, 1001, 'Anchor & Sons', 'Anchor Builders', 103

@@ -91,9 +91,9 @@ load_creatable_place(Evidence *evidence, const void *login)
 static void
 load_pseudonym_secret(Agent *agent)
 {
-	Row *row = aig_read_row(agent->evidence,
-							(Search){aig_own_namespace(), "pseudonym_key",
-									 "agent_id", agent->id});
+	Row *row = aig_read_row(
+		agent->evidence,
+		(Search){aig_own_namespace(), "pseudonym_key", "agent_id", agent->id});
 
 	if (row != NULL)
 		agent->grants->pseudonym_secret = aig_row_text(row, "secret");

@@ -148,7 +148,8 @@ aig_pseudonym(const char *secret, text *value)
 		return value;
 	if (!EVP_DigestInit_ex(context, NULL, NULL) ||
 		!EVP_DigestUpdate(context, secret, strlen(secret)) ||
-		!EVP_DigestUpdate(context, VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)) ||
+		!EVP_DigestUpdate(context, VARDATA_ANY(value),
+						  VARSIZE_ANY_EXHDR(value)) ||
 		!EVP_DigestFinal_ex(context, digest, NULL))
 		elog(ERROR, "could not compute a pseudonym");
 

@@ -18,7 +18,8 @@ typedef struct Mask
 	TargetEntry *entry;
 	char *label; /* "C_BPartner.TaxID" */
 	bool is_pseudonym;
-	bool is_personal; /* by its class; it may be masked for other reasons too */
+	bool
+		is_personal; /* by its class; it may be masked for other reasons too */
 } Mask;
 
 /* What the policy was asked about one relation. */
@@ -105,8 +106,8 @@ typedef struct Wrapper
 	Query *query;
 	const TablePolicy *table;
 	const Bitmapset *personal; /* its columns that are hidden as personal */
-	List *id_filters;	/* expressions that cannot fail */
-	List *conditions;	/* the rest of the policy */
+	List *id_filters;		   /* expressions that cannot fail */
+	List *conditions;		   /* the rest of the policy */
 	List *placeholders; /* TargetEntry of each column that is not read */
 } Wrapper;
 

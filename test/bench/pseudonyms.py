@@ -26,7 +26,11 @@ QUERIES = {
         500,
         1.5,
     ),
-    f"the first 100 of {PEOPLE:,} by name": (f"{PAGE} ORDER BY Name LIMIT 100", 50, None),
+    f"the first 100 of {PEOPLE:,} by name": (
+        f"{PAGE} ORDER BY Name LIMIT 100",
+        50,
+        None,
+    ),
     f"distinct addresses of {PEOPLE:,}": (
         "SELECT count(DISTINCT EMail) FROM AD_User",
         50,

@@ -1,6 +1,6 @@
 /*
  * guesses.c
- *		Warning of a pseudonym that is treated as the value it stands for.
+ *		Finding the pseudonyms in what the caller compares.
  *
  * "WHERE Name LIKE 'Joe%'" finds nothing among pseudonyms, and a model would
  * conclude that there is no Joe.
@@ -89,28 +89,4 @@ aig_pseudonym_in(Outline *outline, Place place)
 	if (aig_gives_pseudonyms(outline->policy, TEXTOID))
 		seek_node(place.node, &(Seeking){outline, place.level, {0}, &label});
 	return label;
-}
-
-void
-aig_warn_of_guess(const char *label, List **warnings)
-{
-	aig_warn(
-		warnings, "pseudonym",
-		psprintf(
-			"%s holds pseudonyms, so the comparison says nothing of the real values",
-			label),
-		"Compare it only with a whole pseudonym from an earlier result. To find a record, ask the user for its id or for a document number.");
-}
-
-/* Blanks and wildcards alone only ask whether there is a value. */
-bool
-aig_is_guess(const Const *value)
-{
-	char *string;
-
-	if (!aig_is_text(value->consttype))
-		return true;
-	string = aig_text_of(value);
-	return string[strspn(string, " %")] != '\0' &&
-		   !aig_contains_pseudonym(string);
 }

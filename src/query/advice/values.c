@@ -139,6 +139,30 @@ aig_warn_of_day_end(const ValueTest *test, List **warnings)
 }
 
 void
+aig_warn_of_guess(const char *label, List **warnings)
+{
+	aig_warn(
+		warnings, "pseudonym",
+		psprintf(
+			"%s holds pseudonyms, so the comparison says nothing of the real values",
+			label),
+		"Compare it only with a whole pseudonym from an earlier result. To find a record, ask the user for its id or for a document number.");
+}
+
+/* Blanks and wildcards alone only ask whether there is a value. */
+static bool
+is_guess(const Const *value)
+{
+	char *string;
+
+	if (!aig_is_text(value->consttype))
+		return true;
+	string = aig_text_of(value);
+	return string[strspn(string, " %")] != '\0' &&
+		   !aig_contains_pseudonym(string);
+}
+
+void
 aig_test_value(Policy *policy, const ValueTest *test, const Const *value,
 			   List **warnings)
 {
@@ -151,7 +175,7 @@ aig_test_value(Policy *policy, const ValueTest *test, const Const *value,
 	}
 	else if (test->pseudonymous)
 	{
-		if (aig_is_guess(value))
+		if (is_guess(value))
 			aig_warn_of_guess(test->label, warnings);
 	}
 	else if (OidIsValid(test->code_relid))

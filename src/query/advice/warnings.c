@@ -8,7 +8,7 @@
  *	fan_out.c		fan_out
  *	mixed.c			mixed_status, _direction, _currency and _ledger
  *	comparisons.c	unrelated_keys; and with values.c, never_matches and day_end
- *	guesses.c		pseudonym
+ *	guesses.c		with those two, pseudonym
  *
  * secure/lineage.c finds what is "masked".
  *

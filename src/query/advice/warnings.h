@@ -18,14 +18,14 @@ typedef struct Warning
 /* A comparison that is right or wrong according to the value compared with. */
 typedef struct ValueTest
 {
-	int param;		/* the lifted constant, or 0 */
-	char *label;	/* of the column; NULL for an expression */
-	bool equates;	/* by = or <> */
+	int param;		   /* the lifted constant, or 0 */
+	char *label;	   /* of the column; NULL for an expression */
+	bool equates;	   /* by = or <> */
 	bool pseudonymous; /* what is compared is made of pseudonyms */
-	bool ends_day;	/* the value is the last moment that passes */
-	bool any_case;	/* the column is under upper() or lower() */
-	Oid like;		/* the function, if the value is a pattern */
-	Oid code_relid; /* the flag or list column, if it is one */
+	bool ends_day;	   /* the value is the last moment that passes */
+	bool any_case;	   /* the column is under upper() or lower() */
+	Oid like;		   /* the function, if the value is a pattern */
+	Oid code_relid;	   /* the flag or list column, if it is one */
 	AttrNumber code_attnum;
 } ValueTest;
 
@@ -193,14 +193,13 @@ extern void aig_check_comparisons(Outline *outline, Level *level);
 
 /* guesses.c */
 extern char *aig_pseudonym_in(Outline *outline, Place place);
-extern bool aig_is_guess(const Const *value);
-extern void aig_warn_of_guess(const char *label, List **warnings);
 
 /* values.c */
 extern bool aig_is_text(Oid type);
 extern char *aig_text_of(const Const *value);
 extern void aig_test_value(Policy *policy, const ValueTest *test,
 						   const Const *value, List **warnings);
+extern void aig_warn_of_guess(const char *label, List **warnings);
 extern void aig_warn_of_day_end(const ValueTest *test, List **warnings);
 
 #endif /* AIG_WARNINGS_H */

@@ -132,7 +132,8 @@ forget_personal_indexes(Oid relid, RelOptInfo *rel)
 		while ((attnum = bms_next_member(wrapper->personal, attnum)) >= 0)
 			personal = bms_add_member(
 				personal,
-				get_attnum(relid, get_attname(table, (AttrNumber) attnum, false)));
+				get_attnum(relid,
+						   get_attname(table, (AttrNumber) attnum, false)));
 	}
 	foreach(cell, personal ? rel->indexlist : NIL)
 		if (is_keyed_by(lfirst(cell), personal))

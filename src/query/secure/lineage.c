@@ -151,9 +151,11 @@ trace_entry(Tracing *tracing, TargetEntry *entry)
 			continue;
 		if (tracing->ruled != NULL)
 		{
-			if (mask->is_personal && (tracing->use == USE_SHOWN || tracing->use == USE_RECKONED))
-				aig_refuse_rule(tracing->ruled, "the view's rules",
-								psprintf("%s is hidden as personal data", mask->label));
+			if (mask->is_personal &&
+				(tracing->use == USE_SHOWN || tracing->use == USE_RECKONED))
+				aig_refuse_rule(
+					tracing->ruled, "the view's rules",
+					psprintf("%s is hidden as personal data", mask->label));
 			break;
 		}
 		if (mask->is_pseudonym)

@@ -103,7 +103,10 @@ aig_masks_of(Policy *policy, Oid relid)
 				continue;
 			mask = palloc(sizeof(MaskedColumn));
 			*mask = (MaskedColumn){get_attname(relid, entry->resno, false),
-								   origin->pseudonymous ? origin->reason : "it comes from a masked column", origin->pseudonymous};
+								   origin->pseudonymous
+									   ? origin->reason
+									   : "it comes from a masked column",
+								   origin->pseudonymous};
 			if (!aig_find_mask(masks, mask->name))
 				masks = lappend(masks, mask);
 		}

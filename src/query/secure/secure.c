@@ -116,7 +116,9 @@ add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 		entry->expr = policy->masked ? make_mask(column)
 									 : aig_make_pseudonym((Var *) entry->expr);
 		mask = palloc(sizeof(Mask));
-		*mask = (Mask){entry, psprintf("%s.%s", table->name, policy->name), policy->pseudonymous, bms_is_member(attnum, wrapper->personal)};
+		*mask = (Mask){entry, psprintf("%s.%s", table->name, policy->name),
+					   policy->pseudonymous,
+					   bms_is_member(attnum, wrapper->personal)};
 		pipeline->masks = lappend(pipeline->masks, mask);
 	}
 

@@ -9,7 +9,8 @@
 -- many rows, since they are read in as many pages as the agent's limits demand.
 --
 -- It refuses to go by a mask or a pseudonym.  With "shows_name", a Name that is hidden as personal data is only shown.
-CREATE FUNCTION price_query(sql text, params jsonb, shows_name boolean DEFAULT false, OUT rows jsonb, OUT partial text[])
+CREATE FUNCTION price_query(sql text, params jsonb, shows_name boolean DEFAULT false,
+							OUT rows jsonb, OUT partial text[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	page	jsonb;

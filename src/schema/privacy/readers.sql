@@ -19,7 +19,7 @@ $$;
 CALL declare_act('personal_data');
 
 -- A row for each agent, role and column of the inventory whose table the agent can read in that role.  What a view's
--- column shows of a class is masked if the column is, or if all of its sources in that class are.
+-- column shows of a class is hidden if the column is, or if all of its sources in that class are.
 CREATE FUNCTION personal_data_readers(agent_name text DEFAULT NULL)
 RETURNS TABLE (agent text, role_id integer, class text, table_name text, column_name text, access text)
 LANGUAGE plpgsql AS $$
@@ -42,7 +42,7 @@ BEGIN
 	LOOP
 		FOREACH its_role IN ARRAY a.role_ids LOOP
 			BEGIN
-				PERFORM look_as(erp_schema(), a.ad_user_id, its_role, tables_of(a, its_role), a.orgs);
+				PERFORM look_as(erp_schema(), a.ad_user_id, its_role, tables_of(a, its_role), a.orgs, a.personal_data);
 			EXCEPTION WHEN insufficient_privilege OR invalid_authorization_specification THEN
 				RAISE NOTICE 'agent "%" is left out in role %, which it cannot take now: %', a.name, its_role, SQLERRM;
 				CONTINUE;
@@ -55,15 +55,16 @@ BEGIN
 				SELECT * FROM listed
 				 WHERE of_table IN (SELECT of_table FROM listed GROUP BY 1 HAVING table_refusal(of_table) IS NULL)),
 			masks AS (
-				SELECT lower(name || '.' || m.column_name) AS label
+				SELECT lower(name || '.' || m.column_name) AS label, m.has_pseudonyms
 				  FROM (SELECT lower(of_table) FROM readable
 						UNION SELECT split_part(source, '.', 1) FROM readable WHERE source IS NOT NULL) tables(name),
-					   masked_columns(name) m)
+					   masked_columns(name, or_pseudonyms => true) m)
 			SELECT a.name, its_role, r.class, r.of_table, r.of_column,
-				   CASE WHEN bool_and(EXISTS (SELECT FROM masks
-											   WHERE label IN (lower(r.of_table || '.' || r.of_column), r.source)))
-						THEN 'masked' ELSE 'shown' END
-			  FROM readable r
+				   CASE WHEN bool_or(hidden.has_pseudonyms IS NULL) THEN 'shown'
+						WHEN bool_or(hidden.has_pseudonyms) THEN 'pseudonyms' ELSE 'masked' END
+			  FROM readable r,
+				   LATERAL (SELECT bool_and(has_pseudonyms) FROM masks
+							 WHERE label IN (lower(r.of_table || '.' || r.of_column), r.source)) hidden(has_pseudonyms)
 			 GROUP BY r.class, r.of_table, r.of_column
 			 ORDER BY r.class, lower(r.of_table) COLLATE "C", lower(r.of_column) COLLATE "C";
 		END LOOP;

@@ -363,23 +363,28 @@ BEGIN
 END
 $$;
 
--- For look_up_pseudonym(): the text of a tenant's column that has this pseudonym, and the ids of the first rows with it.
+-- For look_up_pseudonym(): the text in a tenant's column that has this pseudonym, and the first ids that have it.
 CREATE FUNCTION values_behind(pseudonym text, secret text, tenant integer, table_name text, column_name text)
 RETURNS TABLE (value text, record_ids numeric[])
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
 DECLARE
 	relation	regclass := to_regclass(format('%I.%I', erp_schema(), table_name));
-	types		jsonb := (SELECT jsonb_object_agg(attname, atttypid::regtype) FROM pg_attribute WHERE attrelid = relation);
+	types		jsonb := (SELECT jsonb_object_agg(attname, atttypid::regtype) FROM pg_attribute
+						   WHERE attrelid = relation);
 BEGIN
 	PERFORM add_erp_to_path();
 	IF types ->> column_name IN ('text', 'character varying', 'character') THEN
-		RETURN QUERY EXECUTE format(
-			'SELECT %1$I::text, %2$s FROM %3$s WHERE %4$s AND pseudonym_by($2, %1$I::text) = $1 GROUP BY 1', column_name,
+		FOR value, record_ids IN EXECUTE format(
+			'SELECT %1$I::text, %2$s FROM %3$s WHERE %4$s AND pseudonym_by($2, %1$I::text) = $1 GROUP BY 1',
+			column_name,
 			CASE WHEN types ->> (table_name || '_id') = 'numeric'
 				 THEN format('(array_agg(%1$I ORDER BY %1$I))[:100]::numeric[]', table_name || '_id')
 				 ELSE 'NULL::numeric[]' END,
 			relation, CASE WHEN types ? 'ad_client_id' THEN 'ad_client_id IN (0, $3)' ELSE 'true' END)
-		USING pseudonym, secret, tenant;
+		USING pseudonym, secret, tenant
+		LOOP
+			RETURN NEXT;
+		END LOOP;
 	END IF;
 END
 $$;
