@@ -15,6 +15,7 @@
 #include "utils/timestamp.h"
 
 #include "audit/internal.h"
+#include "rights/rights.h"
 #include "version.h"
 
 PG_FUNCTION_INFO_V1(aig_record);
@@ -251,6 +252,7 @@ aig_record(PG_FUNCTION_ARGS)
 			unpack_sql_state(ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION));
 		entry.error_message = text_to_cstring(PG_GETARG_TEXT_PP(6));
 	}
-	aig_audit(&entry);
+	if (!aig_is_rehearsing())
+		aig_audit(&entry);
 	PG_RETURN_VOID();
 }

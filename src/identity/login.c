@@ -144,6 +144,8 @@ Datum
 aig_end_connections(PG_FUNCTION_ARGS)
 {
 	plain_login(PG_GETARG_OID(0));
+	if (aig_is_rehearsing())
+		PG_RETURN_VOID();
 	aig_run_as_superuser(psprintf(
 		"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usesysid = %u",
 		PG_GETARG_OID(0)));

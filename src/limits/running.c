@@ -24,6 +24,7 @@
 
 #include "compat.h"
 #include "limits/sandbox.h"
+#include "rights/rights.h"
 
 #define TRANCHE "ai_gateway running"
 
@@ -187,7 +188,8 @@ aig_stop_role_calls(PG_FUNCTION_ARGS)
 {
 	MemoryContext caller = prepare_for_commit();
 
-	roles_to_stop = lappend_int(roles_to_stop, PG_GETARG_INT32(0));
+	if (!aig_is_rehearsing())
+		roles_to_stop = lappend_int(roles_to_stop, PG_GETARG_INT32(0));
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_VOID();
 }
@@ -201,8 +203,9 @@ aig_stop_calls(PG_FUNCTION_ARGS)
 	List **logins = PG_GETARG_BOOL(1) ? &to_disconnect : &to_stop;
 	MemoryContext caller = prepare_for_commit();
 
-	*logins =
-		lappend_oid(*logins, PG_ARGISNULL(0) ? InvalidOid : PG_GETARG_OID(0));
+	if (!aig_is_rehearsing())
+		*logins = lappend_oid(*logins,
+							  PG_ARGISNULL(0) ? InvalidOid : PG_GETARG_OID(0));
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_VOID();
 }

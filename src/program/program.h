@@ -104,6 +104,11 @@ typedef struct Options
 	const char *after;
 	bool follow;
 
+	const char *action; /* of "config" */
+	const char *file;
+	bool prune;
+	bool check;
+
 	bool all_drafts;
 	const char *show;
 	const char *approve;
@@ -122,6 +127,7 @@ extern int run_export(void);
 extern int run_report(void);
 extern int run_audit(void);
 extern int run_drafts(void);
+extern int run_config(void);
 
 /* support.c */
 extern void *allocate(size_t size);

@@ -34,6 +34,9 @@ extern Loan aig_borrow_superuser(void);
 extern void aig_give_back(Loan loan);
 extern void aig_run_as_keeper(const char *sql);
 
+/* rehearse.c */
+extern bool aig_is_rehearsing(void);
+
 /* superuser.c */
 extern char *aig_run_as_superuser(const char *sql);
 

@@ -134,4 +134,14 @@ CODE = \
 	drafts/inbox \
 	people/guesses \
 	people/passwords \
+	config/format \
+	config/names \
+	config/stored \
+	config/export \
+	config/read \
+	config/put \
+	config/put_agent \
+	config/remove \
+	config/changes \
+	config/apply \
 	rights/privileges

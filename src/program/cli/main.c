@@ -74,6 +74,11 @@ static const char help[] =
 	"  --approve ID --digest HEX  write it to the ERP's import table\n"
 	"  --reject ID --reason TEXT\n"
 	"\n"
+	"config export | diff FILE | apply FILE: the configuration, for an administrator\n"
+	"  --output FILE        export: in place of stdout\n"
+	"  --prune              diff, apply: remove the entries that FILE lacks\n"
+	"  --check              diff: exit with 5 if anything differs\n"
+	"\n"
 	"  --help, --version\n"
 	"\n"
 	"Exit status: 0 on success, 1 on failure, 2 for wrong usage, 3 if the audit's\n"
@@ -86,7 +91,7 @@ static const struct Command
 } commands[] = {
 	{"mcp", run_mcp},		{"serve", run_serve},	{"model", run_model},
 	{"report", run_report}, {"drafts", run_drafts}, {"export", run_export},
-	{"audit", run_audit},
+	{"audit", run_audit}, {"config", run_config},
 };
 
 /* An option sets whichever of is_on, text, number and names it has. */
@@ -133,7 +138,7 @@ static const Flag flags[] = {
 	{"format", "model audit", .text = &options.format},
 	{"include", "model", .text = &options.include},
 	{"exclude", "model", .text = &options.exclude},
-	{"output", "model export", .text = &options.output},
+	{"output", "model export config", .text = &options.output},
 
 	{"sql", "export", .text = &options.sql},
 	{"tool", "export", .text = &options.tool},
@@ -144,6 +149,9 @@ static const Flag flags[] = {
 
 	{"after", "audit", .text = &options.after},
 	{"follow", "audit", .is_on = &options.follow},
+
+	{"prune", "config", .is_on = &options.prune},
+	{"check", "config", .is_on = &options.check},
 
 	{"all", "drafts", .is_on = &options.all_drafts},
 	{"show", "drafts", .text = &options.show, .least = 1, .most = INT_MAX},
@@ -271,6 +279,28 @@ check_needs(void)
 			}
 }
 
+/* Returns how many of the words it took. */
+static int
+read_config_words(char **words)
+{
+	bool exports = is_equal(words[0], "export");
+	bool compares = is_equal(words[0], "diff");
+
+	options.action = words[0];
+	if (!exports && !compares && !is_equal(options.action, "apply"))
+		wrong_usage("config needs export, diff FILE or apply FILE", "");
+	if (exports ? options.prune : options.output != NULL)
+		wrong_usage(exports ? "--prune is not for config " : "--output is not for config ", options.action);
+	if (options.check && !compares)
+		wrong_usage("--check is not for config ", options.action);
+	if (exports)
+		return 1;
+	options.file = words[1];
+	if (options.file == NULL)
+		wrong_usage("a FILE must follow config ", options.action);
+	return 2;
+}
+
 static const struct Command *
 read_command_line(int argc, char **argv)
 {
@@ -285,6 +315,8 @@ read_command_line(int argc, char **argv)
 		wrong_usage(argc > 1 ? "the first word must be a command, not "
 							 : "a command is missing",
 					argc > 1 ? argv[1] : "");
+	if (command->run == run_config)
+		optind += read_config_words(argv + optind + 1);
 	if (optind + 2 < argc)
 		wrong_usage("one argument too many: ", argv[optind + 2]);
 	check_needs();

@@ -57,7 +57,11 @@ DECLARE
 	agent	text;
 	result	json;
 BEGIN
-	FOR agent IN SELECT a.name FROM ai_gateway.agent a ORDER BY '*' = ANY (a.tables) DESC, a.agent_id LIMIT 10 LOOP
+	FOR agent IN
+		SELECT a.name FROM ai_gateway.agent a
+		 WHERE NOT a.admitted	-- which runs nothing without a person
+		 ORDER BY '*' = ANY (a.tables) DESC, a.agent_id LIMIT 10
+	LOOP
 		result := ai_gateway.run_as(agent, trial, purpose => 'checking a definition');
 		IF result ->> 'status' = 'Success' THEN
 			RETURN;
