@@ -184,7 +184,7 @@ test('a new agent gets its password from rotate_password(); a diff does not stop
   const { password } = JSON.parse(sql("SELECT rotate_password('config_bot')"));
   apply(bot({ tables: ['*'], orgs: null, timeout: '1 min' }));
   const env = { ...process.env, PGUSER: 'config_bot', PGPASSWORD: password };
-  const call = spawn('psql', ['-XAtc', `SELECT ai_gateway.ai_secure_query('${SLOW}')`], { env, stdio: 'ignore' });
+  const call = spawn('psql', ['-XAtc', `SELECT ai_gateway.ai_secure_query('${SLOW}, C_OrderLine e, C_OrderLine f, C_OrderLine g')`], { env, stdio: 'ignore' });
   const ended = once(call, 'close');
   const running = "EXISTS (SELECT FROM pg_stat_activity WHERE usename = 'config_bot' AND state = 'active'";
   await until(`${running} AND now() - query_start > '0.2 s')`);
