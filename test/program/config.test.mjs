@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { test } from 'node:test';
-import { SLOW, sql, until } from './harness.mjs';
+import { sql, until } from './harness.mjs';
 
 sql('CREATE DATABASE config_test');
 process.env.PGDATABASE = 'config_test';
@@ -34,6 +34,7 @@ const exported = () => output(['export']);
 const diff = (file, ...flags) => output(['diff', '-', ...flags], file);
 const apply = (file, ...flags) => output(['apply', '-', ...flags], file);
 const bot = (settings) => ({ agents: [{ name: 'config_bot', ...settings }] });
+const SLOW = 'SELECT count(*) FROM generate_series(1, 100000) a, generate_series(1, 100000) b';
 const NOTHING = 'Nothing to change.\n';
 
 // The journal brings back acts that were rolled back, so it must be empty before they are counted.
@@ -182,9 +183,9 @@ test('a revocation is never undone, and what the file leaves out stays', () => {
 
 test('a new agent gets its password from rotate_password(); a diff does not stop its calls', async () => {
   const { password } = JSON.parse(sql("SELECT rotate_password('config_bot')"));
-  apply(bot({ tables: ['*'], orgs: null, timeout: '1 min' }));
+  apply(bot({ tables: ['*'], timeout: '1 min' }));
   const env = { ...process.env, PGUSER: 'config_bot', PGPASSWORD: password };
-  const call = spawn('psql', ['-XAtc', `SELECT ai_gateway.ai_secure_query('${SLOW}, C_OrderLine e, C_OrderLine f, C_OrderLine g')`], { env, stdio: 'ignore' });
+  const call = spawn('psql', ['-XAtc', `SELECT ai_gateway.ai_secure_query('${SLOW}')`], { env, stdio: 'ignore' });
   const ended = once(call, 'close');
   const running = "EXISTS (SELECT FROM pg_stat_activity WHERE usename = 'config_bot' AND state = 'active'";
   await until(`${running} AND now() - query_start > '0.2 s')`);
