@@ -42,7 +42,7 @@ def test_configuration(tap, copy, _questions):
            SELECT grant_draft('staff', 'C_Order');
            SELECT grant_approval('staff', 'C_Order', 500, 'USD');
            SELECT create_agent(%s, %s, ad_user => 'GardenUser', orgs => '{0,11,12}',
-                               tables => '{C_Order,C_BPartner:Name}');
+                               tables => '{C_BPartner:Name,C_Order}');
            SELECT add_mask('*', 'EMail'), add_term('Kunde', 'C_BPartner');
            SELECT add_measure('ordered', 'Orders',
                'SELECT GrandTotal AS amount, DateOrdered AS day FROM C_Order')""",

@@ -68,7 +68,10 @@ test('export has every kind of entry, and no id or secret', () => {
   file = exported();
   for (const [section, entries] of Object.entries(JSON.parse(file))) assert.notDeepEqual(entries, [], section);
   assert.doesNotMatch(file, /hunter2|SCRAM|_id":|\b10[234]\b/);
-  assert.equal(run(['export'], '', { ...admin, PGTZ: 'Asia/Tokyo', PGOPTIONS: '-c intervalstyle=iso_8601' }).stdout, file);
+  assert.equal(
+    run(['export'], '', { ...admin, PGTZ: 'Asia/Tokyo', PGOPTIONS: '-c intervalstyle=iso_8601' }).stdout,
+    file,
+  );
   assert.equal(diff(file, '--check', '--prune'), NOTHING);
 });
 
@@ -121,7 +124,10 @@ test('a bad file is refused whole, with its place', () => {
   const masks = [{ table: 'C_Order', column: 'Description', masked: true }];
   for (const [bad, message] of [
     [{ masks, ...bot({ max_row: 5 }) }, /line 11, entry 1 of "agents": key "max_row" is unknown/],
-    [{ masks, ...bot({ orgs: ['5111'] }) }, /line 11, entry 1 of "agents" \(config_bot\): the tenant has no org "5111"/],
+    [
+      { masks, ...bot({ orgs: ['5111'] }) },
+      /line 11, entry 1 of "agents" \(config_bot\): the tenant has no org "5111"/,
+    ],
     [{ masks, ...bot({ max_rows: 0 }) }, /\(config_bot\): max_rows must be 1 to/],
     [bot({ max_rows: '5' }), /"max_rows" must be a whole number/],
     [bot({ max_rows: null }), /"max_rows" must be a whole number/],
@@ -139,7 +145,10 @@ test('a bad file is refused whole, with its place', () => {
     [{ agents: null }, /"agents" must be a list/],
     [{ format: 2 }, /"format": 1/],
     ['{"format": 1, "masks": [], "masks": []}', /key "masks" is given twice/],
-    ['{"format": 1,\r"agents": [\r{"name": "a", "name": "b"}]}', /line 3, entry 1 of "agents": key "name" is given twice/],
+    [
+      '{"format": 1,\r"agents": [\r{"name": "a", "name": "b"}]}',
+      /line 3, entry 1 of "agents": key "name" is given twice/,
+    ],
     ['{"format": 1,\n"masks": [],\n}', /not JSON[^]*line 3/],
     ['', /not JSON/],
     [Buffer.from('{"format": 1,\n"terms": "né"}', 'latin1'), /line 2 of "-" is not UTF-8/],
@@ -170,7 +179,10 @@ test('each widening is marked, and no narrowing', () => {
   const narrower = { orgs: [], tools: [], max_rows: 500, personal_data: 'masked', tables: ['C_Order:DocumentNo'] };
   assert.match(diff(bot({ ...narrower, other_roles: [], require_signature: true })), /: 7\. Widening access: 0\./);
   assert.match(diff({ roles: [{ name: 'Managers', remove_tables: [] }] }), /tables gained: \["C_Invoice"\] +\[widens/);
-  assert.match(diff({ approvals: [{ role: 'Managers', kind: 'c_order', four_eyes: false }] }), /: 1\. Widening access: 1/);
+  assert.match(
+    diff({ approvals: [{ role: 'Managers', kind: 'c_order', four_eyes: false }] }),
+    /: 1\. Widening access: 1/,
+  );
   assert.match(diff({ masks: [], tables: [], classes: [], terms: [] }, '--prune'), /: 6\. Widening access: 4\./);
 });
 
@@ -216,7 +228,10 @@ test('--prune empties the sections that the file has, and lifts no stock mask', 
 test('only an administrator may, and wrong usage is named', () => {
   sql("CREATE ROLE config_auditor LOGIN PASSWORD 'not secret' IN ROLE ai_gateway_auditor");
   assert.match(run(['export'], '', { ...admin, PGUSER: 'config_auditor' }).stderr, /may not manage/);
-  assert.equal(sql("SELECT has_function_privilege('config_auditor', 'ai_gateway.diff_config'::regproc, 'EXECUTE')"), 'f');
+  assert.equal(
+    sql("SELECT has_function_privilege('config_auditor', 'ai_gateway.diff_config'::regproc, 'EXECUTE')"),
+    'f',
+  );
   for (const words of [[], ['export', '--prune'], ['apply', '-', '--check'], ['diff', '-', '--output', 'x']]) {
     assert.equal(run(words).status, 2, words.join(' '));
   }

@@ -91,7 +91,7 @@ static const struct Command
 } commands[] = {
 	{"mcp", run_mcp},		{"serve", run_serve},	{"model", run_model},
 	{"report", run_report}, {"drafts", run_drafts}, {"export", run_export},
-	{"audit", run_audit}, {"config", run_config},
+	{"audit", run_audit},	{"config", run_config},
 };
 
 /* An option sets whichever of is_on, text, number and names it has. */
@@ -290,7 +290,9 @@ read_config_words(char **words)
 	if (!exports && !compares && !is_equal(options.action, "apply"))
 		wrong_usage("config needs export, diff FILE or apply FILE", "");
 	if (exports ? options.prune : options.output != NULL)
-		wrong_usage(exports ? "--prune is not for config " : "--output is not for config ", options.action);
+		wrong_usage(exports ? "--prune is not for config "
+							: "--output is not for config ",
+					options.action);
 	if (options.check && !compares)
 		wrong_usage("--check is not for config ", options.action);
 	if (exports)

@@ -29,7 +29,8 @@ DECLARE
 	entry	jsonb := coalesce(stored, '{}') || e.entry;
 	changed	jsonb := (SELECT jsonb_object_agg(key, value) FROM jsonb_each(e.entry)
 					   WHERE value IS DISTINCT FROM stored -> key);
-	missing	text := (SELECT min(setting) FROM config_settings(e.section) WHERE need = 'required' AND NOT entry ? setting);
+	missing	text := (SELECT min(setting) FROM config_settings(e.section)
+					  WHERE need = 'required' AND NOT entry ? setting);
 BEGIN
 	IF missing IS NOT NULL THEN
 		PERFORM fail('null_value_not_allowed', format('key "%s" is missing', missing), 'A new entry needs it.');
@@ -83,7 +84,8 @@ RETURN ARRAY(
 			UNION ALL
 			SELECT section, key, 'revoked', 'true', 'false'
 			  FROM unnest(entries) e JOIN unnest(stored) s USING (section, key)
-			 WHERE s.entry -> 'revoked' = 'true' AND e.entry -> 'revoked' = 'false') kept(section, key, setting, old, new)
+			 WHERE s.entry -> 'revoked' = 'true' AND e.entry -> 'revoked' = 'false'
+		   ) kept(section, key, setting, old, new)
 	  JOIN config_sections() USING (section)
 	 ORDER BY place, key COLLATE "C");
 
@@ -118,7 +120,8 @@ BEGIN
 	PERFORM put_entries(document::text, entries, CASE WHEN prune THEN stored_config() ELSE earlier END);
 
 	later := ARRAY(SELECT s FROM unnest(stored_config()) s
-					WHERE section NOT IN ('agents', 'drafts') OR key[1] NOT IN (SELECT d.key[1] FROM unnest(dropped) d));
+					WHERE section NOT IN ('agents', 'drafts')
+					   OR key[1] NOT IN (SELECT d.key[1] FROM unnest(dropped) d));
 	IF NOT is_trial THEN
 		PERFORM remove_entries(dropped);
 	END IF;

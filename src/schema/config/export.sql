@@ -25,8 +25,8 @@ RETURN json_block('{', ARRAY(SELECT format('"%s": %s', setting, setting_text(typ
 CREATE FUNCTION section_text(section text) RETURNS text
 LANGUAGE sql STABLE
 RETURN format('"%s": ', section)
-	   || json_block('[', ARRAY(SELECT entry_text(section, entry) FROM stored_entries(section) ORDER BY key COLLATE "C"),
-					 ']');
+	   || json_block('[', ARRAY(SELECT entry_text(section, entry) FROM stored_entries(section)
+								 ORDER BY key COLLATE "C"), ']');
 
 CREATE FUNCTION export_config() RETURNS text
 LANGUAGE plpgsql AS $$

@@ -11,7 +11,8 @@ DECLARE
 BEGIN
 	EXECUTE format(
 		'SELECT array_agg(%1$I) FROM %2$I
-		  WHERE lower(btrim($1)) IN (lower(btrim(name)), lower(%3$I)) AND ad_client_id IN (0, coalesce($2, ad_client_id))
+		  WHERE lower(btrim($1)) IN (lower(btrim(name)), lower(%3$I))
+			AND ad_client_id IN (0, coalesce($2, ad_client_id))
 		  GROUP BY name = $1, lower(btrim(name)) = lower(btrim($1))
 		  ORDER BY name = $1 DESC, lower(btrim(name)) = lower(btrim($1)) DESC LIMIT 1',
 		'ad_' || kind || '_id', 'ad_' || kind, CASE kind WHEN 'role' THEN 'name' ELSE 'value' END)

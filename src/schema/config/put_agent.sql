@@ -76,7 +76,8 @@ BEGIN
 	added := table_list(added);
 	removed := removable_tables(a, removed);
 	IF NOT (added @> coalesce(a.added_tables, '{}') AND removed @> coalesce(a.removed_tables, '{}')) THEN
-		PERFORM alter_agent(a.name, clear => '{add_tables,remove_tables}', add_tables => added, remove_tables => removed);
+		PERFORM alter_agent(a.name, clear => '{add_tables,remove_tables}',
+							add_tables => added, remove_tables => removed);
 	ELSIF added || removed <> '{}' THEN
 		PERFORM alter_agent(a.name, add_tables => added, remove_tables => removed);
 	END IF;
@@ -92,7 +93,8 @@ BEGIN
 	IF a.name IS NULL THEN
 		PERFORM call_with(CASE WHEN admitted THEN 'admit_role' ELSE 'create_agent' END,
 						  agent_arguments(entry, id_named('client', entry ->> 'tenant', NULL)));
-		PERFORM require_same_identity(find_agent(entry ->> 'name'), entry, admitted);	-- a System role fits any tenant
+		-- A role of System's is found under any tenant's name.
+		PERFORM require_same_identity(find_agent(entry ->> 'name'), entry, admitted);
 	ELSE
 		PERFORM require_same_identity(a, changed, admitted);
 		PERFORM alter_as_configured(a, changed);

@@ -84,7 +84,9 @@ DECLARE
 	form	text;
 BEGIN
 	PERFORM require_keys(written, ARRAY(SELECT setting FROM config_settings(section) ORDER BY place));
-	FOR s IN SELECT *, entry -> setting AS value FROM config_settings(section) WHERE need = 'key' OR entry ? setting LOOP
+	FOR s IN
+		SELECT *, entry -> setting AS value FROM config_settings(section) WHERE need = 'key' OR entry ? setting
+	LOOP
 		CONTINUE WHEN s.value = 'null' AND s.need = 'nullable';
 		form := unmet_form(s.type, s.value);
 		IF s.value IS NULL THEN

@@ -26,7 +26,8 @@ $$;
 
 CREATE FUNCTION config_classes() RETURNS SETOF config_entry
 LANGUAGE sql STABLE AS $$
-	SELECT ARRAY[table_name, column_name], jsonb_build_object('table', table_name, 'column', column_name, 'class', class)
+	SELECT ARRAY[table_name, column_name],
+		   jsonb_build_object('table', table_name, 'column', column_name, 'class', class)
 	  FROM ai_gateway.class_override
 $$;
 
@@ -72,7 +73,8 @@ LANGUAGE sql STABLE AS $$
 	  FROM jsonb_concat(to_jsonb(a), jsonb_build_object(
 		'tenant', name_of_id('client', a.ad_client_id, NULL),
 		'role', name_of_id('role', a.role_ids[1], a.ad_client_id),
-		'other_roles', sorted_names(ARRAY(SELECT name_of_id('role', id, a.ad_client_id) FROM unnest(a.role_ids[2:]) id)),
+		'other_roles', sorted_names(ARRAY(SELECT name_of_id('role', id, a.ad_client_id)
+											FROM unnest(a.role_ids[2:]) id)),
 		'ad_user', CASE WHEN NOT a.own_user THEN name_of_id('user', a.ad_user_id, a.ad_client_id) END,
 		'revoked', a.revoked IS NOT NULL,
 		'expires', to_char(a.expires AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'),
