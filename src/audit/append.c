@@ -80,15 +80,3 @@ aig_append_row(OwnTable *audit, AuditRow *row, StringInfo encoded)
 	aig_set_column(row, AUDIT_MAC, PointerGetDatum(aig_mac(MAC_ROW, encoded)));
 	aig_insert(audit, row->values, row->isnull, AUDIT_COLUMNS);
 }
-
-MacCheck
-aig_check_row(const AuditRow *row)
-{
-	StringInfoData encoded;
-
-	aig_encode_row(row, &encoded);
-	return aig_check_mac(MAC_ROW, &encoded,
-						 row->isnull[AUDIT_MAC]
-							 ? NULL
-							 : DatumGetByteaPP(row->values[AUDIT_MAC]));
-}

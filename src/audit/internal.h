@@ -74,6 +74,8 @@ extern pg_uuid_t aig_new_uuid(TimestampTz when);
 extern AuditRow *aig_entry_to_row(const AuditEntry *entry);
 extern void aig_row_from_slot(AuditRow *row, TupleTableSlot *slot);
 extern void aig_set_column(AuditRow *row, AuditColumn column, Datum value);
+extern bool aig_is_row_of(const AuditRow *row, const char *tool);
+extern Oid aig_column_type(AuditColumn column);
 extern void aig_check_audit_columns(TupleDesc desc);
 extern void aig_encode_row(const AuditRow *row, StringInfo out);
 extern AuditRow *aig_decode_row(StringInfo encoded);
@@ -85,6 +87,7 @@ extern pg_uuid_t aig_first_uuid_at(TimestampTz when);
 typedef enum MacPurpose
 {
 	MAC_ROW = 'R',
+	MAC_ERASED = 'E',
 	MAC_LINK = 'L',
 	MAC_SHIPMENT = 'S',
 	MAC_SIGNING_KEY = 'K'
@@ -123,12 +126,16 @@ extern bool aig_find_by_uuid(OwnTable *table, Datum uuid);
 extern bool aig_find_next(OwnTable *table);
 extern void aig_insert(OwnTable *table, const Datum *values,
 					   const bool *isnull, int count);
+extern void aig_update(OwnTable *table, int first, const Datum *values,
+					   const bool *isnull, int count);
 extern void aig_close_table(OwnTable *table);
 
 /* append.c */
 extern void aig_require_sequence_set(void);
 extern OwnTable *aig_open_audit(LOCKMODE mode);
 extern void aig_append_row(OwnTable *audit, AuditRow *row, StringInfo encoded);
+
+/* erased.c */
 extern MacCheck aig_check_row(const AuditRow *row);
 
 /* journal.c, journal_file.c */
@@ -158,6 +165,7 @@ extern bool aig_each_call(const char *path, CallVisitor visit, void *arg);
 extern void aig_set_aside(const char *path, const char *reason);
 extern List *aig_list_directory(const char *path);
 extern List *aig_journal_files(Oid database);
+extern TimestampTz aig_oldest_in_journal(void);
 extern List *aig_claim_journal_files(List *names);
 extern LWLock *aig_tally_lock(void);
 

@@ -78,6 +78,19 @@ aig_first_uuid_at(TimestampTz when)
 	return uuid;
 }
 
+Oid
+aig_column_type(AuditColumn column)
+{
+	return column_types[column];
+}
+
+bool
+aig_is_row_of(const AuditRow *row, const char *tool)
+{
+	return !row->isnull[AUDIT_TOOL] &&
+		   strcmp(TextDatumGetCString(row->values[AUDIT_TOOL]), tool) == 0;
+}
+
 void
 aig_check_audit_columns(TupleDesc desc)
 {

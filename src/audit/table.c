@@ -1,8 +1,8 @@
 /*
  * table.c
- *		Inserting into the audit's tables, and finding a call in them.
+ *		Writing to the audit's tables, and finding a call in them.
  *
- * Rows go through the executor's insert routine, so constraints and triggers
+ * Rows go through the executor's routines, so constraints and triggers
  * apply, but there is no statement to parse and no privilege to check: no role
  * but the tables' owner can write them by SQL.
  */
@@ -125,6 +125,43 @@ aig_insert(OwnTable *table, const Datum *values, const bool *isnull, int count)
 		elog(ERROR, "a trigger discarded the row");
 	AfterTriggerEndQuery(table->estate);
 	ResetPerTupleExprContext(table->estate);
+}
+
+/*
+ * Changes the row that is in the table's slot, from column "first" on and as
+ * far as it has columns.  The caller's lock keeps others from changing it.
+ */
+void
+aig_update(OwnTable *table, int first, const Datum *values, const bool *isnull,
+		   int count)
+{
+	TupleDesc desc = RelationGetDescr(table->rel);
+	TupleTableSlot *changed = table_slot_create(table->rel, NULL);
+	MemoryContext caller;
+
+	slot_getallattrs(table->slot);
+	for (int i = 0; i < desc->natts; i++)
+	{
+		bool is_given = i >= first && i < first + count;
+
+		changed->tts_values[i] =
+			is_given ? values[i - first] : table->slot->tts_values[i];
+		changed->tts_isnull[i] =
+			is_given ? isnull[i - first] : table->slot->tts_isnull[i];
+	}
+	ExecStoreVirtualTuple(changed);
+
+	table->estate->es_snapshot = GetActiveSnapshot();
+	caller = MemoryContextSwitchTo(table->estate->es_query_cxt);
+	AfterTriggerBeginQuery();
+	ExecSimpleRelationUpdate(table->target, table->estate, NULL, table->slot,
+							 changed);
+	AfterTriggerEndQuery(table->estate);
+	MemoryContextSwitchTo(caller);
+	if (!ItemPointerIsValid(&changed->tts_tid))
+		elog(ERROR, "a trigger discarded the change");
+	ResetPerTupleExprContext(table->estate);
+	ExecDropSingleTupleTableSlot(changed);
 }
 
 void

@@ -30,10 +30,13 @@
 /* Of quotes within quotes.  It keeps the work linear in the text's length. */
 #define MAX_NESTING 4
 
-/* The last stands for all of a portal's functions. */
-static const char *const password_functions[] = {"create_agent", "alter_agent",
-												 "rotate_password",
-												 "create_portal", "portal_"};
+/*
+ * The last stands for all of a portal's functions.  A text that is being erased
+ * is kept from the log as a password is.
+ */
+static const char *const password_functions[] = {
+	"create_agent",	 "alter_agent",		 "rotate_password",
+	"create_portal", "erase_from_audit", "portal_"};
 
 typedef struct Span
 {

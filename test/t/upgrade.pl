@@ -153,6 +153,15 @@ sub missing_from
 	return [ sort grep { !$new->{$_} } keys %$old ];
 }
 
+# A second database, with a name in its audit and in an archive.
+$node->sql('CREATE DATABASE archived');
+my $archived = $node->in_database('archived')->load_erp;
+$archived->add_agent('asker', 102);
+$archived->query('asker', "SELECT 'Ida Quill'");
+my $archive = $archived->json('SELECT archive_audit(now())')->{table};
+$archived->query('asker', "SELECT 'Ida Quill'");
+my $saved_head = $archived->json('SELECT verify_audit()')->{head};
+
 my $superuser = $node->sql('SELECT user');
 is_deeply(users_of_domain_check($node, 'chief'),
 	[$superuser], "on 1.0 an administrator's code runs as a superuser");
@@ -261,5 +270,33 @@ is_deeply(
 	[qw(withdrawn rejected approved)],
 	'the others are rejected and withdrawn'
 );
+
+$archived->sql('ALTER EXTENSION ai_gateway UPDATE');
+is_deeply(
+	[
+		@{
+			$archived->json("SELECT erase_from_audit('ida quill', 'asked')")
+		}{qw(rows archived_rows)}
+	],
+	[ 1, 1 ],
+	'a text is erased from the rows and archives of 1.0'
+);
+is(
+	$archived->sql(
+		"SELECT aig_querysql FROM $archive WHERE aig_agent = 'asker'"),
+	"SELECT '[erased]'",
+	'and is gone'
+);
+is_deeply(
+	[
+		@{ $archived->json("SELECT verify_audit('$saved_head')") }
+		  {qw(first_broken archive_entries)}
+	],
+	[ undef, 2 ],
+	'they verify against a head of 1.0'
+);
+$archived->sql("UPDATE $archive SET aig_rowcount = 5");
+is($archived->json('SELECT verify_audit()')->{first_broken}{archive},
+	$archive, 'an edit of that archive shows');
 
 done_testing();

@@ -4,7 +4,7 @@
  *
  * A link is the MAC of the link before it, its own position, and its row's id,
  * UUID and MAC.  So the last link, the "head", vouches for every row before
- * it.  Links have a table of their own, so an audit row is never updated.
+ * it.  Links have a table of their own, so sealing updates no row.
  * They are in the order in which the worker added them, which is roughly that
  * of the calls.
  */
@@ -80,7 +80,7 @@ aig_each_link(OwnTable *links, ScanDirection direction,
 	index_close(index, NoLock);
 }
 
-/* What a link's MAC covers. */
+/* What a link's MAC covers.  That is not what erased.c adds to a row's. */
 void
 aig_link_contents(const Link *previous, const Link *link, const AuditRow *row,
 				  StringInfo out)
@@ -96,7 +96,7 @@ aig_link_contents(const Link *previous, const Link *link, const AuditRow *row,
 		bytea *mac = DatumGetByteaPP(row->values[AUDIT_MAC]);
 
 		appendBinaryStringInfo(out, VARDATA_ANY(mac),
-							   (int) VARSIZE_ANY_EXHDR(mac));
+							   (int) Min(VARSIZE_ANY_EXHDR(mac), MAC_BYTES));
 	}
 }
 

@@ -8,6 +8,9 @@
  * That shows only by comparison with a head, the position and MAC of the last
  * link, that was saved elsewhere.  Memory does not grow with the number of
  * rows.
+ *
+ * An archive is a stretch of the same chain, and gets the same pass.  Where it
+ * must begin and end is on record in the audit; see cuts.c.
  */
 #include "postgres.h"
 
@@ -17,19 +20,23 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
-#include "audit/internal.h"
-
-#define UNKNOWN_KEY "signed with a key that is not in the key file"
+#include "audit/chain/trail.h"
 
 typedef struct Verification
 {
 	OwnTable *audit;
+	OwnTable *records; /* the audit again, for aig_problem_with_row() */
 	MemoryContext scratch;
 	int64 archived; /* links up to here have given up their rows */
+	int64 through;	/* the last position to look at */
 	Link head;		/* the last link that is sound */
 
-	int64 saved_position;
-	const char *saved_head;
+	Link saved;
+	bool has_met_saved;
+
+	const char *archive; /* that is being verified, or has the problem */
+	bool knows_previous; /* else "head" has a position, but no MAC */
+	int64 archive_entries;
 
 	int64 unsealed;
 	const char *problem;
@@ -37,15 +44,6 @@ typedef struct Verification
 } Verification;
 
 PG_FUNCTION_INFO_V1(aig_verify_audit);
-
-static char *
-head_text(const Link *link)
-{
-	char hex[2 * MAC_BYTES + 1] = {0};
-
-	hex_encode(link->mac, MAC_BYTES, hex);
-	return psprintf(INT64_FORMAT ":%s", link->position, hex);
-}
 
 static bool
 fail(Verification *verification, const char *problem, Link where)
@@ -56,29 +54,66 @@ fail(Verification *verification, const char *problem, Link where)
 }
 
 static const char *
-problem_with(Verification *verification, const Link *link)
+problem_with(Verification *verification, const Link *link, const AuditRow *row)
 {
-	AuditRow row;
+	const char *problem = aig_problem_with_row(row, verification->records,
+											   verification->archived);
 	StringInfoData contents;
 	MacCheck check;
 
-	if (!aig_find_by_uuid(verification->audit,
-						  UUIDPGetDatum(&link->audit_uuid)))
-		return "removed";
-	aig_row_from_slot(&row, verification->audit->slot);
-	check = aig_check_row(&row);
-	if (check != MAC_GOOD)
-		return check == MAC_BAD ? "edited" : UNKNOWN_KEY;
-
-	aig_link_contents(&verification->head, link, &row, &contents);
+	if (problem != NULL || !verification->knows_previous)
+		return problem;
+	aig_link_contents(&verification->head, link, row, &contents);
 	check = aig_check_mac(
 		MAC_LINK, &contents,
 		(bytea *) cstring_to_text_with_len(link->mac, MAC_BYTES));
 	if (check != MAC_GOOD)
 		return check == MAC_BAD ? "reordered, or its link was edited"
 								: UNKNOWN_KEY;
-	return aig_find_next(verification->audit) ? "inserted a second time"
-											  : NULL;
+	return NULL;
+}
+
+static const char *
+problem_in_audit(Verification *verification, const Link *link)
+{
+	const char *problem;
+	AuditRow row;
+
+	if (!aig_find_by_uuid(verification->audit,
+						  UUIDPGetDatum(&link->audit_uuid)))
+		return "removed";
+	aig_row_from_slot(&row, verification->audit->slot);
+	problem = problem_with(verification, link, &row);
+	if (problem == NULL && aig_find_next(verification->audit))
+		return "inserted a second time";
+	return problem;
+}
+
+static bool
+fail_at_next(Verification *verification)
+{
+	return fail(verification, "removed, with its link",
+				(Link){verification->head.position + 1});
+}
+
+/* Goes on to a link, unless it has a problem. */
+static bool
+advance(Verification *verification, const Link *link, const char *problem)
+{
+	if (problem != NULL)
+		return fail(verification, problem, *link);
+	if (link->position == verification->saved.position)
+	{
+		verification->has_met_saved = true;
+		if (memcmp(link->mac, verification->saved.mac, MAC_BYTES) != 0)
+			return fail(
+				verification,
+				"differs from the saved head: the chain was rewritten at or before this row",
+				*link);
+	}
+	verification->head = *link;
+	verification->knows_previous = true;
+	return true;
 }
 
 static bool
@@ -88,31 +123,101 @@ check_link(const Link *link, void *arg)
 	const char *problem = NULL;
 
 	CHECK_FOR_INTERRUPTS();
+	if (verification->head.position >= verification->through)
+		return false;
 	if (link->position != verification->archived || link->position == 0)
 	{
 		MemoryContext caller;
 
 		if (link->position != verification->head.position + 1)
-			return fail(verification, "removed, with its link",
-						(Link){verification->head.position + 1});
+			return fail_at_next(verification);
 		caller = MemoryContextSwitchTo(verification->scratch);
-		problem = problem_with(verification, link);
+		problem = problem_in_audit(verification, link);
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(verification->scratch);
 	}
-	if (problem != NULL)
-		return fail(verification, problem, *link);
+	return advance(verification, link, problem);
+}
 
-	if (link->position == verification->saved_position)
-	{
-		if (strcmp(head_text(link), verification->saved_head) != 0)
-			return fail(
-				verification,
-				"differs from the saved head: the chain was rewritten at or before this row",
-				*link);
-	}
-	verification->head = *link;
+static bool
+check_archived_row(const Link *link, const AuditRow *row, void *arg)
+{
+	Verification *verification = arg;
+
+	if (link->position <= verification->head.position)
+		return fail(verification, "inserted", *link);
+	if (link->position != verification->head.position + 1)
+		return fail_at_next(verification);
+	if (!advance(verification, link, problem_with(verification, link, row)))
+		return false;
+	verification->archive_entries++;
 	return true;
+}
+
+/*
+ * The records of the cuts are in later rows, so they are missing only if a
+ * later archive has been dropped.  Then the archive's ends go unchecked.
+ */
+static bool
+check_archive(Verification *verification, const Archive *archive, List *cuts)
+{
+	OwnTable *table = aig_open_table(archive->name, AccessShareLock);
+	const Cut *own = NULL;
+	ListCell *cell;
+
+	verification->archive = archive->name;
+	verification->head = (Link){archive->first - 1};
+	verification->knows_previous = archive->first == 1;
+	foreach(cell, cuts)
+	{
+		const Cut *cut = lfirst(cell);
+
+		if (cut->last.position == archive->first - 1)
+		{
+			verification->head = cut->last;
+			verification->knows_previous = true;
+		}
+		if (cut->first <= archive->last &&
+			cut->last.position >= archive->first)
+			own = cut;
+	}
+
+	if (archive->last > verification->archived ||
+		(own != NULL && (own->first != archive->first ||
+						 own->last.position != archive->last)))
+		fail(verification, "in an archive that was not made under this name",
+			 (Link){archive->first});
+	else if (!aig_is_shaped_as_archive(table))
+		fail(verification, "in an archive whose columns were altered",
+			 (Link){archive->first});
+	else
+		aig_each_archived_row(table, true, check_archived_row, verification);
+	aig_close_table(table);
+
+	if (verification->problem != NULL)
+		return false;
+	if (verification->head.position < archive->last)
+		return fail_at_next(verification);
+	if (verification->head.position > archive->last ||
+		(own != NULL &&
+		 memcmp(own->last.mac, verification->head.mac, MAC_BYTES) != 0))
+		return fail(verification, "not the end that the archive was made with",
+					verification->head);
+	verification->archive = NULL;
+	return true;
+}
+
+static void
+check_archives(Verification *verification, List *archives, List *cuts)
+{
+	Link head = verification->head;
+	ListCell *cell;
+
+	foreach(cell, archives)
+		if (((Archive *) lfirst(cell))->first > verification->through ||
+			!check_archive(verification, lfirst(cell), cuts))
+			break;
+	verification->head = head;
 }
 
 /* A genuine row may be waiting for its link; any other is forged or edited. */
@@ -136,53 +241,6 @@ check_unsealed_row(const AuditRow *row, void *arg)
 	return false;
 }
 
-/*
- * A row whose key is not in the key file is accepted here.  The pass along the
- * chain will report it, and name the missing key as the cause.
- */
-static bool
-note_unless_forged(const AuditRow *row, void *found)
-{
-	*(bool *) found = aig_check_row(row) != MAC_BAD;
-	return !*(bool *) found;
-}
-
-/*
- * The position through which rows have been archived, or 0.  A chain may begin
- * past position 1 only if a genuine audit row of archive_audit() names its
- * first link; otherwise its beginning has been removed.
- */
-static int64
-archived_through(OwnTable *links)
-{
-	Link first = aig_end_of_chain(links, ForwardScanDirection);
-	bool recorded = false;
-
-	aig_each_audit_row(
-		psprintf(
-			"aig_tool = 'archive_audit' AND NOT aig_rolledback AND aig_params ->> 'head' = '%s'",
-			head_text(&first)),
-		note_unless_forged, &recorded);
-	return recorded ? first.position : 0;
-}
-
-static void
-read_saved_head(Verification *verification, const char *head)
-{
-	char *rest;
-
-	verification->saved_head = head;
-	verification->saved_position = strtoi64(head, &rest, 10);
-	if (rest == head || *rest != ':' || verification->saved_position < 0 ||
-		strlen(rest + 1) != 2 * MAC_BYTES ||
-		strspn(rest + 1, "0123456789abcdef") != 2 * MAC_BYTES)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("\"%s\" is not a head of the chain", head),
-			errhint(
-				"Give the \"head\" of an earlier result of verify_audit(), unchanged."));
-}
-
 static void
 write_result(const Verification *verification, StringInfo out)
 {
@@ -195,7 +253,7 @@ write_result(const Verification *verification, StringInfo out)
 		verification->problem ? "false" : "true",
 		verification->head.position - verification->archived,
 		verification->archived, verification->unsealed,
-		head_text(&verification->head));
+		aig_head_text(&verification->head));
 	if (verification->problem == NULL)
 		appendStringInfoString(out, "null");
 	else
@@ -211,49 +269,93 @@ write_result(const Verification *verification, StringInfo out)
 				broken->audit_id,
 				DatumGetCString(DirectFunctionCall1(
 					uuid_out, UUIDPGetDatum(&broken->audit_uuid))));
+		if (verification->archive != NULL)
+			appendStringInfo(out, ",\"archive\":\"" AIG_SCHEMA ".%s\"",
+							 verification->archive);
 		appendStringInfoChar(out, '}');
 	}
-	appendStringInfo(out, ",\"waiting_files\":%d",
-					 list_length(aig_journal_files(MyDatabaseId)));
-	if (verification->saved_position > 0 &&
-		verification->saved_position < verification->archived)
+	appendStringInfo(out,
+					 ",\"waiting_files\":%d,\"archive_entries\":" INT64_FORMAT,
+					 list_length(aig_journal_files(MyDatabaseId)),
+					 verification->archive_entries);
+	if (verification->saved.position > 0 && !verification->has_met_saved &&
+		verification->saved.position < verification->archived)
 		appendStringInfoString(
 			out,
 			",\"note\":\"The saved head lies in the archived part, so it was not compared.\"");
 	appendStringInfoChar(out, '}');
 }
 
-/* verify_audit(head text) */
-Datum
-aig_verify_audit(PG_FUNCTION_ARGS)
+static void
+verify(Verification *verification)
 {
-	Verification verification = {0};
 	OwnTable *links;
-	StringInfoData result;
+	List *archives;
+	List *cuts;
 
-	if (!PG_ARGISNULL(0))
-		read_saved_head(&verification, text_to_cstring(PG_GETARG_TEXT_PP(0)));
 	aig_read_keys();
-	aig_seal_waiting();
-
-	verification.scratch = AllocSetContextCreate(
+	verification->scratch = AllocSetContextCreate(
 		CurrentMemoryContext, "ai_gateway verify", ALLOCSET_DEFAULT_SIZES);
-	verification.audit = aig_open_audit(AccessShareLock);
+	verification->audit = aig_open_audit(AccessShareLock);
+	verification->records = aig_open_audit(AccessShareLock);
 	links = aig_open_links(AccessShareLock);
 
 	/* The locks come first; see policy/snapshot.c. */
 	PushActiveSnapshot(GetLatestSnapshot());
-	verification.archived = archived_through(links);
-	aig_each_link(links, ForwardScanDirection, check_link, &verification);
-	if (verification.problem == NULL &&
-		verification.saved_position > verification.head.position)
-		fail(&verification, "removed: the chain ends before the saved head",
-			 (Link){verification.head.position + 1});
-	aig_each_audit_row(UNSEALED_ROWS, check_unsealed_row, &verification);
+	archives = aig_list_archives();
+	cuts = aig_recorded_cuts(archives);
+	verification->archived = aig_archived_through(links, cuts);
+	verification->knows_previous = true;
+	aig_each_link(links, ForwardScanDirection, check_link, verification);
+	if (verification->problem == NULL &&
+		verification->saved.position > verification->head.position)
+		fail(verification, "removed: the chain ends before the saved head",
+			 (Link){verification->head.position + 1});
+	if (verification->through == PG_INT64_MAX)
+		aig_each_audit_row(UNSEALED_ROWS, check_unsealed_row, verification);
+	if (verification->problem == NULL)
+		check_archives(verification, archives, cuts);
 
 	aig_close_table(links);
-	aig_close_table(verification.audit);
+	aig_close_table(verification->records);
+	aig_close_table(verification->audit);
 	PopActiveSnapshot();
+}
+
+/* For retention, which must not remove the evidence of an edit. */
+void
+aig_require_sound_through(int64 position)
+{
+	Verification verification = {.through = position};
+
+	verify(&verification);
+	if (verification.problem != NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+			errmsg(
+				"old audit rows are kept, because the one at position " INT64_FORMAT
+				" is %s",
+				verification.broken.position, verification.problem),
+			errhint("Look into it with verify_audit()."));
+}
+
+/* verify_audit(head text) */
+Datum
+aig_verify_audit(PG_FUNCTION_ARGS)
+{
+	Verification verification = {.through = PG_INT64_MAX};
+	char *head =
+		PG_ARGISNULL(0) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(0));
+	StringInfoData result;
+
+	if (head != NULL && !aig_read_head(head, &verification.saved))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("\"%s\" is not a head of the chain", head),
+			errhint(
+				"Give the \"head\" of an earlier result of verify_audit(), unchanged."));
+	aig_seal_waiting();
+	verify(&verification);
 
 	initStringInfo(&result);
 	write_result(&verification, &result);

@@ -27,6 +27,7 @@
 #include "utils/guc.h"
 
 #include "audit/internal.h"
+#include "audit/journal/retention.h"
 #include "compat.h"
 
 #define TRANCHE "ai_gateway journal"
@@ -64,6 +65,7 @@ aig_journal_init(void)
 		"A relative path starts at the data directory.", &aig_journal_root,
 		OWN_DIRECTORY "/journal", PGC_POSTMASTER, GUC_SUPERUSER_ONLY, NULL,
 		NULL, NULL);
+	aig_retention_init();
 }
 
 void

@@ -112,6 +112,9 @@ aig_each_call(const char *path, CallVisitor visit, void *arg)
 	AuditRow *waiting = NULL;
 	bool more = true;
 
+	/* The worker may have finished with a file that another has listed. */
+	if (file == NULL && errno == ENOENT)
+		return true;
 	if (file == NULL)
 		ereport(ERROR, errcode_for_file_access(),
 				errmsg("could not open file \"%s\": %m", path));
@@ -188,21 +191,32 @@ aig_set_aside(const char *path, const char *reason)
 				   path, kept, reason));
 }
 
+/* When the oldest file was begun; DT_NOEND if there is none but tallies. */
+TimestampTz
+aig_oldest_in_journal(void)
+{
+	List *names = aig_journal_files(MyDatabaseId);
+	char *oldest = names != NIL ? strVal(linitial(names)) : "";
+
+	if (strlen(oldest) != JOURNAL_NAME_LENGTH)
+		return DT_NOEND;
+
+	/* The first twelve digits are the milliseconds since 1970. */
+	return time_t_to_timestamptz(0) +
+		   1000 * strtoll(pnstrdup(oldest, 12), NULL, 16);
+}
+
 /* journal_status(OUT waiting_files integer, OUT oldest timestamptz) */
 Datum
 aig_journal_status(PG_FUNCTION_ARGS)
 {
-	List *names = aig_journal_files(MyDatabaseId);
-	char *oldest = names != NIL ? strVal(linitial(names)) : "";
-	Datum values[] = {Int32GetDatum(list_length(names)), 0};
-	bool isnull[] = {false, strlen(oldest) != JOURNAL_NAME_LENGTH};
+	TimestampTz oldest = aig_oldest_in_journal();
+	Datum values[] = {
+		Int32GetDatum(list_length(aig_journal_files(MyDatabaseId))),
+		TimestampTzGetDatum(oldest)};
+	bool isnull[] = {false, oldest == DT_NOEND};
 	TupleDesc desc;
 
-	/* The first twelve digits are the milliseconds since 1970. */
-	if (!isnull[1])
-		values[1] = TimestampTzGetDatum(
-			time_t_to_timestamptz(0) +
-			1000 * strtoll(pnstrdup(oldest, 12), NULL, 16));
 	get_call_result_type(fcinfo, NULL, &desc);
 	PG_RETURN_DATUM(HeapTupleGetDatum(
 		heap_form_tuple(BlessTupleDesc(desc), values, isnull)));

@@ -4,7 +4,8 @@
  *
  * It is connected to no database.  A backend wakes it on starting a file, and
  * it looks by itself at startup, which is what recovers from a crash.  A
- * database in which people are signed in gets a worker now and then (sweep.c).
+ * database in which people are signed in gets a worker now and then (sweep.c),
+ * and so does one that limits how long things are kept (retention.c).
  */
 #include "postgres.h"
 
@@ -25,6 +26,7 @@
 #include "utils/wait_event.h"
 
 #include "audit/internal.h"
+#include "audit/journal/retention.h"
 #include "audit/journal/sweep.h"
 #include "standby/lag.h"
 
@@ -175,7 +177,8 @@ start_needed_workers(void)
 			!aig_can_list_journal(aig_journal_path(database, NULL)))
 			continue;
 		has_files = aig_journal_files(database) != NIL;
-		if (!has_files && !aig_sweep_is_overdue(database))
+		if (!has_files && !aig_sweep_is_overdue(database) &&
+			!aig_retention_is_overdue(database))
 			continue;
 
 		if (database_exists(database))
@@ -184,7 +187,10 @@ start_needed_workers(void)
 			aig_set_aside(aig_journal_path(database, NULL),
 						  "its database has been dropped");
 		else
+		{
 			aig_stop_sweeping(database);
+			aig_stop_retention(database);
+		}
 	}
 }
 

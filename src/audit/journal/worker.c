@@ -29,6 +29,7 @@
 #include "utils/wait_event.h"
 
 #include "audit/internal.h"
+#include "audit/journal/retention.h"
 #include "audit/journal/sweep.h"
 #include "rights/rights.h"
 #include "version.h"
@@ -165,6 +166,30 @@ sweep_sign_ins(const char *unused)
 }
 
 static bool
+expire_audit(const char *unused)
+{
+	if (!is_installed())
+		aig_stop_retention(MyDatabaseId);
+	else if (aig_version_matches())
+	{
+		aig_require_sequence_set();
+		aig_expire_old_audit();
+	}
+	return true;
+}
+
+static bool
+expire_records(const char *unused)
+{
+	if (is_installed() && aig_version_matches())
+	{
+		aig_require_sequence_set();
+		aig_expire_old_records();
+	}
+	return true;
+}
+
+static bool
 grant_erp_privileges(const char *unused)
 {
 	if (aig_version_matches())
@@ -293,6 +318,11 @@ run_round(void)
 		if (aig_should_sweep() || requested)
 			run_step(sweep_sign_ins, NULL);
 		replay_files(names, requested);
+		if (aig_should_expire())
+		{
+			run_step(expire_audit, NULL);
+			run_step(expire_records, NULL);
+		}
 	}
 	return names != NIL;
 }

@@ -33,6 +33,10 @@ BEGIN
 		PERFORM fail('no_data_found', 'this answer was not found',
 			'Only the person who asked can open an answer. If you asked a moment ago, reload the page.');
 	END IF;
+	IF was_erased_from(asked) THEN
+		PERFORM fail('no_data_found', 'a text has been erased from the question behind this answer',
+			'It can no longer be repeated. Ask the AI again.');
+	END IF;
 	RETURN asked;
 END
 $$;

@@ -54,7 +54,7 @@ GRANT SELECT, INSERT, UPDATE, DELETE ON
 	installation, agent, person, auditor_confinement, table_override, mask_override, function_override, vocabulary,
 	published_query, draft_grant
 	TO ai_gateway_keeper;
-GRANT SELECT, UPDATE ON session, draft TO ai_gateway_keeper;
+GRANT SELECT, UPDATE, DELETE ON session, draft TO ai_gateway_keeper;
 GRANT SELECT ON tool, draft_kind, draft_field TO ai_gateway_keeper;
 GRANT UPDATE (note) ON draft_kind TO ai_gateway_keeper;	-- an approval locks its kind's row
 GRANT SELECT, DELETE ON AIG_QueryAudit, audit_chain TO ai_gateway_keeper;	-- for archiving
