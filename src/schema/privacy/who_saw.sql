@@ -13,7 +13,8 @@ BEGIN
 	  WHERE c.oid = format('%I.%I', erp_schema(), relation)::regclass AND c.relkind <> 'v'
 		AND a.attname = relation || '_id' AND a.atttypid = ANY ('{numeric,integer,bigint}'::regtype[]);
 	IF NOT FOUND THEN
-		PERFORM fail('wrong_object_type', format('"%s" is not a table with a numeric key "%s_id"', table_name, relation),
+		PERFORM fail('wrong_object_type',
+			format('"%s" is not a table with a numeric key "%s_id"', table_name, relation),
 			'Name a table such as C_BPartner. For a view, name the tables that it reads.');
 	END IF;
 	RETURN relation;
