@@ -22,6 +22,7 @@ import figures as books
 import finding
 import mcp_servers
 import recording
+import pseudonyms
 import tokens
 from harness import HERE, Database, Figure, side_by_side
 from queries import (
@@ -272,6 +273,17 @@ def measure_recording(db: Database, rounds: int) -> None:
         times = map(ms, map(median, zip(*results)))
         row(name, *times, f"{ratio:.2f}", recording.last_record_bytes(db))
     db.run(f"SELECT ai_gateway.stop_recording_reads('{recording.RECORDED}')")
+
+
+def measure_pseudonyms(db: Database, rounds: int) -> None:
+    rivals = pseudonyms.grow(db)
+    table("Query", "Shown", "Pseudonyms", "Ratio")
+    for name, (sql, calls, target) in pseudonyms.QUERIES.items():
+        results = [pseudonyms.take_turns(db, rivals, sql, calls) for _ in range(rounds)]
+        ratio = median(hidden / shown for shown, hidden in results)
+        times = map(ms, map(median, zip(*results)))
+        row(name, *times, f"{ratio:.2f}{verdict(not target or ratio <= target)}")
+    pseudonyms.shrink(db)
 
 
 def measure_chain(db: Database, rounds: int) -> None:
@@ -530,6 +542,7 @@ PARTS = {
     "data": measure_data,
     "rules": measure_rules,
     "tokens": measure_tokens,
+    "pseudonyms": measure_pseudonyms,
     "recording": measure_recording,
     "chain": measure_chain,
     "tools": measure_tools,

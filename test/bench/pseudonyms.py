@@ -4,8 +4,7 @@ Two agents that differ in nothing else take turns call by call, so that whatever
 else the machine does falls on both.
 """
 
-import time
-from statistics import median
+from pathlib import Path
 
 from harness import Database
 
@@ -29,7 +28,7 @@ QUERIES = {
     f"the first 100 of {PEOPLE:,} by name": (
         f"{PAGE} ORDER BY Name LIMIT 100",
         50,
-        None,
+        1.5,
     ),
     f"distinct addresses of {PEOPLE:,}": (
         "SELECT count(DISTINCT EMail) FROM AD_User",
@@ -66,13 +65,14 @@ def shrink(db: Database) -> None:
 
 
 def take_turns(db: Database, agents: list[str], sql: str, calls: int) -> list[float]:
-    """The median milliseconds of each agent's call."""
+    """The milliseconds of processor time that each agent's backend spends on a call."""
     cursors = [db.connect(agent) for agent in agents]
 
-    def timed(cursor) -> float:
-        started = time.perf_counter()
-        cursor.execute("SELECT ai_gateway.ai_secure_query(%s)::text", (sql,))
-        return 1000 * (time.perf_counter() - started)
+    def spent_after(turns: int) -> list[int]:
+        for cursor in cursors * turns:
+            cursor.execute("SELECT ai_gateway.ai_secure_query(%s)::text", (sql,))
+        pids = [cursor.connection.get_backend_pid() for cursor in cursors]
+        return [int(Path(f"/proc/{p}/schedstat").read_text().split()[0]) for p in pids]
 
-    turns = [[timed(cursor) for cursor in cursors] for _ in range(calls)]
-    return [median(times) for times in zip(*turns)]
+    warm = spent_after(2)
+    return [(end - start) / 1e6 / calls for start, end in zip(warm, spent_after(calls))]

@@ -23,31 +23,6 @@ LANGUAGE sql AS $$
 		ON CONFLICT DO NOTHING
 $$;
 
--- The columns of a relation that policy/personal.c is to hide.  A view's column is left out if all that it is made of
--- is hidden already, since the pseudonym of a pseudonym would join with nothing.
-CREATE FUNCTION personal_attnums(relation regclass) RETURNS integer[]
-LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, ai_gateway_internal, pg_temp AS $$
-DECLARE
-	names text[];
-BEGIN
-	PERFORM add_erp_to_path();
-	IF (SELECT relkind <> 'v' FROM pg_class WHERE oid = relation) THEN
-		names := ARRAY(SELECT column_name FROM ruled_columns(relation) WHERE class <> 'none');
-	ELSE
-		names := ARRAY(
-			SELECT c.column_name
-			  FROM ruled_columns(relation) c JOIN view_columns(relation) v USING (column_name), unnest(v.origins) origin
-			 WHERE c.class <> 'none'
-			   AND CASE WHEN origin LIKE '%()' THEN true
-						WHEN c.why LIKE 'site %' THEN NOT EXISTS (
-							SELECT FROM ruled_columns(to_regclass(quote_ident(split_part(origin, '.', 1)))) source
-							 WHERE source.column_name = split_part(origin, '.', 2) AND source.class <> 'none') END);
-	END IF;
-	RETURN ARRAY(SELECT attnum FROM pg_attribute WHERE attrelid = relation AND attname = ANY (names));
-END
-$$;
-ALTER FUNCTION personal_attnums OWNER TO ai_gateway_keeper;
-
 CREATE FUNCTION pseudonym_by(secret text, value text) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE
 AS 'MODULE_PATHNAME', 'aig_pseudonym_by';
