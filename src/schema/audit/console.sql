@@ -46,11 +46,12 @@ $$;
 CREATE FUNCTION audit_filter_of(token text, fields jsonb) RETURNS audit_filter
 LANGUAGE plpgsql AS $$
 DECLARE
+	login	name := auditor_of(token);
 	f		audit_filter;
 	person	text := filter_field(fields, 'person');
 	outcome	text := lower(filter_field(fields, 'outcome'));
 BEGIN
-	f.tenants := tenants_audited_by(auditor_of(token));
+	f.tenants := tenants_audited_by(login);
 	IF person IS NOT NULL THEN
 		f.people := ARRAY(SELECT ad_user_id FROM ad_user
 						   WHERE lower(name) = lower(person) OR ad_user_id::text = person);
