@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { agent, serve, sql } from './harness.mjs';
+import { agent, pgCtl, serve, sql } from './harness.mjs';
 import { query, refused, send, startSlowQuery } from './http_client.mjs';
 import { admit, personalToken, portalEnv, servePortal } from './portal.mjs';
 
@@ -63,6 +63,12 @@ function stay(t, env) {
     while (!output.includes(mark)) await once(child.stdout, 'data');
     return output;
   };
+}
+
+function configure(t, name, value) {
+  const change = (statement) => [statement, 'SELECT pg_reload_conf()'].forEach((each) => sql(each));
+  change(`ALTER SYSTEM SET ai_gateway.${name} = '${value}'`);
+  t.after(() => change(`ALTER SYSTEM RESET ai_gateway.${name}`));
 }
 
 test('calls are counted once each, from zero, rolled back or not', async () => {
@@ -189,6 +195,27 @@ test('each person is a caller of their own', async (t) => {
   assert.ok((await scrape(watcher, portal)).value('calls_total', name, 'refused') >= 25);
 });
 
+test('an open transaction holds back no alert, and is reported as a stall', async (t) => {
+  configure(t, 'alert_journal_stall', '1s');
+  sql("DELETE FROM ai_gateway_internal.raised_alert WHERE kind = 'journal'");
+  const before = logged('journal', null).length;
+  const listener = stay(t, process.env);
+  await listener('LISTEN ai_gateway;');
+  const bot = agent('lurking_bot', 'North Sales');
+  const lurker = stay(t, bot.env);
+  await lurker(`BEGIN; ${DENIED.repeat(30)}`);
+
+  await eventually(async () => (await listener('SELECT;')).includes('"kind":"journal"'));
+  await eventually(() => logged('journal', null).length > before);
+  assert.equal(logged('refusals', bot.name).length, 1);
+  assert.ok((await scrape()).value('journal_oldest_seconds') >= 1);
+
+  await lurker('ROLLBACK;');
+  settle();
+  assert.equal(logged('journal', null).length, before + 1);
+  assert.equal((await scrape()).value('calls_total', bot.name, 'refused'), 30);
+});
+
 test('a fault in the counting does not hold up the audit', (t) => {
   const bot = agent('uncounted_bot', 'North Sales');
   sql('REVOKE INSERT ON ai_gateway_internal.call_count FROM ai_gateway_keeper');
@@ -196,4 +223,16 @@ test('a fault in the counting does not hold up the audit', (t) => {
   run(bot, `BEGIN; ${read(1)} ROLLBACK;`);
   settle();
   assert.equal(sql(`SELECT count(*) FROM audit_calls WHERE agent = '${bot.name}'`), '1');
+});
+
+test('an idle database reports a coming expiry once, and a restart keeps the counts', async () => {
+  const bot = agent('ageing_bot', 'North Sales');
+  settle();
+  assert.deepEqual(logged('expiry', bot.name), []);
+  sql(`UPDATE agent SET expires = now() + interval '2 days' WHERE name = '${bot.name}'`);
+  pgCtl('restart');
+  await eventually(() => logged('expiry', bot.name).length > 0);
+  settle();
+  assert.equal(logged('expiry', bot.name).length, 1);
+  assert.equal((await scrape()).value('rows_total', 'counted_bot'), 10);
 });

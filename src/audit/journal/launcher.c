@@ -5,7 +5,8 @@
  * It is connected to no database.  A backend wakes it on starting a file, and
  * it looks by itself at startup, which is what recovers from a crash.  A
  * database in which people are signed in gets a worker now and then (sweep.c),
- * and so does one that limits how long things are kept (retention.c).
+ * and so does one that limits how long things are kept (retention.c).  Any
+ * other gets one more rarely (watch/patrol.c).
  */
 #include "postgres.h"
 
@@ -28,6 +29,7 @@
 #include "audit/internal.h"
 #include "audit/journal/retention.h"
 #include "audit/journal/sweep.h"
+#include "audit/watch/watch.h"
 #include "standby/lag.h"
 
 #define NAP_MS 1000
@@ -153,6 +155,7 @@ start_worker(Oid database)
 
 		*worker = (Worker){database, handle};
 		workers = lappend(workers, worker);
+		aig_note_visit(database);
 	}
 	MemoryContextSwitchTo(caller);
 }
@@ -171,25 +174,30 @@ start_needed_workers(void)
 	foreach(cell, aig_list_directory(aig_journal_root))
 	{
 		Oid database = atooid(strVal(lfirst(cell)));
-		bool has_files;
+		List *files;
 
-		if (!OidIsValid(database) || has_worker(database) ||
+		if (!OidIsValid(database) ||
 			!aig_can_list_journal(aig_journal_path(database, NULL)))
 			continue;
-		has_files = aig_journal_files(database) != NIL;
-		if (!has_files && !aig_sweep_is_overdue(database) &&
-			!aig_retention_is_overdue(database))
+		files = aig_journal_files(database);
+		aig_log_stall(database, files);
+		if (has_worker(database))
+			continue;
+		if (files == NIL && !aig_sweep_is_overdue(database) &&
+			!aig_retention_is_overdue(database) &&
+			(RecoveryInProgress() || !aig_visit_is_due(database)))
 			continue;
 
 		if (database_exists(database))
 			start_worker(database);
-		else if (has_files)
+		else if (files != NIL)
 			aig_set_aside(aig_journal_path(database, NULL),
 						  "its database has been dropped");
 		else
 		{
 			aig_stop_sweeping(database);
 			aig_stop_retention(database);
+			aig_note_visit(database);
 		}
 	}
 }

@@ -31,6 +31,7 @@
 #include "audit/internal.h"
 #include "audit/journal/retention.h"
 #include "audit/journal/sweep.h"
+#include "audit/watch/watch.h"
 #include "rights/rights.h"
 #include "version.h"
 
@@ -190,6 +191,14 @@ expire_records(const char *unused)
 }
 
 static bool
+patrol(const char *unused)
+{
+	if (is_installed() && aig_version_matches())
+		aig_patrol();
+	return true;
+}
+
+static bool
 grant_erp_privileges(const char *unused)
 {
 	if (aig_version_matches())
@@ -317,6 +326,8 @@ run_round(void)
 		/* First, so that whoever has asked finds the sweep done too. */
 		if (aig_should_sweep() || requested)
 			run_step(sweep_sign_ins, NULL);
+		if (aig_should_patrol(names) || requested)
+			run_step(patrol, NULL);
 		replay_files(names, requested);
 		if (aig_should_expire())
 		{
