@@ -2,7 +2,7 @@
 # docs/docker.md says how to use it, and how far it is tested.
 
 # A Debian variant of 15 to 18.  For existing data, the one that made it.
-ARG POSTGRES_TAG=17-bookworm
+ARG POSTGRES_TAG=17-trixie
 
 FROM postgres:${POSTGRES_TAG} AS build
 
