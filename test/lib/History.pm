@@ -29,7 +29,7 @@ sub stored_rows
 SET TimeZone = 'UTC';
 SELECT json_object_agg(relname, (xpath('//rows/text()', query_to_xml(
 		CASE relkind WHEN 'S' THEN format('SELECT last_value AS rows FROM %s', oid::regclass)
-		ELSE format('SELECT md5(string_agg(r, '''' ORDER BY r)) AS rows FROM %s t, textin(jsonb_out(jsonb_strip_nulls(to_jsonb(t)) - ''{role_id,admitted,password_sign_in,must_resolve}''::text[])) r WHERE to_jsonb(t) -> ''is_stock'' IS DISTINCT FROM ''true''', oid::regclass) END,
+		ELSE format('SELECT md5(string_agg(r, '''' ORDER BY r)) AS rows FROM %s t, textin(jsonb_out(jsonb_strip_nulls(to_jsonb(t)) - ''{role_id,admitted,password_sign_in,must_resolve,personal_data}''::text[])) r WHERE to_jsonb(t) -> ''is_stock'' IS DISTINCT FROM ''true''', oid::regclass) END,
 		false, false, '')))[1])
   FROM pg_class WHERE relnamespace = 'ai_gateway'::regnamespace AND relkind IN ('r', 'S')
 SQL
