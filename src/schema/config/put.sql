@@ -29,20 +29,14 @@ RETURN classify_column(entry ->> 'table', entry ->> 'column', entry ->> 'class')
 
 -- refuse_function() itself would refuse the functions of this name with other numbers of arguments too.
 CREATE FUNCTION put_functions(entry jsonb, changed jsonb) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-	arguments	integer := entry -> 'arguments';
-	key_tables	text[] := coalesce(config_list(entry -> 'key_tables'), '{}');
-BEGIN
-	IF NOT (entry -> 'allowed')::boolean THEN
-		PERFORM override_function('refuse_function', entry ->> 'name', arguments, NULL);
-	ELSIF cardinality(key_tables) = arguments THEN
-		PERFORM vet_function(entry ->> 'name', key_tables);
-	ELSE
-		PERFORM fail('invalid_parameter_value', format('"key_tables" must have %s entries', arguments),
-			'Give, for each argument, the table that it is a key of, or null.');
-	END IF;
-END
+LANGUAGE sql AS $$
+	SELECT CASE
+		WHEN entry -> 'allowed' = 'false' THEN override_function('refuse_function', entry ->> 'name', arguments, NULL)
+		WHEN cardinality(key_tables) = arguments THEN vet_function(entry ->> 'name', key_tables)
+		ELSE fail('invalid_parameter_value', format('"key_tables" must have %s entries', arguments),
+				  'Give, for each argument, the table that it is a key of, or null.') END
+	  FROM (VALUES ((entry -> 'arguments')::integer, coalesce(config_list(entry -> 'key_tables'), '{}')))
+		   given(arguments, key_tables)
 $$;
 
 CREATE FUNCTION put_terms(entry jsonb, changed jsonb) RETURNS void
