@@ -28,6 +28,8 @@ CODE = \
 	rights/erp_writes \
 	audit/changes \
 	audit/trail \
+	audit/erase \
+	audit/retention \
 	audit/reports \
 	audit/feed \
 	tools/arguments \
