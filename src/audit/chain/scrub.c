@@ -26,8 +26,8 @@ static const AuditColumn free_text[] = {AUDIT_SQL, AUDIT_SECURED_SQL,
  * cuts.c needs "head".
  */
 static const char *const objects_of_acts[] = {
-	"name", "auditor",	"table",	 "column", "function", "kind",
-	"head", "audit_id", "client_id", "digest", "address", "cause", NULL};
+	"name",		"auditor",	 "table",  "column",  "function", "kind", "head",
+	"audit_id", "client_id", "digest", "address", "cause",	  NULL};
 
 /* The members of a draft's entries that are ours, and not its values. */
 static const char *const frame_of_drafts[] = {"field", "label", NULL};
