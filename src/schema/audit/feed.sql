@@ -10,11 +10,12 @@ RETURN "position" || ':' || encode(link, 'hex');
 
 -- The cursor before the first row that has not been archived.  Archiving leaves the link of the last row that it moves.
 CREATE FUNCTION first_cursor() RETURNS text
-LANGUAGE sql STABLE
-RETURN coalesce(
-	(SELECT cursor_at(c.position, c.link) FROM (SELECT * FROM audit_chain ORDER BY position LIMIT 1) c
-	  WHERE NOT EXISTS (SELECT FROM AIG_QueryAudit WHERE AIG_QueryAudit_UU = c.audit_uu)),
-	'0:' || repeat('0', 72));
+LANGUAGE sql STABLE AS $$
+	SELECT coalesce(
+		(SELECT cursor_at(c.position, c.link) FROM (SELECT * FROM ai_gateway.audit_chain ORDER BY position LIMIT 1) c
+		  WHERE NOT EXISTS (SELECT FROM ai_gateway.AIG_QueryAudit WHERE AIG_QueryAudit_UU = c.audit_uu)),
+		'0:' || repeat('0', 72))
+$$;
 
 -- The position of a cursor, if every row after it is still here.  "head" is the last link's.
 CREATE FUNCTION cursor_position(given text, head bigint) RETURNS bigint
