@@ -61,7 +61,7 @@ test('export has every kind of entry, and no id or secret', () => {
        SELECT grant_approval('Managers', 'C_Order', 5000.50, 'USD', true);
        SELECT add_mask('*', 'EMail'), add_mask('C_BPartner', 'Name'), close_table('C_Payment');
        SELECT classify_column('C_Order', 'Descr*', 'contact'), refuse_function('site_code');
-       SELECT vet_function('site_code', '{C_Order,NULL}');
+       SELECT vet_function('site_code', '{C_Order,NULL}'), record_reads('C_BPartner');
        SELECT add_term('Kunde', 'C_BPartner', $$IsCustomer = 'Y'$$), add_term('Kunde', 'C_Order');
        SELECT add_measure('ordered', 'Orders', 'SELECT GrandTotal AS amount, DateOrdered AS day FROM C_Order');
        SELECT add_dimension('code', 'Code', 'c_bpartner_id', 'SELECT C_BPartner_ID, Value AS label FROM C_BPartner')`);
@@ -82,6 +82,13 @@ test('every setting of an agent is in the file', () => {
     settings.split('\n').filter((name) => !(name in entry)),
     ['clear'],
   );
+});
+
+test('the query that a diff tries stays in the audit', async () => {
+  const tried = 'SELECT GrandTotal + 4711 AS amount, DateOrdered AS day FROM C_Order';
+  assert.match(diff({ measures: [{ name: 'tried', definition: 'Tried', sql: tried }] }), /^add +measures/);
+  await until(`EXISTS (SELECT FROM audit_calls WHERE sql LIKE '%+ 4711%')`);
+  assert.equal(sql("SELECT count(*) FROM audit_administration WHERE changes::text LIKE '%+ 4711%'"), '0');
 });
 
 test('it moves to a database whose ids differ; diff foretells apply, and leaves no trace', async () => {
@@ -113,7 +120,10 @@ test('a second apply changes nothing, however the file is saved or spelt', async
   const before = await acts();
   const windows = `\uFEFF${file.replaceAll('\n', '\r\n')}`;
   const utf16 = () => Buffer.from(windows, 'utf16le');
-  const respelt = file.replaceAll('North Sales', ' north sales').replace('2500 ms', '2.5 seconds');
+  const respelt = file
+    .replaceAll('North Sales', ' north sales')
+    .replaceAll('"table": "c_bpartner"', '"table": "C_BPartner"')
+    .replace('2500 ms', '2.5 seconds');
   for (const saved of [file, windows, utf16(), utf16().swap16(), file.replaceAll('\n', '\r'), respelt]) {
     assert.equal(apply(saved, '--prune'), NOTHING);
   }

@@ -14,8 +14,8 @@
 CREATE FUNCTION config_sections() RETURNS TABLE (section text, place integer, grants boolean)
 LANGUAGE sql IMMUTABLE AS $$
 	SELECT section, place::integer, section IN ('roles', 'agents', 'drafts', 'approvals')
-	  FROM unnest('{tables, masks, classes, functions, terms, queries, roles, agents, drafts, approvals, measures,
-					dimensions}'::text[])
+	  FROM unnest('{tables, masks, classes, recorded_tables, functions, terms, queries, roles, agents, drafts,
+					approvals, measures, dimensions}'::text[])
 		   WITH ORDINALITY s(section, place)
 $$;
 
@@ -28,7 +28,7 @@ CREATE FUNCTION config_settings(of_section text)
 RETURNS TABLE (setting text, type text, need text, wider text, place bigint)
 LANGUAGE sql IMMUTABLE AS $$
 	SELECT setting, type, need, wider, row_number() OVER () FROM (VALUES
-		('{tables,masks,classes}'::text[], 'table', 'name', 'key', NULL),
+		('{tables,masks,classes,recorded_tables}'::text[], 'table', 'name', 'key', NULL),
 		('{tables}', 'open', 'boolean', 'required', 'true'),
 		('{masks,classes}', 'column', 'name', 'key', NULL),
 		('{masks}', 'masked', 'boolean', 'required', 'false'),

@@ -27,6 +27,10 @@ CREATE FUNCTION put_classes(entry jsonb, changed jsonb) RETURNS void
 LANGUAGE sql
 RETURN classify_column(entry ->> 'table', entry ->> 'column', entry ->> 'class');
 
+CREATE FUNCTION put_recorded_tables(entry jsonb, changed jsonb) RETURNS void
+LANGUAGE sql
+RETURN record_reads(entry ->> 'table');
+
 -- refuse_function() itself would refuse the functions of this name with other numbers of arguments too.
 CREATE FUNCTION put_functions(entry jsonb, changed jsonb) RETURNS void
 LANGUAGE sql AS $$

@@ -19,6 +19,10 @@ CREATE FUNCTION remove_classes(entry jsonb) RETURNS void
 LANGUAGE sql
 RETURN classify_column(entry ->> 'table', entry ->> 'column', NULL);
 
+CREATE FUNCTION remove_recorded_tables(entry jsonb) RETURNS void
+LANGUAGE sql
+RETURN stop_recording_reads(entry ->> 'table');
+
 CREATE FUNCTION remove_functions(entry jsonb) RETURNS void
 LANGUAGE sql AS $$
 	DELETE FROM ai_gateway.function_override

@@ -31,6 +31,11 @@ LANGUAGE sql STABLE AS $$
 	  FROM ai_gateway.class_override
 $$;
 
+CREATE FUNCTION config_recorded_tables() RETURNS SETOF config_entry
+LANGUAGE sql STABLE AS $$
+	SELECT ARRAY[table_name], jsonb_build_object('table', table_name) FROM ai_gateway.recorded_table
+$$;
+
 CREATE FUNCTION config_functions() RETURNS SETOF config_entry
 LANGUAGE sql STABLE AS $$
 	SELECT ARRAY[function_name, arguments::text],
