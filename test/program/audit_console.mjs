@@ -43,7 +43,9 @@ export function describeAuditPages(context) {
         SELECT create_agent('${AGENT}', '201', tables => '{*}', calls_per_minute => 1000)`);
       const call = `ai_gateway.ai_secure_query('SELECT 1 FROM C_InvoiceLine LIMIT 1', purpose => 'number ' || n)`;
       ofAlpine = asLogin(AGENT, `SELECT max(${call} ->> 'audit_id') FROM generate_series(1, 55) n`);
+      sql("SELECT record_reads('C_Invoice')");
       answered = succeeded(await query(server, as, statement, { body: { sql: statement, purpose: MARKUP } })).audit_id;
+      sql("SELECT stop_recording_reads('C_Invoice')");
       await query(server, as, 'DELETE FROM C_Order');
       refused = sql("SELECT audit_id FROM audit_calls WHERE status = 'PermissionDenied' ORDER BY created DESC LIMIT 1");
     });
@@ -70,6 +72,12 @@ export function describeAuditPages(context) {
       assert.equal((await page.locator('#secured').textContent()).trim(), secured.trim());
       assert.equal(await page.locator('#purpose').textContent(), MARKUP);
       assert.equal(await page.locator('img[src=x]').count(), 0);
+      const spans = (await page.locator('.rows-read').innerText()).replace(/(\d+)(?: to (\d+))?/g, (_, from, to) => {
+        return `[${from},${to ?? from}]`;
+      });
+      const recorded = `SELECT (aig_rowsread -> 'c_invoice' ->> 'keys')::int8multirange FROM aig_queryaudit
+        WHERE aig_queryaudit_uu = '${answered}'`;
+      assert.equal(sql(`SELECT '{${spans}}'::int8multirange`), sql(recorded));
 
       await page.goto(`/audit/calls?agent=${AGENT}`);
       assert.equal((await column(page, 'Who')).length, 50);

@@ -229,6 +229,12 @@ END
 $$;
 CALL declare_portal_act('portal_audit_calls');
 
+-- Such as "7, 10 to 12".
+CREATE FUNCTION keys_in_words(keys int8multirange) RETURNS text
+LANGUAGE sql STABLE
+RETURN (SELECT string_agg(concat_ws(' to ', lower(span), nullif(upper(span) - 1, lower(span))), ', ' ORDER BY span)
+		  FROM unnest(keys) span);
+
 CREATE FUNCTION portal_audit_call(token text, audit_id text) RETURNS json
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
@@ -246,7 +252,10 @@ BEGIN
 			'tables', c.tables, 'repeats', nullif(c.calls, 1), 'rows', c.rows, 'ms', c.ms,
 			'bytes', a.aig_bytes, 'truncated', a.aig_truncated, 'partial', a.aig_partial, 'redacted', a.aig_redacted,
 			'warnings', a.aig_warnings, 'rolled_back', a.aig_rolledback, 'client', a.aig_clientname,
-			'address', a.aig_clientaddress)
+			'address', a.aig_clientaddress,
+			'rows_read', ARRAY(SELECT json_build_object('table', key, 'is_exact', value ? 'count',
+														'keys', keys_in_words((value ->> 'keys')::int8multirange))
+								 FROM jsonb_each(a.aig_rowsread) ORDER BY key))
 	  INTO result
 	  FROM calls_matching(f) c JOIN ai_gateway.aig_queryaudit a ON a.aig_queryaudit_id = c.id
 	 WHERE c.audit_id = wanted;
