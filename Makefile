@@ -20,7 +20,7 @@ SHLIB_LINK_INTERNAL = $(libpq)
 # One of the ways in which the ERP hashes passwords.
 SHLIB_LINK = -largon2
 
-# For pseudonyms.  Its headers come with those of libpq.
+# For pseudonyms and the audit's MACs.  Its headers come with those of libpq.
 SHLIB_LINK += -lcrypto
 
 # The install script, and one that updates to it from each earlier release.

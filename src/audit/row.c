@@ -206,49 +206,58 @@ aig_row_from_slot(AuditRow *row, TupleTableSlot *slot)
 	memcpy(row->isnull, slot->tts_isnull, sizeof(row->isnull));
 }
 
-static void
-encode_bytes(StringInfo out, const void *data, size_t length)
+/* Room is made once for all three parts, and mostly there is enough. */
+static inline void
+encode_bytes(StringInfo out, AuditColumn column, const void *data, int length)
 {
-	pq_sendint32(out, length);
-	appendBinaryStringInfo(out, data, (int) length);
+	int needed = (int) (sizeof(uint8) + sizeof(uint32)) + length;
+
+	if (needed >= out->maxlen - out->len)
+		enlargeStringInfo(out, needed);
+	pq_writeint8(out, column);
+	pq_writeint32(out, length);
+	memcpy(out->data + out->len, data, length);
+	out->len += length;
+}
+
+static inline void
+encode_integer(StringInfo out, AuditColumn column, int64 value)
+{
+	uint64 bytes = pg_hton64(value);
+
+	encode_bytes(out, column, &bytes, sizeof(bytes));
 }
 
 static void
-encode_integer(StringInfo out, int64 value)
+encode_value(StringInfo out, AuditColumn column, Datum value)
 {
-	pq_sendint32(out, sizeof(int64));
-	pq_sendint64(out, value);
-}
-
-static void
-encode_value(StringInfo out, Oid type, Datum value)
-{
+	Oid type = column_types[column];
 	text *string;
 	char *written;
 
 	switch (type)
 	{
 		case BOOLOID:
-			encode_integer(out, DatumGetBool(value));
+			encode_integer(out, column, DatumGetBool(value));
 			break;
 		case INT4OID:
-			encode_integer(out, DatumGetInt32(value));
+			encode_integer(out, column, DatumGetInt32(value));
 			break;
 		case INT8OID:
 		case TIMESTAMPTZOID:
-			encode_integer(out, DatumGetInt64(value));
+			encode_integer(out, column, DatumGetInt64(value));
 			break;
 		case UUIDOID:
-			encode_bytes(out, DatumGetUUIDP(value), UUID_LEN);
+			encode_bytes(out, column, DatumGetUUIDP(value), UUID_LEN);
 			break;
 		case TEXTOID:
 			string = DatumGetTextPP(value);
-			encode_bytes(out, VARDATA_ANY(string), VARSIZE_ANY_EXHDR(string));
+			encode_bytes(out, column, VARDATA_ANY(string), (int) VARSIZE_ANY_EXHDR(string));
 			break;
 		default:
 			written = DatumGetCString(DirectFunctionCall1(
 				type == JSONBOID ? jsonb_out : numeric_out, value));
-			encode_bytes(out, written, strlen(written));
+			encode_bytes(out, column, written, (int) strlen(written));
 	}
 }
 
@@ -257,12 +266,8 @@ aig_encode_row(const AuditRow *row, StringInfo out)
 {
 	initStringInfo(out);
 	for (int i = 0; i < AUDIT_COLUMNS; i++)
-	{
-		if (row->isnull[i] || i == AUDIT_MAC)
-			continue;
-		pq_sendint8(out, i);
-		encode_value(out, column_types[i], row->values[i]);
-	}
+		if (!row->isnull[i] && i != AUDIT_MAC)
+			encode_value(out, i, row->values[i]);
 }
 
 static Datum

@@ -10,10 +10,10 @@
 #include "postgres.h"
 
 #include <fcntl.h>
+#include <openssl/hmac.h>
 #include <unistd.h>
 
 #include "common/file_perm.h"
-#include "common/hmac.h"
 #include "common/sha2.h"
 #include "common/string.h"
 #include "storage/fd.h"
@@ -28,10 +28,16 @@
 #define MIN_KEY_LENGTH 32
 #define SALT_BYTES 16
 
+/*
+ * PostgreSQL's own HMAC has OpenSSL look the algorithm up and digest the key
+ * for every message, which takes longer than signing a row.  So each key keeps
+ * a context of OpenSSL's, in which that is done.
+ */
 typedef struct Key
 {
 	uint8 id[KEY_ID_BYTES];
-	char *secret;
+	HMAC_CTX *keyed;
+	MemoryContextCallback release;
 } Key;
 
 PG_FUNCTION_INFO_V1(aig_new_key_source);
@@ -100,28 +106,50 @@ aig_create_keys(void)
 		close(fd);
 }
 
-static void
-hmac(const char *key, const char *prefix, size_t prefix_length,
-	 const char *data, size_t length, uint8 *digest)
-{
-	pg_hmac_ctx *context = pg_hmac_create(PG_SHA256);
-
-	if (context == NULL ||
-		pg_hmac_init(context, (const uint8 *) key, strlen(key)) < 0 ||
-		pg_hmac_update(context, (const uint8 *) prefix, prefix_length) < 0 ||
-		pg_hmac_update(context, (const uint8 *) data, length) < 0 ||
-		pg_hmac_final(context, digest, PG_SHA256_DIGEST_LENGTH) < 0)
-		elog(ERROR, "could not compute an HMAC: %s", pg_hmac_error(context));
-	pg_hmac_free(context);
-}
-
 char *
 aig_hmac_hex(const char *key, const char *data, size_t length)
 {
 	uint8 digest[PG_SHA256_DIGEST_LENGTH];
 
-	hmac(key, "", 0, data, length, digest);
+	if (HMAC(EVP_sha256(), key, (int) strlen(key), (const uint8 *) data, length,
+			 digest, NULL) == NULL)
+		elog(ERROR, "could not compute an HMAC");
 	return to_hex(digest, sizeof(digest));
+}
+
+static void
+hmac(const Key *key, const char *prefix, size_t prefix_length,
+	 const char *data, size_t length, uint8 *digest)
+{
+	if (!HMAC_Init_ex(key->keyed, NULL, 0, NULL, NULL) ||
+		!HMAC_Update(key->keyed, (const uint8 *) prefix, prefix_length) ||
+		!HMAC_Update(key->keyed, (const uint8 *) data, length) ||
+		!HMAC_Final(key->keyed, digest, NULL))
+		elog(ERROR, "could not compute an HMAC");
+}
+
+static void
+release_key(void *key)
+{
+	HMAC_CTX_free(((Key *) key)->keyed);
+}
+
+/* It lasts as long as the current memory context. */
+static Key *
+make_key(const char *secret)
+{
+	Key *key = palloc0(sizeof(Key));
+	uint8 digest[PG_SHA256_DIGEST_LENGTH];
+
+	key->release = (MemoryContextCallback){.func = release_key, .arg = key};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &key->release);
+	key->keyed = HMAC_CTX_new();
+	if (key->keyed == NULL ||
+		!HMAC_Init_ex(key->keyed, secret, (int) strlen(secret), EVP_sha256(), NULL))
+		elog(ERROR, "could not prepare an HMAC");
+	hmac(key, "", 0, "", 0, digest);
+	memcpy(key->id, digest, KEY_ID_BYTES);
+	return key;
 }
 
 void
@@ -144,17 +172,8 @@ aig_read_keys(void)
 
 	caller = MemoryContextSwitchTo(key_context);
 	while ((line = pg_get_line(file, NULL)) != NULL)
-	{
-		Key *key = palloc(sizeof(Key));
-		uint8 digest[PG_SHA256_DIGEST_LENGTH];
-
-		if (pg_strip_crlf(line) < MIN_KEY_LENGTH)
-			continue;
-		hmac(line, "", 0, "", 0, digest);
-		memcpy(key->id, digest, KEY_ID_BYTES);
-		key->secret = line;
-		found = lappend(found, key);
-	}
+		if (pg_strip_crlf(line) >= MIN_KEY_LENGTH)
+			found = lappend(found, make_key(line));
 	MemoryContextSwitchTo(caller);
 	FreeFile(file);
 
@@ -199,7 +218,7 @@ mac_with(const Key *key, MacPurpose purpose, const char *data, size_t length)
 
 	SET_VARSIZE(mac, VARHDRSZ + MAC_BYTES);
 	memcpy(VARDATA(mac), key->id, KEY_ID_BYTES);
-	hmac(key->secret, &prefix, 1, data, length,
+	hmac(key, &prefix, 1, data, length,
 		 (uint8 *) VARDATA(mac) + KEY_ID_BYTES);
 	return mac;
 }

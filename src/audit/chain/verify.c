@@ -286,12 +286,25 @@ write_result(const Verification *verification, StringInfo out)
 	appendStringInfoChar(out, '}');
 }
 
+/*
+ * Rows leave from the chain's beginning, so while the first is there none has
+ * left, and we need not read the whole audit for the records of cuts.
+ */
+static bool
+has_first_row(OwnTable *audit, OwnTable *links)
+{
+	Link first = aig_end_of_chain(links, ForwardScanDirection);
+
+	return first.position == 1 &&
+		   aig_find_by_uuid(audit, UUIDPGetDatum(&first.audit_uuid));
+}
+
 static void
 verify(Verification *verification)
 {
 	OwnTable *links;
 	List *archives;
-	List *cuts;
+	List *cuts = NIL;
 
 	aig_read_keys();
 	verification->scratch = AllocSetContextCreate(
@@ -303,7 +316,8 @@ verify(Verification *verification)
 	/* The locks come first; see policy/snapshot.c. */
 	PushActiveSnapshot(GetLatestSnapshot());
 	archives = aig_list_archives();
-	cuts = aig_recorded_cuts(archives);
+	if (archives != NIL || !has_first_row(verification->audit, links))
+		cuts = aig_recorded_cuts(archives);
 	verification->archived = aig_archived_through(links, cuts);
 	verification->knows_previous = true;
 	aig_each_link(links, ForwardScanDirection, check_link, verification);
