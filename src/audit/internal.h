@@ -207,9 +207,13 @@ typedef struct Chain
 	Link head;
 } Chain;
 
-/* A condition for aig_each_audit_row(). */
-#define UNSEALED_ROWS                                                         \
-	"NOT EXISTS (SELECT FROM ai_gateway.audit_chain c WHERE c.audit_uu = a.aig_queryaudit_uu)"
+/*
+ * A condition for aig_each_audit_row().  The inner query needs only the two
+ * indexes on UUIDs.  It misses a row without one, which cannot be genuine.
+ */
+#define UNSEALED_ROWS                                                                   \
+	"aig_queryaudit_uu IN (SELECT u.aig_queryaudit_uu FROM ai_gateway.aig_queryaudit u" \
+	" WHERE NOT EXISTS (SELECT FROM ai_gateway.audit_chain c WHERE c.audit_uu = u.aig_queryaudit_uu))"
 
 extern OwnTable *aig_open_links(LOCKMODE mode);
 extern void aig_each_link(OwnTable *links, ScanDirection direction,

@@ -252,7 +252,8 @@ encode_value(StringInfo out, AuditColumn column, Datum value)
 			break;
 		case TEXTOID:
 			string = DatumGetTextPP(value);
-			encode_bytes(out, column, VARDATA_ANY(string), (int) VARSIZE_ANY_EXHDR(string));
+			encode_bytes(out, column, VARDATA_ANY(string),
+						 (int) VARSIZE_ANY_EXHDR(string));
 			break;
 		default:
 			written = DatumGetCString(DirectFunctionCall1(

@@ -82,6 +82,14 @@ is(
 );
 is(
 	after(
+		"$copy_of_4; UPDATE t SET aig_queryaudit_id = 99, aig_queryaudit_uu = NULL;"
+		  . 'ALTER TABLE aig_queryaudit ALTER aig_queryaudit_uu DROP NOT NULL; INSERT INTO aig_queryaudit TABLE t'
+	),
+	'inserted, or edited before it was sealed 99',
+	'an insertion without a UUID'
+);
+is(
+	after(
 		"$copy_of_4; ALTER TABLE aig_queryaudit DROP CONSTRAINT aig_queryaudit_pkey, DROP CONSTRAINT aig_queryaudit_by_uuid;"
 		  . 'INSERT INTO aig_queryaudit TABLE t; CREATE INDEX aig_queryaudit_by_uuid ON aig_queryaudit (aig_queryaudit_uu)'
 	) =~ s/ 4$//r,

@@ -111,8 +111,8 @@ aig_hmac_hex(const char *key, const char *data, size_t length)
 {
 	uint8 digest[PG_SHA256_DIGEST_LENGTH];
 
-	if (HMAC(EVP_sha256(), key, (int) strlen(key), (const uint8 *) data, length,
-			 digest, NULL) == NULL)
+	if (HMAC(EVP_sha256(), key, (int) strlen(key), (const uint8 *) data,
+			 length, digest, NULL) == NULL)
 		elog(ERROR, "could not compute an HMAC");
 	return to_hex(digest, sizeof(digest));
 }
@@ -145,7 +145,8 @@ make_key(const char *secret)
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &key->release);
 	key->keyed = HMAC_CTX_new();
 	if (key->keyed == NULL ||
-		!HMAC_Init_ex(key->keyed, secret, (int) strlen(secret), EVP_sha256(), NULL))
+		!HMAC_Init_ex(key->keyed, secret, (int) strlen(secret), EVP_sha256(),
+					  NULL))
 		elog(ERROR, "could not prepare an HMAC");
 	hmac(key, "", 0, "", 0, digest);
 	memcpy(key->id, digest, KEY_ID_BYTES);
@@ -218,8 +219,7 @@ mac_with(const Key *key, MacPurpose purpose, const char *data, size_t length)
 
 	SET_VARSIZE(mac, VARHDRSZ + MAC_BYTES);
 	memcpy(VARDATA(mac), key->id, KEY_ID_BYTES);
-	hmac(key, &prefix, 1, data, length,
-		 (uint8 *) VARDATA(mac) + KEY_ID_BYTES);
+	hmac(key, &prefix, 1, data, length, (uint8 *) VARDATA(mac) + KEY_ID_BYTES);
 	return mac;
 }
 

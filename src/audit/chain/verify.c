@@ -326,7 +326,11 @@ verify(Verification *verification)
 		fail(verification, "removed: the chain ends before the saved head",
 			 (Link){verification->head.position + 1});
 	if (verification->through == PG_INT64_MAX)
+	{
 		aig_each_audit_row(UNSEALED_ROWS, check_unsealed_row, verification);
+		aig_each_audit_row("aig_queryaudit_uu IS NULL", check_unsealed_row,
+						   verification);
+	}
 	if (verification->problem == NULL)
 		check_archives(verification, archives, cuts);
 

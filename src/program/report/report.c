@@ -8,10 +8,9 @@
  * The views audit_by_* sort every call to find its percentiles.  We print them
  * to a tenth of a millisecond, so it does to count the calls of each tenth.
  */
-#define TENTHS(key)                                                                              \
-	"(SELECT " key                                                                               \
-	", status, round(ms, 1) AS ms, count(*) AS entries, sum(calls) AS calls, sum(rows) AS rows," \
-	" max(created) AS last FROM ai_gateway.audit_calls GROUP BY 1, 2, 3) tenths"
+#define TENTHS                                                                                                       \
+	"SELECT agent, tables, status, round(ms, 1) AS ms, count(*) AS entries, sum(calls) AS calls, sum(rows) AS rows," \
+	" max(created) AS last FROM ai_gateway.audit_calls GROUP BY 1, 2, 3, 4"
 #define WITH_SHARE(key, tenths)                                               \
 	"(SELECT *, sum(entries) OVER (PARTITION BY " key                         \
 	" ORDER BY ms) / sum(entries) OVER (PARTITION BY " key ") AS share"       \
@@ -20,10 +19,17 @@
 #define OUTCOMES                                                                                                        \
 	"coalesce(sum(calls), 0) AS calls, coalesce(sum(calls) FILTER (WHERE status = 'PermissionDenied'), 0) AS refusals," \
 	" coalesce(sum(calls) FILTER (WHERE status = 'Error'), 0) AS errors"
-#define COUNTS                                                                       \
-	OUTCOMES                                                                         \
-		", sum(rows) AS rows, min(ms) FILTER (WHERE share >= 0.5) AS \"median ms\"," \
-		" min(ms) FILTER (WHERE share >= 0.95) AS \"95% ms\""
+#define COUNTS                                                                   \
+	OUTCOMES                                                                     \
+	", sum(rows) AS rows, min(ms) FILTER (WHERE share >= 0.5) AS \"median ms\"," \
+	" min(ms) FILTER (WHERE share >= 0.95) AS \"95% ms\""
+
+#define COUNT_COLUMNS                                                         \
+	"calls numeric, refusals numeric, errors numeric, rows numeric, \"median ms\" numeric, \"95% ms\" numeric"
+
+/* A part of what figures_sql gave, as rows again. */
+#define FIGURES(part, columns)                                                \
+	"SELECT * FROM json_to_recordset($1::json -> '" part "') AS (" columns ")"
 
 #define ASKED "coalesce(sql, concat_ws(' ', tool, params))"
 
@@ -44,10 +50,28 @@ static const char chain_sql[] =
 	" r ->> 'head', format('Database %s, %s', current_database(), to_char(now(), 'YYYY-MM-DD HH24:MI TZ'))"
 	" FROM ai_gateway.verify_audit() r, json_extract_path(r, 'first_broken') b";
 
-static const char totals_sql[] =
-	"SELECT " OUTCOMES
-	", coalesce(sum(rows), 0) AS \"rows returned\", count(DISTINCT agent) AS agents"
-	" FROM (SELECT agent, status, sum(calls) AS calls, sum(rows) AS rows FROM ai_gateway.audit_calls GROUP BY 1, 2) tallies";
+#define TOTALS                                                                \
+	"SELECT " OUTCOMES                                                        \
+	", coalesce(sum(rows), 0) AS \"rows returned\", count(DISTINCT agent) AS agents FROM tenths"
+#define AGENTS                                                                \
+	"SELECT agent, " COUNTS                                                   \
+	", to_char(max(last), 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""          \
+	" FROM " WITH_SHARE("agent", "tenths") " GROUP BY 1"
+#define TABLES                                                                \
+	"SELECT table_name AS table, " COUNTS " FROM " WITH_SHARE(                \
+		"table_name",                                                         \
+		"tenths, unnest(tables) table_name") " GROUP BY 1 ORDER BY calls DESC, 1 LIMIT 10"
+
+/* Three parts of the report, from one reading of the audit. */
+static const char figures_sql[] =
+	"WITH tenths AS MATERIALIZED (" TENTHS ")"
+	" SELECT json_build_object('totals', ARRAY(SELECT t FROM (" TOTALS ") t),"
+	" 'agents', ARRAY(SELECT t FROM (" AGENTS ") t),"
+	" 'tables', ARRAY(SELECT t FROM (" TABLES ") t))";
+
+static const char totals_sql[] = FIGURES(
+	"totals",
+	"calls numeric, refusals numeric, errors numeric, \"rows returned\" numeric, agents bigint");
 
 /* Up to the last call, without gaps: 24 to 48 hours, or else up to 60 days. */
 static const char periods_sql[] =
@@ -63,10 +87,9 @@ static const char periods_sql[] =
 
 static Section sections[] = {
 	{"Agents",
-	 "SELECT agent, " COUNTS
-	 ", to_char(max(last), 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""
-	 " FROM " WITH_SHARE(
-		 "agent", TENTHS("agent")) " GROUP BY 1 ORDER BY calls DESC, 1"},
+	 FIGURES("agents", "agent text, " COUNT_COLUMNS
+					   ", \"last call\" text") " ORDER BY calls DESC, 1",
+	 .is_from_figures = true},
 	{"Latest refusals",
 	 "SELECT " LAST_CALL ", agent, calls, left(error, 300) AS reason, " REQUEST
 	 " FROM (" REPEATS
@@ -74,10 +97,9 @@ static Section sections[] = {
 	 " GROUP BY agent, asked, error ORDER BY last DESC LIMIT 10) latest ORDER BY last DESC",
 	 .ends_in_note = true},
 	{"Busiest tables",
-	 "SELECT table_name AS table, " COUNTS " FROM " WITH_SHARE(
-		 "table_name",
-		 TENTHS(
-			 "tables") ", unnest(tables) table_name") " GROUP BY 1 ORDER BY calls DESC, 1 LIMIT 10"},
+	 FIGURES("tables",
+			 "\"table\" text, " COUNT_COLUMNS) " ORDER BY calls DESC, 1",
+	 .is_from_figures = true},
 	/* If the 1,000 slowest calls hold ten requests, no other need be grouped. */
 	{"Slowest requests",
 	 "WITH slow AS (SELECT agent, asked FROM (SELECT agent, " ASKED
@@ -148,14 +170,26 @@ write_text(FILE *file, const Report *report)
 static void
 read_summary(PGconn *connection, Report *report, bool is_administrator)
 {
+	PGresult *tallied;
+	const char *figures;
+
 	/* There are few groups, which the planner cannot know of an expression. */
 	execute(connection, "SET LOCAL enable_sort = off");
 	execute(connection, "SET LOCAL jit = off");
-	report->totals = query_or_die(connection, totals_sql, 0, NULL);
+
+	/* More processes would only take cores from verifying, which ends last. */
+	execute(connection, "SET LOCAL max_parallel_workers_per_gather = 0");
+
+	tallied = query_or_die(connection, figures_sql, 0, NULL);
+	figures = PQgetvalue(tallied, 0, 0);
+	report->totals = query_or_die(connection, totals_sql, 1, &figures);
 	report->periods = query_or_die(connection, periods_sql, 0, NULL);
 	for (Section *section = sections; section->title; section++)
 		if (!section->is_for_administrators || is_administrator)
-			section->rows = query_or_die(connection, section->sql, 0, NULL);
+			section->rows =
+				query_or_die(connection, section->sql,
+							 section->is_from_figures ? 1 : 0, &figures);
+	PQclear(tallied);
 }
 
 static void

@@ -14,7 +14,8 @@ typedef struct Section
 	const char *sql;
 	bool ends_in_note; /* a terminal gets the last column on its own line */
 	bool is_for_administrators;
-	PGresult *rows; /* NULL if the login may not read it */
+	bool is_from_figures; /* "sql" takes the result of figures_sql */
+	PGresult *rows;		  /* NULL if the login may not read it */
 } Section;
 
 typedef struct Report
