@@ -20,6 +20,11 @@ CREATE TABLE adempiere.Z_Driver_Trl (Z_Code integer, Z_Field1 text);
 CREATE TABLE adempiere.Z_Truck (Name text, Z_Code integer, Z_Note text);
 SELECT classes('z\_%');
 
+-- Copies in import tables, and a card's magnetic stripe.
+CREATE TABLE adempiere.I_HR_Movement (BPartner_Value text, BPartner text, Amount numeric, Swipe text, ISDN text);
+SELECT classes('i\_hr\_movement');
+DROP TABLE adempiere.I_HR_Movement;
+
 -- A site's column goes by its label too.
 ALTER TABLE M_Product ADD Z_Field2 text;
 INSERT INTO AD_Column (AD_Column_ID, AD_Client_ID, AD_Table_ID, ColumnName, Name, AD_Reference_ID, EntityType)

@@ -56,6 +56,19 @@ SELECT condition, r -> 'rows', r #>> '{warnings,0,message}' FROM (VALUES
 	query('one', 'SELECT C_BPartner_ID FROM C_BPartner WHERE ' || condition) r;
 SELECT call('one', $$ai_search_records('C_BPartner', filter => 'contains(Name,''Anchor'')')$$) #>> '{warnings,0,code}';
 
+-- So does a join to anything but pseudonyms.
+SELECT joined, r #>> '{warnings,0,code}' FROM (VALUES
+	($$JOIN (VALUES ('Anchor Builders'), ('x')) v(n) ON n = b.Name$$), ('JOIN M_Product p ON p.Name = b.Name'),
+	('WHERE b.Name IN (SELECT Name FROM M_Product)'), ('WHERE b.Name IN (SELECT Name FROM AD_User)'),
+	('JOIN (SELECT max(Name) AS n FROM RV_BPartner) v ON n = b.Name')) v(joined),
+	query('one', 'SELECT b.C_BPartner_ID FROM C_BPartner b ' || joined) r;
+
+-- A tool that takes a name says that it is hidden, and not just that there is none.
+SELECT agent, split_part(tool, '(', 1), coalesce(r #>> '{error,hint}', r ->> 'note') FROM unnest(ARRAY[
+	$$ai_find('Anchor Builders')$$, $$ai_find('Anchor Builders', 'C_BPartner')$$,
+	$$ai_measure('{receivables}', filter => '{"partner": "Anchor Builders"}')$$,
+	$$ai_price('1001', '1005', location => 'Leeds')$$]) tool, unnest('{one,blind}'::text[]) agent, call(agent, tool) r;
+
 -- An error quotes the pseudonym, and the agent cannot have a guess made into one.
 SELECT ask('one', 'SELECT Name::int FROM C_BPartner WHERE C_BPartner_ID = 1001');
 SELECT query('one', format('SELECT %s', f)) #>> '{error,message}' FROM unnest(ARRAY[

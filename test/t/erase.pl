@@ -66,6 +66,15 @@ my @drafts = map {
 $node->sql("SELECT reject_draft(2, 'Zoë O''Quill asked us not to')");
 my $head = $node->json('SELECT verify_audit()')->{head};
 
+my $WHO_SAW = "SELECT count(*) FROM who_saw('C_BPartner', 1001";
+like(
+	($node->as('reader', "$WHO_SAW)"))[1],
+	qr/calls before .* have been archived or deleted/,
+	'who_saw says what it has not looked at'
+);
+is(($node->as('reader', "$WHO_SAW, now())"))[1],
+	'', 'but not if the period begins later');
+
 my $EVERYTHING =
   "SELECT a::text FROM aig_queryaudit a UNION ALL SELECT a::text FROM $archive a UNION ALL SELECT d::text FROM draft d";
 my $MENTIONS = "FROM ($EVERYTHING) t(t) WHERE t ~* 'quill'";
@@ -127,6 +136,7 @@ is_deeply(
 		archived_rows => 12,
 		kept_in_rows => 0,
 		drafts => 2,
+		contexts => 0,
 		rejected_drafts => [1],
 		reason => '[erased] has asked'
 	},
@@ -167,6 +177,31 @@ is(
 	1,
 	'a number is erased, from a row that was erased from before'
 );
+
+$node->as('bot', <<'SQL');
+SELECT ai_open_session(context => '{"Ida Marsh": 1}') ->> 'session' AS s \gset
+SELECT ai_set_window_context(1, 'Sales Order', filter => $$Description eq 'Ida Marsh'$$, session => :'s');
+SELECT ai_set_window_context(2, 'Sales Order', variables => '{"Description": "Ida Marsh"}', session => :'s');
+SELECT ai_set_window_context(3, 'Sales Order', session => :'s');
+SELECT ai_secure_query('SELECT 1', '{"Ida Marsh": 1}');
+SQL
+is_deeply(
+	[
+		@{ $node->call('chief', "erase_from_audit('Ida Marsh', 'x')") }
+		  {qw(contexts kept_in_rows)}
+	],
+	[ 3, 0 ],
+	'contexts lose the text, and so do the keys of parameters'
+);
+is(
+	$node->sql(
+		'SELECT context, window_no FROM session JOIN window_context USING (session_id)'
+	),
+	'|3',
+	'the session and its other windows stay'
+);
+$node->sql('DELETE FROM session');
+
 is($node->call('chief', "erase_from_audit('$_', 'request 9')")->{rows},
 	0, "nothing is found for $_")
   for 'rased', '.*.', '(a|', '\\\\1 [', 'ß😀ж' x 66;

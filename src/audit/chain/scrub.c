@@ -109,6 +109,15 @@ is_kept(const Scrub *scrub, const JsonbValue *key)
 	return false;
 }
 
+/* Any other key is the caller's own words, even where an argument should be. */
+static bool
+may_name_argument(const JsonbValue *key)
+{
+	char *name = pnstrdup(key->val.string.val, key->val.string.len);
+
+	return name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0';
+}
+
 static Jsonb *
 scrub_json(Scrub *scrub, Jsonb *json)
 {
@@ -135,7 +144,8 @@ scrub_json(Scrub *scrub, Jsonb *json)
 			keeps_member = objects == 1 && is_kept(scrub, &value);
 
 		if (token == WJB_ELEM || (token == WJB_VALUE && !keeps_member) ||
-			(token == WJB_KEY && scrub->kept == NULL && nesting > 1))
+			(token == WJB_KEY && scrub->kept == NULL &&
+			 (nesting > 1 || !may_name_argument(&value))))
 			scrub_scalar(scrub, &value);
 		result = pushJsonbValue(&state, token, has_value ? &value : NULL);
 	}

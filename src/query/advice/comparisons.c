@@ -193,13 +193,10 @@ is_value(const Node *node)
 	return IsA(node, Const) || is_lifted(node);
 }
 
-static bool
-is_column(Outline *outline, Source *source, AttrNumber attnum, void *context)
-{
-	return true;
-}
-
-/* Is "column" made of pseudonyms, and "value" of what the caller has written? */
+/*
+ * Is "column" made of pseudonyms, and "value" not?  A join to a list of names or
+ * to C_City.Name finds as little as a constant does.
+ */
 static void
 check_guess(Searching *searching, Place column, Place value)
 {
@@ -210,8 +207,7 @@ check_guess(Searching *searching, Place column, Place value)
 	Node *node = aig_strip_casts(value.node);
 
 	if (test.label == NULL || node == NULL ||
-		aig_visit_columns(outline, value, is_column, NULL) ||
-		checkExprHasSubLink(node))
+		aig_pseudonym_in(outline, value) != NULL || checkExprHasSubLink(node))
 		return;
 	if (IsA(node, Const))
 		aig_test_value(outline->policy, &test, (Const *) node,
@@ -283,6 +279,12 @@ elements_of(Node *array)
 		elements = lappend(elements, makeConst(TEXTOID, -1, InvalidOid, -1,
 											   element, isnull, false));
 	return elements;
+}
+
+static bool
+is_column(Outline *outline, Source *source, AttrNumber attnum, void *context)
+{
+	return true;
 }
 
 /* Is one of the conditions the same for every row? */

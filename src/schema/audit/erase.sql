@@ -1,4 +1,4 @@
--- erase_from_audit: taking a text, such as a person's name, out of the audit, its archives and the drafts.
+-- erase_from_audit: taking a text, such as a person's name, out of the audit, its archives, drafts and sessions.
 --
 -- Here the text becomes a regular expression for its spellings.  audit/chain/erase.c does the rest for the audit.
 
@@ -127,6 +127,18 @@ BEGIN
 END
 $$;
 
+-- A context goes whole, since a filter that had lost a word would find other rows.  Returns the details for the record.
+CREATE FUNCTION erase_from_sessions(pattern text) RETURNS jsonb
+LANGUAGE sql AS $$
+	WITH sessions AS (
+		UPDATE ai_gateway.session SET context = NULL
+		 WHERE context::text <> scrubbed(context::text, pattern) RETURNING 1),
+	windows AS (
+		DELETE FROM ai_gateway.window_context
+		 WHERE filter <> scrubbed(filter, pattern) OR variables::text <> scrubbed(variables::text, pattern) RETURNING 1)
+	SELECT jsonb_build_object('contexts', count(*)) FROM (TABLE sessions UNION ALL TABLE windows) gone
+$$;
+
 CREATE FUNCTION erase_from_audit(text text, reason text) RETURNS json
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -154,7 +166,8 @@ BEGIN
 	pattern := spellings_pattern(sought);
 	PERFORM drain_journal(pattern);
 	result := erase_from_trail(
-		pattern, erase_from_drafts(pattern) || jsonb_build_object('reason', scrubbed(reason, pattern)));
+		pattern, erase_from_drafts(pattern) || erase_from_sessions(pattern)
+				 || jsonb_build_object('reason', scrubbed(reason, pattern)));
 	IF (result ->> 'kept_in_rows')::bigint > 0 THEN
 		RAISE WARNING 'the text stays in % of the audit''s rows, where it says who called or what was acted on',
 			result ->> 'kept_in_rows';

@@ -166,7 +166,8 @@ BEGIN
 							 jsonb_build_array(left(written, 100)), 5);
 		PERFORM fail('invalid_parameter_value',
 			format('no %s that you can see is called "%s"', dimension.name, left(written, 100)),
-			CASE WHEN matches ? 'pseudonyms' THEN 'Its real name is hidden from you. Ask the user for its id.'
+			CASE WHEN matches ? 'pseudonyms' OR (matches -> 'redacted' <> '[]' AND personal_data_of_call() = 'masked')
+				 THEN 'Its real name is hidden from you. Ask the user for its id.'
 				 ELSE format('Give a whole name, a code or an id. The nearest names: %s.',
 							 jsonb_path_query_array(matches, 'strict $.rows[*][0]')) END);
 	END IF;

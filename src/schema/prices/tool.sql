@@ -53,7 +53,8 @@ BEGIN
 	END IF;
 	IF location IS NOT NULL AND theirs IS NULL THEN
 		PERFORM fail('undefined_object', format('the partner has no location "%s" that you may read', location),
-			'Give a Name or an id from C_BPartner_Location.');
+			CASE personal_data_of_call() WHEN 'shown' THEN 'Give a Name or an id from C_BPartner_Location.'
+				ELSE 'Its real name is hidden from you. Give an id from C_BPartner_Location.' END);
 	END IF;
 	RETURN jsonb_build_object('org', ours, 'location', theirs);
 END

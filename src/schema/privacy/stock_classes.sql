@@ -23,11 +23,12 @@ SELECT rank, table_name, column_name, class
 
 	(10, 'contact', '*', '*email* *e_mail* *phone* *telefon* *mobile* *fax *faxno *faxnumber tel *_tel *whatsapp*'),
 	(11, 'contact', '*', 'creatorcontact recipientto recipientcc recipientbcc remote_addr remote_host *ip_address'),
+	(12, 'contact', '*', 'isdn requestuser wstoreuser'),	-- a phone number, and the logins of mailboxes
 
 	(20, 'birth', '*', '*birth* dob *_dob'),
 
 	(30, 'bank', '*', '*iban iban* *bban *accountno *accountnumber *payeeaccount *routingno *swiftcode *sortcode'),
-	(31, 'bank', '*', '*creditcardnumber *cardnumber *cardno creditcardvv micr *bankaccount'),
+	(31, 'bank', '*', '*creditcardnumber *cardnumber *cardno creditcardvv swipe micr *bankaccount'),
 
 	(40, 'address', '*', '*address* *street* *city *postal *postal_add *postalcode *postcode *zip *zipcode'),
 	(41, 'address', '*', 'a_state a_country regionname'),
@@ -35,13 +36,13 @@ SELECT rank, table_name, column_name, class
 
 	(50, 'pay', '*', '*salary* *wage *wages *wageamt *payrate *hourlyrate *grosspay *netpay *bonusamt'),
 	(51, 'pay', '*', 'grossramt grossrcost overtimeamt overtimecost'),
-	(52, 'pay', 'hr_attribute hr_movement', 'amount qty'),
+	(52, 'pay', 'hr_attribute hr_movement i_hr_movement', 'amount qty'),
 	(53, 'pay', '*payroll* *payslip* *salary*', '*amt *amount'),
 
 	(60, 'name', '*', '*firstname *lastname *middlename *surname *fullname *givenname *familyname *maidenname'),
 	(61, 'name', '*', '*nickname *username *contactname *contactperson *bpname *partnername *customername *vendorname'),
 	(62, 'name', '*', '*employeename *drivername *holdername *personname *ownername *payee *payeename *recipientname'),
-	(63, 'name', '*', 'a_name developername ldapuser *bpartnervalue'),
+	(63, 'name', '*', 'a_name developername ldapuser bpartner *bpartnervalue *bpartner_value'),
 	-- Numbers that a state gives a person identify as a name does.
 	(64, 'name', '*', '*taxid ssn *_ssn a_ident_dl *nationalcode *nationalid *sscode *passport *passportno'),
 	-- A search key is often made of the name.

@@ -62,8 +62,15 @@ LANGUAGE plpgsql AS $$
 DECLARE
 	relation	text := find_keyed_table(table_name);
 	tenants		integer[] := audited_tenants();
+	earliest	timestamptz := (SELECT created FROM ai_gateway.aig_queryaudit ORDER BY aig_queryaudit_id LIMIT 1);
 BEGIN
 	PERFORM require_given(record_id, 'record_id');
+	IF coalesce(since, '-infinity') < earliest AND EXISTS (
+		SELECT FROM ai_gateway.aig_queryaudit
+		 WHERE aig_tool IN ('archive_audit', 'expire_audit') AND NOT aig_rolledback)
+	THEN
+		RAISE WARNING 'calls before % have been archived or deleted, and are not in this answer', earliest;
+	END IF;
 	RETURN QUERY
 	WITH candidates AS (
 		SELECT a.*, (a.aig_rowsread -> relation ->> 'count')::integer AS key_count

@@ -55,6 +55,7 @@ GRANT SELECT, INSERT, UPDATE, DELETE ON
 	published_query, draft_grant
 	TO ai_gateway_keeper;
 GRANT SELECT, UPDATE, DELETE ON session, draft TO ai_gateway_keeper;
+GRANT SELECT, DELETE ON window_context TO ai_gateway_keeper;
 GRANT SELECT ON tool, draft_kind, draft_field TO ai_gateway_keeper;
 GRANT UPDATE (note) ON draft_kind TO ai_gateway_keeper;	-- an approval locks its kind's row
 GRANT SELECT, DELETE ON AIG_QueryAudit, audit_chain TO ai_gateway_keeper;	-- for archiving

@@ -130,7 +130,9 @@ BEGIN
 		PERFORM fail('invalid_parameter_value',
 			format('you can read no name, code or document number in %s',
 				   coalesce(nullif(btrim(table_name), ''), 'the usual tables')),
-			'Give another table_name; ai_list_tables() finds tables.');
+			CASE personal_data_of_call()
+				WHEN 'masked' THEN 'The names of partners and people are masked. Ask the user for the id.'
+				ELSE 'Give another table_name; ai_list_tables() finds tables.' END);
 	END IF;
 
 	result := run_query(format('SELECT table_name, key, name, code, inactive, round(score::numeric, 2) FROM (%s) found '
@@ -142,7 +144,10 @@ BEGIN
 		'partial', warning_in(result, 'partial'), 'pseudonyms', result -> 'pseudonyms',
 		'note', CASE WHEN result -> 'pseudonyms' IS NOT NULL AND sought !~ pseudonym_pattern() THEN
 			'The columns under pseudonyms were not searched, so the record may exist though it is not listed. '
-			'Ask the user for its id, or for the number of one of its documents.' END);
+			'Ask the user for its id, or for the number of one of its documents.'
+					 WHEN personal_data_of_call() = 'masked' THEN
+			'The names of partners and people are masked and were not searched, so such a record may exist though it '
+			'is not listed. Ask the user for its id, or for the number of one of its documents.' END);
 END
 $$;
 
