@@ -16,7 +16,7 @@ CREATE FUNCTION test.cell(agent text, sql text) RETURNS text LANGUAGE sql RETURN
 -- The setting
 SELECT alter_agent('regress_manager', personal_data => 'hidden');
 SELECT create_agent('regress_none', '102', personal_data => NULL);
-SELECT finding, remedy FROM checkup() WHERE subject = 'personal data';
+SELECT regexp_replace(finding, '\d+ more', 'N more'), remedy FROM checkup() WHERE subject = 'personal data';
 SELECT count(create_agent('regress_' || name, '102', tables => '{*}', calls_per_minute => 100000, personal_data => choice))
   FROM (VALUES ('one', ' Pseudonyms'), ('two', 'pseudonyms'), ('blind', 'masked')) v(name, choice);
 SELECT admit_role('103', 'regress_staff', personal_data => 'pseudonyms') IS NULL;

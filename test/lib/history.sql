@@ -52,6 +52,7 @@ SELECT to_regproc('admit_role') IS NOT NULL AS has_people \gset
 \if :has_people
 SELECT create_portal('door'), admit_role('South Sales', tables => '{C_Order}');
 SELECT grant_approval('South Sales', 'C_BPartner', four_eyes => true);
+INSERT INTO audit_pass VALUES (repeat('0', 64), 'a former auditor', 0, true, '2999-01-01');
 SET search_path = ai_gateway_internal, ai_gateway, adempiere;
 SELECT issue_token(start_sign_in(104, 'console', 'A browser', '900 years'), 'console', '900 years') AS token \gset
 SET search_path = ai_gateway, adempiere;

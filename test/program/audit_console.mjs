@@ -95,10 +95,11 @@ export function describeAuditPages(context) {
       const second = sql(`SELECT to_char(created, 'YYYY-MM-DD HH24:MI:SS') FROM audit_calls
         WHERE audit_id = '${answered}'`);
       const day = second.slice(0, 10);
+      const southSales = "SELECT role_ids[1] FROM agent WHERE name = 'South Sales'";
       for (const [filter, condition] of [
         [{ person: 'South Rep' }, "audited_user_name(person_id) = 'South Rep'"],
         [{ agent: AGENT.toUpperCase() }, `agent = '${AGENT}'`],
-        [{ agent: 'South Sales' }, "ad_role_id = (SELECT role_ids[1] FROM agent WHERE name = 'South Sales')"],
+        [{ agent: 'South Sales' }, `agent = 'test_portal' AND ad_role_id = (${southSales})`],
         [{ table: 'c_invoice' }, "'C_Invoice' = ANY (tables)"],
         [{ outcome: 'Refused' }, "status = 'PermissionDenied'"],
         [{ from: second, to: second }, `date_trunc('second', created) = '${second}'`],

@@ -82,7 +82,7 @@ RETURN ARRAY(
 	SELECT ('keep', section, array_to_string(key, ', '), setting, old, new, false)::config_change
 	  FROM (SELECT section, key, NULL, entry - 'granted', NULL::jsonb FROM unnest(unlisted)
 			UNION ALL
-			SELECT section, key, 'revoked', 'true', 'false'
+			SELECT section, key, 'revoked' AS setting, 'true' AS old, 'false' AS new
 			  FROM unnest(entries) e JOIN unnest(stored) s USING (section, key)
 			 WHERE s.entry -> 'revoked' = 'true' AND e.entry -> 'revoked' = 'false'
 		   ) kept(section, key, setting, old, new)
