@@ -120,6 +120,15 @@ like(
 like(($node->psql('postgres', "SELECT verify_audit('x')"))[2],
 	qr/not a head/, 'a malformed head');
 
+is(
+	after(
+		'DO $$ BEGIN PERFORM archive_audit(created) FROM aig_queryaudit WHERE aig_queryaudit_id = 2; END $$;'
+		  . 'DROP TABLE audit_archive_1_1'
+	),
+	'ok',
+	'the first row alone may leave, though its link stays'
+);
+
 my $cutoff = $node->sql('SELECT now()');
 make_calls($node);
 is(after('SELECT', $sound->{head}),

@@ -8,13 +8,17 @@
  * The views audit_by_* sort every call to find its percentiles.  We print them
  * to a tenth of a millisecond, so it does to count the calls of each tenth.
  */
-#define TENTHS                                                                                                       \
-	"SELECT agent, tables, status, round(ms, 1) AS ms, count(*) AS entries, sum(calls) AS calls, sum(rows) AS rows," \
+#define TENTHS                                                                                                                       \
+	"SELECT agent, tables, status, round(ms, 1) AS ms, count(*) AS entries, sum(calls)::bigint AS calls, sum(rows)::bigint AS rows," \
 	" max(created) AS last FROM ai_gateway.audit_calls GROUP BY 1, 2, 3, 4"
-#define WITH_SHARE(key, tenths)                                               \
-	"(SELECT *, sum(entries) OVER (PARTITION BY " key                         \
-	" ORDER BY ms) / sum(entries) OVER (PARTITION BY " key ") AS share"       \
-	" FROM " tenths ") shares"
+
+/* Sorting is dear, so the tenths are first added up for each key. */
+#define WITH_SHARE(key, tenths)                                                                        \
+	"(SELECT *, sum(entries) OVER (PARTITION BY " key                                                  \
+	" ORDER BY ms) / sum(entries) OVER (PARTITION BY " key ") AS share"                                \
+	" FROM (SELECT " key                                                                               \
+	", status, ms, sum(entries) AS entries, sum(calls) AS calls, sum(rows) AS rows, max(last) AS last" \
+	" FROM " tenths " GROUP BY 1, 2, 3) sums) shares"
 
 #define OUTCOMES                                                                                                        \
 	"coalesce(sum(calls), 0) AS calls, coalesce(sum(calls) FILTER (WHERE status = 'PermissionDenied'), 0) AS refusals," \
@@ -50,9 +54,10 @@ static const char chain_sql[] =
 	" r ->> 'head', format('Database %s, %s', current_database(), to_char(now(), 'YYYY-MM-DD HH24:MI TZ'))"
 	" FROM ai_gateway.verify_audit() r, json_extract_path(r, 'first_broken') b";
 
-#define TOTALS                                                                \
-	"SELECT " OUTCOMES                                                        \
-	", coalesce(sum(rows), 0) AS \"rows returned\", count(DISTINCT agent) AS agents FROM tenths"
+#define TOTALS                                                                       \
+	"SELECT " OUTCOMES                                                               \
+	", coalesce(sum(rows), 0) AS \"rows returned\", count(DISTINCT agent) AS agents" \
+	" FROM (SELECT agent, status, sum(calls) AS calls, sum(rows) AS rows FROM tenths GROUP BY 1, 2) sums"
 #define AGENTS                                                                \
 	"SELECT agent, " COUNTS                                                   \
 	", to_char(max(last), 'YYYY-MM-DD HH24:MI:SS') AS \"last call\""          \
@@ -176,6 +181,7 @@ read_summary(PGconn *connection, Report *report, bool is_administrator)
 	/* There are few groups, which the planner cannot know of an expression. */
 	execute(connection, "SET LOCAL enable_sort = off");
 	execute(connection, "SET LOCAL jit = off");
+	execute(connection, "SET LOCAL work_mem = '64MB'");
 
 	/* More processes would only take cores from verifying, which ends last. */
 	execute(connection, "SET LOCAL max_parallel_workers_per_gather = 0");
