@@ -129,24 +129,27 @@ is(
 	'the first row alone may leave, though its link stays'
 );
 
+# The act that was undone is on record, as row 11 of the chain.
+$node->sql('SELECT verify_audit()');
 my $cutoff = $node->sql('SELECT now()');
 make_calls($node);
 is(after('SELECT', $sound->{head}),
 	'ok', 'a saved head holds as the chain grows');
 my $archive = $node->json("SELECT archive_audit('$cutoff')");
 is($node->sql("SELECT count(*) FROM $archive->{table}"),
-	10, 'old rows are archived');
+	11, 'old rows are archived');
 is_deeply(
 	[
 		@{ $node->json("SELECT verify_audit('$sound->{head}')") }
 		  {qw(entries archived first_broken)}
 	],
-	[ 10, 10, undef ],
+	[ 10, 11, undef ],
 	'the rest verifies'
 );
 is(
 	after(
-		'DELETE FROM aig_queryaudit WHERE aig_queryaudit_id = 11; DELETE FROM audit_chain WHERE position = 10'
+		'DELETE FROM aig_queryaudit USING audit_chain WHERE aig_queryaudit_id = audit_id AND position = 12;'
+		  . 'DELETE FROM audit_chain WHERE position = 11'
 	),
 	'removed, with its link at 1',
 	'a removal cannot pass for archiving'
