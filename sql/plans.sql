@@ -48,6 +48,44 @@ SELECT look('regress_north', 1001, 'c_bpartner');
 DROP INDEX c_bpartner_name_idx;
 SELECT look('regress_north', 1001, 'c_bpartner');
 
+-- DDL and ANALYZE count on the tables that are read, behind a view too, and on no other.
+SELECT look('regress_north', 1001);
+ANALYZE c_invoice;
+ALTER TABLE c_invoice ADD note text;
+CREATE TABLE adempiere.unrelated (id integer PRIMARY KEY);
+DROP TABLE adempiere.unrelated;
+SELECT look('regress_north', 1001);
+CREATE INDEX ON c_bpartner (value);
+SELECT look('regress_north', 1001);
+DO $$ BEGIN
+	EXECUTE format('CREATE OR REPLACE VIEW adempiere.rv_bpartner AS SELECT * FROM (%s) v WHERE false',
+				   rtrim(pg_get_viewdef('rv_bpartner'), ';'));
+END $$;
+SELECT look('regress_north', 1001);
+
+-- They count on a table that only a rule reads.
+SAVEPOINT rules;
+CREATE TABLE adempiere.chosen AS SELECT 1001 AS id;
+INSERT INTO ad_tablevalrule (ad_role_id, ad_table_id, code) VALUES (103, 291, 'C_BPartner_ID IN (SELECT id FROM chosen)');
+SELECT look('regress_north', 1001, 'c_bpartner');
+ALTER TABLE chosen RENAME TO once_chosen;
+CREATE TABLE adempiere.chosen AS SELECT 1003 AS id;
+SELECT look('regress_north', 1001, 'c_bpartner');
+ROLLBACK TO rules;
+
+-- A rule table binds when it is altered, and when it appears.
+ALTER TABLE ad_private_access RENAME TO no_locks;
+SELECT look('regress_north', 1009, 'c_bpartner');
+CREATE TABLE adempiere.ad_private_access AS TABLE no_locks;
+SELECT look('regress_north', 1009, 'c_bpartner');
+ROLLBACK TO rules;
+
+-- A table's rules are compiled again when it is altered.
+SELECT look('regress_south', 1001, 'c_bpartner');
+ALTER TABLE c_bpartner RENAME ad_client_id TO client;
+SELECT look('regress_south', 1001, 'c_bpartner');
+ROLLBACK TO rules;
+
 -- A rule's 'now' is fixed as it is parsed, so its plan is not kept.
 INSERT INTO ad_tablevalrule (ad_role_id, ad_table_id, code) VALUES (103, 291, 'Updated < ''Now''::timestamp');
 SELECT look('regress_north', 1001, 'c_bpartner');

@@ -158,6 +158,13 @@ UPDATE ad_tablevalrule SET code = 'C_BPartner_ID <> 1001' WHERE code LIKE '%Anch
 SELECT ask('one', 'SELECT count(Name) FROM RV_BPartner WHERE C_BPartner_ID = 1001');
 ROLLBACK TO rules;
 
+-- DDL on a table moves the pseudonym from the view's column to the table's.  It is made once, before and after.
+SELECT classify_column('RV_BPartner', 'Value', 'name');
+SELECT cell('one', 'SELECT Value FROM RV_BPartner WHERE C_BPartner_ID = 1001') AS before \gset
+ALTER TABLE c_bpartner RENAME value TO email;
+SELECT :'before' LIKE 'ps\_%', :'before' = cell('one', 'SELECT Value FROM RV_BPartner WHERE C_BPartner_ID = 1001');
+ROLLBACK TO rules;
+
 -- Looking up.  The audit has the question, and not the answer.
 SELECT * FROM look_up_pseudonym('regress_one', upper(:'pseudonym') || ' ', 'a complaint');
 SELECT count(*) FROM look_up_pseudonym('regress_staff', :'pseudonym');

@@ -118,7 +118,7 @@ load_flaw(Evidence *evidence, const void *versions)
  * schema/people/standing.sql knows what ends a sign-in, even an absence that is
  * over.  Asking it costs several calls' time.  But each absence changes the
  * user's row or the assignment's, so the answer stands while those do, even
- * when an ANALYZE outdates all evidence.  The role and the tenant are left to
+ * when an ANALYZE outdates the evidence.  The role and the tenant are left to
  * the policy.
  */
 static char *

@@ -27,12 +27,10 @@
 #include "storage/bufmgr.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
-#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/numeric.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
-#include "utils/syscache.h"
 #include "utils/timestamp.h"
 
 #include "policy/evidence.h"
@@ -56,40 +54,11 @@ typedef struct Finding
 	RowVersion *rows;
 } Finding;
 
-/*
- * Advances whenever a relation, a function, a schema or a role may have
- * changed.
- */
-static uint64 catalog_version = 1;
-
-static void
-relation_changed(Datum arg, Oid relid)
-{
-	catalog_version++;
-}
-
-static void
-catalog_changed(Datum arg, int cacheid, uint32 hashvalue)
-{
-	catalog_version++;
-}
-
 void
 aig_evidence_init(void)
 {
 	aig_snapshot_init();
-	CacheRegisterRelcacheCallback(relation_changed, 0);
-	CacheRegisterSyscacheCallback(PROCOID, catalog_changed, 0);
-	CacheRegisterSyscacheCallback(NAMESPACEOID, catalog_changed, 0);
-	CacheRegisterSyscacheCallback(DATABASEOID, catalog_changed, 0);
-	CacheRegisterSyscacheCallback(AUTHOID, catalog_changed, 0);
-	CacheRegisterSyscacheCallback(AUTHMEMROLEMEM, catalog_changed, 0);
-}
-
-uint64
-aig_catalog_version(void)
-{
-	return catalog_version;
+	aig_catalog_init();
 }
 
 Oid
@@ -105,7 +74,7 @@ aig_new_evidence(void)
 	Evidence *evidence = palloc0(sizeof(Evidence));
 
 	evidence->context = CurrentMemoryContext;
-	evidence->catalog_version = catalog_version;
+	evidence->catalog_version = aig_catalog_version();
 	evidence->expires = DT_NOEND;
 	return evidence;
 }
@@ -114,6 +83,19 @@ void
 aig_evidence_expires(Evidence *evidence, TimestampTz when)
 {
 	evidence->expires = Min(evidence->expires, when);
+}
+
+/* The conclusion depends on how a relation is defined.  "evidence" may be NULL. */
+void
+aig_evidence_rests_on(Evidence *evidence, Oid relid)
+{
+	MemoryContext caller;
+
+	if (evidence == NULL)
+		return;
+	caller = MemoryContextSwitchTo(evidence->context);
+	evidence->relids = list_append_unique_oid(evidence->relids, relid);
+	MemoryContextSwitchTo(caller);
 }
 
 /* An index built over updated rows lacks the versions that we may need. */
@@ -400,13 +382,16 @@ aig_evidence_holds(const Evidence *evidence)
 		if (rel == NULL)
 			return false;
 
-		/* Taking the lock has brought catalog_version up to date. */
-		holds = evidence->catalog_version == catalog_version &&
-				(finding->settled ? row_is_unchanged(rel, finding->rows)
-								  : search_is_unchanged(rel, finding));
+		/* Taking the lock has brought the catalog version up to date. */
+		holds =
+			aig_relation_stands(finding->relid, evidence->catalog_version) &&
+			(finding->settled ? row_is_unchanged(rel, finding->rows)
+							  : search_is_unchanged(rel, finding));
 		table_close(rel, AccessShareLock);
 		if (!holds)
 			return false;
 	}
-	return evidence->catalog_version == catalog_version;
+	if (evidence->rests_on_all)
+		return evidence->catalog_version == aig_catalog_version();
+	return aig_relations_stand(evidence->relids, evidence->catalog_version);
 }

@@ -11,6 +11,8 @@
 #include "nodes/pg_list.h"
 #include "utils/array.h"
 
+#include "policy/catalog.h"
+
 /* The schema of our tables, and of the functions that users call. */
 #define AIG_SCHEMA "ai_gateway"
 
@@ -24,6 +26,8 @@ typedef struct Evidence
 	uint64 catalog_version;
 	TimestampTz expires; /* when the clock alone outdates the conclusion */
 	List *findings;
+	bool rests_on_all; /* any relation's definition counts */
+	List *relids;	   /* besides the rule tables, whose definitions count */
 } Evidence;
 
 /*
@@ -48,11 +52,11 @@ typedef struct Row
 } Row;
 
 extern void aig_evidence_init(void);
-extern uint64 aig_catalog_version(void);
 extern Oid aig_own_namespace(void);
 
 extern Evidence *aig_new_evidence(void);
 extern void aig_evidence_expires(Evidence *evidence, TimestampTz when);
+extern void aig_evidence_rests_on(Evidence *evidence, Oid relid);
 extern bool aig_evidence_holds(const Evidence *evidence);
 
 extern List *aig_read_rows(Evidence *evidence, Search search);

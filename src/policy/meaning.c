@@ -111,8 +111,9 @@ set_target(const Meaning *meaning, ColumnMeaning *column, const char *key)
 
 	if (!ends_with(key, "_ID"))
 		return;
-	relid = get_relname_relid(asc_tolower(key, strlen(key) - strlen("_ID")),
-							  meaning->identity->owner->grants->erp);
+	relid = aig_find_relation(meaning->identity->owner->grants->erp,
+							  asc_tolower(key, strlen(key) - strlen("_ID")));
+	aig_evidence_rests_on(meaning->evidence, relid);
 	if (OidIsValid(relid) && get_rel_relkind(relid) != RELKIND_VIEW)
 	{
 		column->kind = COLUMN_KEY;

@@ -16,6 +16,7 @@
 
 #include <openssl/evp.h>
 
+#include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
 #include "fmgr.h"
 #include "parser/parse_func.h"
@@ -54,6 +55,10 @@ load_personal_columns(Evidence *evidence, const void *key)
 	MemoryContext caller;
 	List *attnums;
 	ListCell *cell;
+
+	/* A view's classes follow from those of whatever lies below it. */
+	evidence->rests_on_all = get_rel_relkind(relation->relid) == RELKIND_VIEW;
+	aig_evidence_rests_on(evidence, relation->relid);
 
 	/* The function reads these rows again, by the same snapshot. */
 	aig_read_rows(evidence, (Search){aig_own_namespace(), "class_override"});

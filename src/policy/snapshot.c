@@ -39,6 +39,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "policy/catalog.h"
 #include "policy/snapshot.h"
 
 /* Where a relation's storage, columns, partitions and query are defined. */
@@ -204,7 +205,7 @@ aig_lock_relation(Oid namespace, const char *name)
 {
 	Oid relid;
 
-	while (OidIsValid(relid = get_relname_relid(name, namespace)))
+	while (OidIsValid(relid = aig_find_relation(namespace, name)))
 	{
 		LockRelationOid(relid, AccessShareLock);
 		if (get_relname_relid(name, namespace) == relid)

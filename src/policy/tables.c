@@ -219,6 +219,7 @@ identify_table(Policy *policy, Relation rel, Evidence *evidence)
 
 	table->owner = policy;
 	table->evidence = evidence;
+	aig_evidence_rests_on(evidence, RelationGetRelid(rel));
 	table->relname = pstrdup(RelationGetRelationName(rel));
 	if (RelationGetNamespace(rel) == policy->grants->erp)
 		entry = dictionary_row(policy, table->relname, evidence);

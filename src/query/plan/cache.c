@@ -4,7 +4,7 @@
  *
  * Every call is parsed and checked afresh, and has its rules looked at.  What
  * is saved is securing and planning, whose outcome is a function of the
- * checked tree, the policy, the catalogs and the planner's settings: a plan is
+ * checked tree, the policy, its relations and the planner's settings: a plan is
  * reused only if all four are as they were.  The text merely picks a slot.
  *
  * A plan that was chosen for a range of dates or amounts in a large table is
@@ -33,6 +33,7 @@ typedef struct Entry
 	PlanKey key;
 	int32 sole_user; /* NO_ID if it suits all who share the policy */
 	List *reads;	 /* TableRead */
+	List *relids;	 /* all that the plan and its advice rest on */
 	List *bounds;	 /* Const; NIL if the plan suits any */
 	Secured secured;
 } Entry;
@@ -120,21 +121,16 @@ aig_cached_plan(const Pipeline *pipeline, const PlanKey *key)
 
 	if (entry == NULL || entry->key.settings != key->settings ||
 		entry->key.warn_of != key->warn_of ||
-		entry->key.catalog_version != aig_catalog_version() ||
 		entry->key.policy_version != aig_policy_version(pipeline->policy) ||
 		!equal(entry->key.query, key->query))
 		return NULL;
 	if (entry->bounds != NIL && !equal(entry->bounds, pipeline->bounds))
 		return NULL;
 
-	/* A lock may have to wait for DDL, which then shows in the version. */
-	foreach(cell, entry->secured.plan->relationOids)
+	/* A lock may have to wait for DDL, so look only when all are held. */
+	foreach(cell, entry->relids)
 		LockRelationOid(lfirst_oid(cell), AccessShareLock);
-	foreach(cell, entry->reads)
-		LockRelationOid(((TableRead *) lfirst(cell))->relid, AccessShareLock);
-	foreach(cell, aig_advice_relations(entry->secured.advice))
-		LockRelationOid(lfirst_oid(cell), AccessShareLock);
-	if (entry->key.catalog_version != aig_catalog_version())
+	if (!aig_relations_stand(entry->relids, entry->key.catalog_version))
 		return NULL;
 
 	consult_rules(pipeline->policy, entry->reads);
@@ -161,6 +157,9 @@ copy_entry(const Pipeline *pipeline, const PlanKey *key,
 	if (pipeline->weighs_ranges)
 		entry->bounds = copyObject(pipeline->bounds);
 
+	entry->relids = list_concat_unique_oid(
+		list_copy(aig_advice_relations(secured->advice)),
+		secured->plan->relationOids);
 	foreach(cell, pipeline->reads)
 	{
 		TableRead *read = palloc(sizeof(TableRead));
@@ -168,6 +167,7 @@ copy_entry(const Pipeline *pipeline, const PlanKey *key,
 		*read = *(TableRead *) lfirst(cell);
 		read->columns = list_copy(read->columns);
 		entry->reads = lappend(entry->reads, read);
+		entry->relids = list_append_unique_oid(entry->relids, read->relid);
 	}
 
 	entry->secured = (Secured){
