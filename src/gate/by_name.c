@@ -61,11 +61,10 @@ aig_name_target(Call *call)
 {
 	Tool target;
 
-	if (!is_tool(call, "ai_call_tool") || !find_target(call, &target))
+	if (!call->is_packed || !find_target(call, &target))
 		return;
 	call->tool = target;
 	call->entry.tool = target.name;
-	call->is_packed = true;
 }
 
 static const char *
@@ -426,6 +425,7 @@ unpack(Call *call)
 	}
 
 	call->arguments = pass_on(call, arguments, true);
+	call->is_packed = false;
 	aig_note_request(call);
 	aig_require_bounded_arguments(call);
 	aig_mark_fillers(call);

@@ -241,6 +241,7 @@ aig_tool(PG_FUNCTION_ARGS)
 	call.entry =
 		aig_new_entry(GetUserNameFromId(call.login, false), call.tool.name);
 	call.arguments = aig_read_arguments(&call.tool, fcinfo);
+	call.is_packed = strcmp(call.tool.name, "ai_call_tool") == 0;
 
 	/* An error that escapes from here on has the abort undo all this. */
 	GetUserIdAndSecContext(&user, &security);

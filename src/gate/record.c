@@ -71,6 +71,10 @@ arguments_as_object(const Call *call)
 		jsonb_in, CStringGetDatum(psprintf("{%s}", text.data))));
 }
 
+/*
+ * Packed arguments give way to the tool's own in all but a refused call, so
+ * they are left to aig_note_outcome().
+ */
 void
 aig_note_request(Call *call)
 {
@@ -80,9 +84,10 @@ aig_note_request(Call *call)
 	entry->purpose =
 		clip(aig_text_argument(call, "purpose"), MAX_PURPOSE_BYTES);
 	entry->sql = aig_text_argument(call, "sql");
-	entry->params = call->tool.run == aig_secure_query
-						? aig_json_argument(call, "params")
-						: arguments_as_object(call);
+	if (!call->is_packed)
+		entry->params = call->tool.run == aig_secure_query
+							? aig_json_argument(call, "params")
+							: arguments_as_object(call);
 }
 
 /* It leaves the status alone: ai_check_tool succeeds whatever its verdict. */
@@ -107,6 +112,8 @@ aig_note_outcome(Call *call, const ErrorData *error)
 	QueryTrace given =
 		error || call->only_checks ? (QueryTrace){0} : call->trace;
 
+	if (call->is_packed)
+		entry->params = arguments_as_object(call);
 	entry->secured_sql = aig_join_strings(call->trace.secured_sql, ";\n");
 	entry->tables = call->trace.tables;
 	entry->rows_read = aig_rows_read(&call->trace);
