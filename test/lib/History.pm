@@ -11,7 +11,7 @@ use Test::More;
 use Time::HiRes qw(time);
 
 our @EXPORT_OK =
-  qw(check_history check_journal definitions make_history stored_rows);
+  qw(check_history check_journal definitions empty_columns make_history stored_rows);
 
 # With the sources of an earlier release, as that release did.
 sub make_history
@@ -35,6 +35,21 @@ SELECT json_object_agg(relname, (xpath('//rows/text()', query_to_xml(
 SQL
 }
 
+# The columns in which only stock rows have a value, if any do.
+sub empty_columns
+{
+	my ($node) = @_;
+
+	return [ split /\n/, $node->sql(<<'SQL') ];
+SELECT relname || '.' || attname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+ WHERE relnamespace = 'ai_gateway'::regnamespace AND relkind = 'r' AND relname !~ '^audit_archive_'
+   AND attnum > 0 AND NOT attisdropped
+   AND query_to_xml(format('SELECT FROM %s t WHERE %I IS NOT NULL AND to_jsonb(t) -> ''is_stock'' IS DISTINCT FROM ''true''',
+						   c.oid::regclass, attname), false, true, '')::text = ''
+ ORDER BY 1
+SQL
+}
+
 # The lines that define the extension's objects, with their privileges and
 # stock rows.  Only for pg_upgrade does pg_dump spell those objects out.
 sub definitions
@@ -47,6 +62,7 @@ sub definitions
 		[
 			$node->installed_command('pg_dump'),
 			qw(--binary-upgrade --schema-only --schema=ai_gateway* --extension=ai_gateway),
+			'--exclude-table=ai_gateway.audit_archive_*',
 			$node->connstr($node->database)
 		]
 	);
@@ -94,7 +110,68 @@ sub signed_count
 		"ai_secure_query('$sql', signature => '102:$now:$mac')");
 }
 
-# It makes five calls, and approves the draft, which is two acts.
+# What release 1.0 did not store.
+sub check_history_since_1_1
+{
+	my ($node, $facts, $when) = @_;
+	my $audited = sub {
+		my ($purpose, $columns, $table) = @_;
+		$table //= 'aig_queryaudit';
+		return $node->sql(
+			"SELECT $columns FROM $table WHERE aig_querypurpose = '$purpose'");
+	};
+
+	is($node->json('SELECT verify_audit()')->{archive_entries},
+		2, "$when: an archive is verified");
+	is_deeply(
+		[
+			$audited->('erased', 'aig_querysql'),
+			$audited->('archived', 'aig_querysql', $facts->{archive})
+		],
+		[ ("SELECT '[erased]'") x 2 ],
+		"$when: a name stays erased, from the audit and the archive"
+	);
+	is( $node->sql(
+			"SELECT agent, fewest_rows FROM who_saw('C_BPartner', 1002) JOIN aig_queryaudit ON aig_queryaudit_uu = audit_id WHERE aig_querypurpose = 'recorded'"
+		),
+		'clerk|1',
+		"$when: it is known who read a record"
+	);
+	is( $audited->(
+			'in person',
+			'createdby, aig_clientname, aig_clientaddress, aig_truncated'),
+		'104|Helper|192.0.2.2|t',
+		"$when: a person's call is theirs"
+	);
+	is_deeply(
+		$node->query('analyst',
+			'SELECT Name FROM AD_User WHERE AD_User_ID = 1001')->{rows},
+		[ [ $facts->{pseudonym} ] ],
+		"$when: a pseudonym stays the same"
+	);
+	is( $node->sql(
+			"SELECT value FROM look_up_pseudonym('analyst', '$facts->{pseudonym}')"
+		),
+		$node->sql('SELECT name FROM ad_user WHERE ad_user_id = 1001'),
+		"$when: and can be looked up"
+	);
+	is($node->call('door', "portal_home('$facts->{token}')")->{person}{name},
+		'South Rep', "$when: a person stays signed in");
+	is( $node->call('door',
+			"ai_secure_query('SELECT 1', signature => '$facts->{assistant}')")
+		  ->{status},
+		'Success',
+		"$when: and so does their assistant"
+	);
+	is( $node->sql(
+			'SELECT decision, decider_id FROM draft WHERE draft_id IN (2, 3, 4) ORDER BY draft_id'
+		),
+		"approved|102\nrejected|102\nwithdrawn|",
+		"$when: drafts stay decided"
+	);
+	return;
+}
+
 sub check_history
 {
 	my ($node, $facts, $when) = @_;
@@ -103,7 +180,7 @@ sub check_history
 
 	is_deeply(
 		[ @$before{qw(first_broken archived unsealed waiting_files)} ],
-		[ undef, 3, 0, 0 ],
+		[ undef, $facts->{archived} // 3, 0, 0 ],
 		"$when: the chain verifies against its saved head"
 	);
 	is_deeply(
@@ -133,20 +210,18 @@ SQL
 		'Success', "$when: a person's key signs");
 	is($node->as('alpine_auditor', 'SELECT count(*) FROM aig_queryaudit'),
 		0, "$when: an auditor stays confined");
-	is(
-		$node->call('door', "portal_home('$facts->{token}')")->{person}{name},
-		'South Rep',
-		"$when: a person stays signed in"
-	) if $facts->{token};
 
 	$node->sql("SELECT approve_draft(1, '$facts->{digest}')");
-	is($node->sql('SELECT name FROM i_bpartner'),
+	is($node->sql("SELECT name FROM i_bpartner WHERE value = 'elm'"),
 		'Elm Yard', "$when: a draft is approved by its old digest");
+
+	# Those were five calls, and an approval is two acts.
 	is_deeply(
 		[ @{ $node->json($verify) }{qw(first_broken entries)} ],
 		[ undef, $before->{entries} + 7 ],
 		"$when: the chain grows"
 	);
+	check_history_since_1_1($node, $facts, $when) if $facts->{archive};
 	return;
 }
 

@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use Gateway;
-use History qw(check_history make_history stored_rows);
+use History qw(check_history empty_columns make_history stored_rows);
 use PostgreSQL::Test::Utils qw(append_to_file slurp_file);
 use Test::More;
 
@@ -38,8 +38,10 @@ recreate_database($node);
 $erp->load_erp;
 my $facts = make_history($erp);
 my $rows = stored_rows($erp);
-is_deeply([ grep { !defined $rows->{$_} } sort keys %$rows ],
-	[], 'history.sql leaves no table empty');
+
+# A session for a person needs a signature, which psql cannot make.
+is_deeply(empty_columns($erp), [qw(session.key_source session.person_id)],
+	'history.sql leaves a value in every other column');
 
 $node->command_ok(
 	[ qw(pg_dump --no-owner -U adempiere -f), $file, 'idempiere' ],
@@ -82,7 +84,7 @@ is(
 	$moved->sql(
 		"SELECT string_agg(subject, ', ') FROM checkup() WHERE finding ~ 'is missing'"
 	),
-	'agent clerk, agent retired, agent seller, auditor alpine_auditor, portal door',
+	'agent analyst, agent clerk, agent retired, agent seller, auditor alpine_auditor, portal door',
 	'the check-up names the missing roles'
 );
 

@@ -24,7 +24,8 @@ for my $version (@releases)
 	{
 		is(compare("build/$script", "$frozen/$script"),
 			0, "src/schema is as it was frozen for $version")
-		  or diag 'See "Making a release" in CONTRIBUTING.md.';
+		  or diag
+		  'If it is not yet released, run scripts/freeze. If it is, see "Making a release" in CONTRIBUTING.md.';
 	}
 
 	my $node = Gateway->start_empty("from_$version")->load_erp($version);
@@ -36,6 +37,7 @@ for my $version (@releases)
 CREATE ROLE alpine_auditor LOGIN IN ROLE ai_gateway_auditor;
 \\i $frozen/data.sql
 SQL
+	$node->sql("\\i $frozen/archives.sql") if -e "$frozen/archives.sql";
 
 	# As when the new library is installed and the server restarted.
 	$node->stop;
@@ -45,7 +47,9 @@ SQL
 	$node->start;
 	$node->sql('ALTER EXTENSION ai_gateway UPDATE');
 
-	$node->sql('SELECT rotate_password(name) FROM agent');
+	$node->sql(
+		'SELECT rotate_password(name) FROM agent WHERE NOT admitted; SELECT rotate_password(name) FROM portal'
+	);
 	check_journal($node, "from $version");
 	check_history(
 		$node,
@@ -56,6 +60,11 @@ SQL
 	my $fresh = $node->in_database('fresh');
 	$node->sql('CREATE DATABASE fresh');
 	$fresh->sql('CREATE EXTENSION ai_gateway');
+
+	# A site's own kind of draft takes the place of the stock one.
+	my $kinds =
+	  $node->sql('SELECT array_agg(kind) FROM draft_kind WHERE NOT is_stock');
+	$fresh->sql("DELETE FROM ai_gateway.draft_kind WHERE kind = ANY ('$kinds')");
 	is_deeply(definitions($node), definitions($fresh),
 		"from $version: every object is as in a fresh installation");
 
