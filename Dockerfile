@@ -10,7 +10,7 @@ FROM postgres:${POSTGRES_TAG} AS build
 RUN apt-get update && apt-get install -y --no-install-recommends \
 	"postgresql-server-dev-$PG_MAJOR=$PG_VERSION" gcc libc6-dev make perl pkg-config \
 	libargon2-dev libcjson-dev libcurl4-gnutls-dev libgnutls28-dev libjose-dev \
-	libjs-chart.js libkrb5-dev libmicrohttpd-dev libpq-dev
+	libjs-chart.js libkrb5-dev libmicrohttpd-dev libpq-dev libssl-dev
 
 COPY . /source
 RUN make -C /source -j"$(nproc)" install DESTDIR=/staged \

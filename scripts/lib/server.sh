@@ -113,6 +113,13 @@ start_server() {
 		unix_socket_directories = '$PGHOST'
 		port = $PGPORT
 	EOF
+	resume_server
+}
+
+# Starts the server on the data directory that it has.
+resume_server() {
+	local home=$workspace/server
+
 	if ! unprivileged env -C "$home" "$bindir/pg_ctl" start -s -D "$home/data" -l "$server_log" </dev/null; then
 		cat "$server_log" >&2
 		die "the server did not start"

@@ -118,7 +118,8 @@ sub check_history_since_1_1
 		my ($purpose, $columns, $table) = @_;
 		$table //= 'aig_queryaudit';
 		return $node->sql(
-			"SELECT $columns FROM $table WHERE aig_querypurpose = '$purpose'");
+			"SELECT $columns FROM $table WHERE aig_querypurpose = '$purpose'"
+		);
 	};
 
 	is($node->json('SELECT verify_audit()')->{archive_entries},
@@ -131,15 +132,18 @@ sub check_history_since_1_1
 		[ ("SELECT '[erased]'") x 2 ],
 		"$when: a name stays erased, from the audit and the archive"
 	);
-	is( $node->sql(
+	is(
+		$node->sql(
 			"SELECT agent, fewest_rows FROM who_saw('C_BPartner', 1002) JOIN aig_queryaudit ON aig_queryaudit_uu = audit_id WHERE aig_querypurpose = 'recorded'"
 		),
 		'clerk|1',
 		"$when: it is known who read a record"
 	);
-	is( $audited->(
+	is(
+		$audited->(
 			'in person',
-			'createdby, aig_clientname, aig_clientaddress, aig_truncated'),
+			'createdby, aig_clientname, aig_clientaddress, aig_truncated'
+		),
 		'104|Helper|192.0.2.2|t',
 		"$when: a person's call is theirs"
 	);
@@ -149,21 +153,27 @@ sub check_history_since_1_1
 		[ [ $facts->{pseudonym} ] ],
 		"$when: a pseudonym stays the same"
 	);
-	is( $node->sql(
+	is(
+		$node->sql(
 			"SELECT value FROM look_up_pseudonym('analyst', '$facts->{pseudonym}')"
 		),
 		$node->sql('SELECT name FROM ad_user WHERE ad_user_id = 1001'),
 		"$when: and can be looked up"
 	);
-	is($node->call('door', "portal_home('$facts->{token}')")->{person}{name},
-		'South Rep', "$when: a person stays signed in");
-	is( $node->call('door',
+	is(
+		$node->call('door', "portal_home('$facts->{token}')")->{person}{name},
+		'South Rep',
+		"$when: a person stays signed in"
+	);
+	is(
+		$node->call('door',
 			"ai_secure_query('SELECT 1', signature => '$facts->{assistant}')")
 		  ->{status},
 		'Success',
 		"$when: and so does their assistant"
 	);
-	is( $node->sql(
+	is(
+		$node->sql(
 			'SELECT decision, decider_id FROM draft WHERE draft_id IN (2, 3, 4) ORDER BY draft_id'
 		),
 		"approved|102\nrejected|102\nwithdrawn|",

@@ -4,7 +4,7 @@
 
 options_in_help() {
 	"$1" --help | perl -nE '
-		$command = $1 if /^([a-z]+):/;
+		$command = $1 if /^([a-z]+)\b.*: /;
 		$command = "any" if /^$/;
 		next unless /^  --/;
 		say "$command $_" for @options = /--[a-z-]+/g;

@@ -40,8 +40,11 @@ my $facts = make_history($erp);
 my $rows = stored_rows($erp);
 
 # A session for a person needs a signature, which psql cannot make.
-is_deeply(empty_columns($erp), [qw(session.key_source session.person_id)],
-	'history.sql leaves a value in every other column');
+is_deeply(
+	empty_columns($erp),
+	[qw(session.key_source session.person_id)],
+	'history.sql leaves a value in every other column'
+);
 
 $node->command_ok(
 	[ qw(pg_dump --no-owner -U adempiere -f), $file, 'idempiere' ],

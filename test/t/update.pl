@@ -64,7 +64,8 @@ SQL
 	# A site's own kind of draft takes the place of the stock one.
 	my $kinds =
 	  $node->sql('SELECT array_agg(kind) FROM draft_kind WHERE NOT is_stock');
-	$fresh->sql("DELETE FROM ai_gateway.draft_kind WHERE kind = ANY ('$kinds')");
+	$fresh->sql(
+		"DELETE FROM ai_gateway.draft_kind WHERE kind = ANY ('$kinds')");
 	is_deeply(definitions($node), definitions($fresh),
 		"from $version: every object is as in a fresh installation");
 
