@@ -82,7 +82,8 @@ static const char help[] =
 	"  --help, --version\n"
 	"\n"
 	"Exit status: 0 on success, 1 on failure, 2 for wrong usage, 3 if the audit's\n"
-	"chain is broken, 4 if the audit cannot go on from the cursor.\n";
+	"chain is broken, 4 if the audit cannot go on from the cursor, 5 if --check\n"
+	"finds a difference.\n";
 
 static const struct Command
 {
