@@ -1,6 +1,7 @@
 """The two sides that answer a call: the oracle's copy, and the gateway."""
 
 import collections
+import functools
 import json
 import re
 
@@ -30,6 +31,8 @@ class Copy:
         self.erp = erp
         self.reader = Connection(erp.dbname)
         self.reader.run("SET search_path = copy")
+        # Its tables are so small that choosing a plan takes longer than a poor one.
+        self.reader.run("SET join_collapse_limit = 1")
         self.builds = 0
 
     def build(self):
@@ -38,6 +41,8 @@ class Copy:
             self.erp.column("SELECT name FROM oracle.subject WHERE readable")
         )
         self.visible = {}
+        self.hidden_values = functools.cache(self._hidden_values)
+        self.hidden_prefixes = functools.cache(self._hidden_prefixes)
         self.builds += 1
         if self.builds % 10 == 1:
             tables = [f"copy.{table}" for table in TABLES]
@@ -56,7 +61,7 @@ class Copy:
         rows = parse(text or "[]")
         return success(call, [[value for _, value in row] for row in rows])
 
-    def hidden_values(self, column):
+    def _hidden_values(self, column):
         visible = self._visible(column)
         if column.kind == "number":
             visible = set(map(float, visible))
@@ -65,7 +70,7 @@ class Copy:
             values = [v for v in self._values(column) if v not in visible]
         return values + [POISON[column.kind]] * (len(values) // 2 + 1)
 
-    def hidden_prefixes(self, column):
+    def _hidden_prefixes(self, column):
         visible = "\n".join(self._visible(column))
         prefixes = [value[:-1] for value in self.hidden_values(column)]
         return [

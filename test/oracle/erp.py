@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import dataclasses
 import os
 import pathlib
 import re
@@ -22,7 +23,14 @@ CLOSED = "ad_changelog_v ad_password_history ad_pinstance_log t_aging".split()
 KINDS = {"numeric": "number", "integer": "number", "uuid": "uuid"}
 KINDS["timestamp without time zone"] = "time"
 
-Column = collections.namedtuple("Column", "relation name id kind values")
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Column:
+    relation: str
+    name: str
+    id: int
+    kind: str
+    values: list[str]
 
 
 class Connection:
@@ -63,6 +71,11 @@ class Erp(Connection):
         self.run("CALL oracle.prepare(%s)", TABLES + VIEWS + self.figure_tables_only)
 
         self.columns = {name: self._columns(name) for name in TABLES + VIEWS + CLOSED}
+        self.named = {
+            (column.relation, column.name): column
+            for columns in self.columns.values()
+            for column in columns
+        }
         self.bases = collections.defaultdict(list)
         for view, base in self.rows("TABLE oracle.reads ORDER BY 1, 2"):
             self.bases[view].append(base)
@@ -90,7 +103,7 @@ class Erp(Connection):
         self.figure_tables_only = sorted(set(self.figure_tables) - set(TABLES))
 
     def find(self, relation, name):
-        return next((c for c in self.columns[relation] if c.name == name), None)
+        return self.named.get((relation, name))
 
     def distinct(self, schema, relation, name):
         return self.column(

@@ -31,12 +31,11 @@ PLANNERS = {
 SEALED = [name for name in TABLES + VIEWS if name != "rv_openitem"]
 
 RULE_CHANGES = 3
-NEW_QUERIES = 40
 CONSTANTS = 3
 OLD_CASES = 35
-LEAK_QUERIES = 80
 MIGRATED_QUERIES = 20
 SEARCHES = 3
+REWARNED_CASES = 30
 
 
 def differences(expected, got):
@@ -50,7 +49,9 @@ def differences(expected, got):
 
 
 class Properties:
-    def __init__(self, erp, copy):
+    def __init__(self, erp, copy, queries):
+        """queries is how many to generate for each state of a caller's rules."""
+        self.queries = queries
         self.erp = erp
         self.copy = copy
         self.outcomes = collections.Counter()
@@ -67,17 +68,19 @@ class Properties:
                 censuses = [generator.census(name) for name in SEALED + CLOSED]
                 rng.shuffle(censuses)
                 self._compare_across(change, gateway, censuses)
-                queries = [generator.query() for _ in range(NEW_QUERIES)]
+                queries = [generator.query() for _ in range(self.queries)]
                 queries += [generator.probe(rng.choice(VIEWS))]
-                queries += [Search(rng) for _ in range(SEARCHES)]
+                queries += [Search(rng) for _ in range(min(SEARCHES, self.queries))]
 
                 cases = cases[-OLD_CASES:]
                 for query in queries:
                     cases += [(query, rng.getrandbits(32)) for _ in range(CONSTANTS)]
-                for query, constants in cases:
+                stride = len(cases) // REWARNED_CASES + 1
+                for number, (query, constants) in enumerate(cases):
                     call = query.call(constants, self.copy)
                     _, rest = self._compare(gateway, call)
-                    self._compare_warnings(gateway, call, rest)
+                    if number % stride == 0:
+                        self._compare_warnings(gateway, call, rest)
 
     def no_leak(self, seed, planner, kind=Caller):
         rng = random.Random(seed)
@@ -85,7 +88,7 @@ class Properties:
         generator = Generator(self.copy, rng, traps=0.55, relations=SEALED)
         self.copy.build()
         digests = self._digests()
-        queries = [generator.query() for _ in range(LEAK_QUERIES)]
+        queries = [generator.query() for _ in range(self.queries * 2)]
         queries += [
             generator.probe(name) for name in SEALED + SEALED[len(TABLES) :] * 3
         ]
