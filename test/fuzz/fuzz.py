@@ -13,6 +13,7 @@ import psycopg2
 
 import odata
 import sources
+import tools
 
 AGENTS = ["north", "field", "accountant", "support"]
 MARKER = "zqxjkv"
@@ -32,8 +33,8 @@ def erp_contents() -> str:
     return "\n".join(line for line in dump.splitlines() if "restrict " not in line)
 
 
-def fault_in(result: str) -> str | None:
-    if MARKER in result.lower():
+def fault_in(result: str, file: str) -> str | None:
+    if MARKER in (result + file).lower():
         return "a hidden value"
     try:
         error = json.loads(result, parse_int=str).get("error", {})
@@ -58,11 +59,19 @@ def fuzz(seconds: int, seed: int) -> int:
 
     while time.monotonic() < deadline:
         call, draw = "ai_secure_query", rng.random()
-        if draw < 0.25:
+        if draw < 0.2:
             source, sql, params = "SQLsmith", next(smith), None
-        elif draw < 0.5:
+        elif draw < 0.4:
             source, call, sql = "OData", "ai_call_tool", "ai_search_records"
             params = json.dumps(odata.arguments(rng), ensure_ascii=False)
+        elif draw < 0.6:
+            sql, arguments = tools.call(rng)
+            source, call, params = sql, "ai_call_tool", json.dumps(arguments)
+            if sql == "ai_measure" and rng.random() < 0.3:
+                source = call = "ai_export"
+        elif draw < 0.63:
+            source, call, sql = "ai_export", "ai_export", "ai_secure_query"
+            params = json.dumps({"sql": sources.mutate(rng, *rng.sample(corpus, 2))})
         else:
             source, sql = "mutated", sources.mutate(rng, *rng.sample(corpus, 2))
             params = sources.parameters(rng, sql)
@@ -72,13 +81,13 @@ def fuzz(seconds: int, seed: int) -> int:
         except psycopg2.Error as error:
             sys.exit(f"the call raised {error}\n{sql}\n{params}")
 
-        result = cursor.fetchone()[0]
+        result, *file = [row[0] for row in cursor]
         status = result.split('"', 4)[3]
         outcomes[f"{source}, {status}"] += 1
-        if fault := fault_in(result):
+        if fault := fault_in(result, "".join(file)):
             faults += 1
             print(f"{fault}: {result[:500]}\n{sql}\n{params}\n", flush=True)
-        elif status == "Success" and source != "OData" and len(sql) < 1000:
+        elif status == "Success" and call == "ai_secure_query" and len(sql) < 1000:
             corpus.append(sql.rstrip(";\n"))
             if len(corpus) > CORPUS_SIZE:
                 del corpus[rng.randrange(seeds, CORPUS_SIZE)]

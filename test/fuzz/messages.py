@@ -4,6 +4,8 @@ import json
 from random import Random
 from typing import Any
 
+import tools
+
 MODERN = "2026-07-28"
 VERSIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", MODERN]
 META = {
@@ -17,7 +19,6 @@ SESSION = "00000000-0000-4000-8000-000000000000"
 METHODS: list[tuple[str, dict[str, Any]]] = [
     *(("initialize", {"protocolVersion": version}) for version in VERSIONS),
     *[("tools/call", CALL)] * 3,
-    ("tools/call", {"name": "ai_describe_table", "arguments": {"table": "C_Order"}}),
     ("tools/call", {"name": "ai_whoami"}),
     ("tools/list", {}),
     ("ping", {}),
@@ -51,6 +52,10 @@ ROUTES: list[tuple[str, str, Any]] = [
     ("POST", "tools/validate", CALL),
     ("POST", "tools/execute", CALL),
     ("POST", "tools/ai_secure_query", QUERY),
+    ("POST", "export", CALL),
+    ("GET", "models/C_Order/$count", None),
+    ("GET", "models/C_Order/10001?$expand=C_OrderLine", None),
+    ("GET", "models/C_Order/10001/DocumentNo", None),
 ]
 
 HEADERS = [
@@ -127,6 +132,9 @@ def encode(rng: Random, tree: Any) -> bytes:
 
 def message(rng: Random) -> dict[str, Any]:
     method, params = rng.choice(METHODS)
+    if rng.random() < 0.1:
+        name, arguments = rng.choice(tools.CALLS)
+        method, params = "tools/call", {"name": name, "arguments": arguments}
     if rng.random() < 0.4:
         params = params | {"_meta": META}
     result: dict[str, Any] = {"jsonrpc": "2.0", "method": method, "params": params}
@@ -157,6 +165,9 @@ def request(rng: Random, token: str) -> bytes:
     if rng.random() < 0.4:
         method, path, tree = "POST", "/mcp", message_or_batch(rng)
         headers += mirrored_headers(tree)
+    elif rng.random() < 0.1:
+        name, tree = rng.choice(tools.CALLS)
+        method, path = "POST", f"/api/ai/tools/{name}"
     else:
         method, path, tree = rng.choice(ROUTES)
         path = f"/api/ai/{path}"

@@ -41,6 +41,10 @@ TEXTS = [
         "refresh_token",
     ),
 ]
+AUDIT_FILTER = [
+    *[("person", "North Rep"), ("agent", "north"), ("table", "C_Order")],
+    *[("outcome", "refused"), ("from", "2020-01-01"), ("to", "2999-01-01")],
+]
 HEADERS = [
     ("Origin", PUBLIC_URL),
     ("Sec-Fetch-Site", "same-origin"),
@@ -60,6 +64,11 @@ class Holdings:
     console_token: str = ""
     code: str = ""
     refresh_token: str = ""
+    auditor_token: str = ""
+    audit_id: str = ""  # of an answer that has a page
+    draft_id: int = 0
+    digest: str = ""
+    invitation: str = ""
 
 
 def sound_request(rng: Random, held: Holdings) -> tuple[str, str, dict[str, Any]]:
@@ -76,7 +85,13 @@ def sound_request(rng: Random, held: Holdings) -> tuple[str, str, dict[str, Any]
     renew = {"grant_type": "refresh_token", "refresh_token": held.refresh_token}
     back = {"next": f"/authorize?{urlencode(ask)}"}
     chosen = {"role_id": ROLE, "sign_in_id": rng.randrange(50)}
+    draft, answer = f"/drafts/{held.draft_id}", f"/answers/{held.audit_id}"
     pages = ["/", "/roles", "/connections", "/calls", "/static/console.css"]
+    pages += ["/drafts", draft, answer, f"{answer}/csv", "/audit/sign-in"]
+    pages += [f"/invitation/{held.invitation}", f"/audit/calls/{held.audit_id}"]
+    audit = ["/audit", "/audit/calls", "/audit/people", "/audit/tables"]
+    audit_filter = dict(rng.sample(AUDIT_FILTER, 2))
+    decision = {"digest": held.digest, "reason": "Too dear"}
     requests: list[tuple[str, str, dict[str, Any]]] = [
         ("GET", "/authorize", ask),
         ("GET", "/authorize", ask | document),
@@ -87,7 +102,11 @@ def sound_request(rng: Random, held: Holdings) -> tuple[str, str, dict[str, Any]
         *[("POST", "/register", METADATA)] * 2,
         ("GET", "/.well-known/oauth-authorization-server", {}),
         ("GET", "/.well-known/oauth-protected-resource/mcp", {}),
-        (rng.choice(["GET", "HEAD"]), rng.choice(pages), {}),
+        *[(rng.choice(["GET", "GET", "HEAD"]), rng.choice(pages), {})] * 5,
+        ("GET", rng.choice([*audit, "/audit/slowest"]), audit_filter),
+        (rng.choice(["GET", "POST"]), f"/audit/sign-in/{held.auditor_token}", {}),
+        ("POST", f"{draft}/reject", decision),
+        ("POST", f"{draft}/approve", decision),
         ("GET", "/sign-in", back),
         ("POST", "/sign-in", back | {"name": "Nobody", "password": "p", "tenant": ""}),
         ("POST", "/roles", chosen),
@@ -95,7 +114,9 @@ def sound_request(rng: Random, held: Holdings) -> tuple[str, str, dict[str, Any]
         ("POST", "/connections/token", chosen | {"label": "Script", "days": 30}),
         ("POST", "/connections/revoke", chosen),
     ]
-    return ("POST", "/sign-out", {}) if rng.random() < 0.005 else rng.choice(requests)
+    if rng.random() < 0.005:
+        return "POST", rng.choice(["/sign-out", "/audit/sign-out"]), {}
+    return rng.choice(requests)
 
 
 def encode_form(rng: Random, fields: dict[str, Any]) -> bytes:
@@ -110,10 +131,11 @@ def encode_form(rng: Random, fields: dict[str, Any]) -> bytes:
 def request(rng: Random, held: Holdings) -> bytes:
     method, path, fields = sound_request(rng, held)
     target, body = path.encode(), b""
+    cookies = f"aig_sign_in={held.console_token}; aig_auditor={held.auditor_token}"
     headers = [
         ("Host", "localhost"),
         ("X-Forwarded-For", f"192.0.2.{rng.randrange(256)}"),
-        ("Cookie", f"aig_sign_in={held.console_token}; aig_form_key={FORM_KEY}"),
+        ("Cookie", f"{cookies}; aig_form_key={FORM_KEY}"),
     ]
     if path == "/register":
         headers.append(("Content-Type", "application/json"))

@@ -1,5 +1,7 @@
 -- Prepares the sample for fuzzing.
 
+\ir ../sample/prices.sql
+
 -- Whatever the North may not see holds the marker "zqxjkv".
 DO $$
 DECLARE
@@ -26,6 +28,11 @@ SELECT ai_gateway.create_agent(name, role, ad_user => ad_user, tables => '{*}', 
 							   calls_per_minute => 1000000, timeout => '500 ms', memory_mb => 4096)
   FROM (VALUES ('north', '103', NULL), ('field', '111', '103'), ('accountant', '109', NULL), ('support', '108', NULL))
 	   agents(name, role, ad_user);
+
+SELECT ai_gateway.grant_draft(name, 'C_Order') FROM ai_gateway.agent;
+SELECT ai_gateway.alter_agent('field', personal_data => 'pseudonyms');
+SELECT ai_gateway.alter_agent('support', personal_data => 'masked');
+SELECT ai_gateway.record_reads(unnest('{C_BPartner,C_Invoice}'::text[]));
 
 -- SQLsmith would mostly write what is refused by name.  So its login is shown just
 -- the tables and functions that the gateway accepts.

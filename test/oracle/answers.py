@@ -20,9 +20,9 @@ def parse(text):
     return json.loads(text, parse_int=float, object_pairs_hook=list)
 
 
-def success(call, rows):
+def success(sql, rows):
     rows = [repr(row) for row in rows]
-    ordered = re.search(r"LIMIT \d+( OFFSET \d+)?$", call.plain)
+    ordered = re.search(r"LIMIT \d+( OFFSET \d+)?$", sql)
     return Answer("Success", rows if ordered else sorted(rows))
 
 
@@ -41,6 +41,7 @@ class Copy:
             self.erp.column("SELECT name FROM oracle.subject WHERE readable")
         )
         self.visible = {}
+        self._run = functools.cache(self._run_anew)
         self.hidden_values = functools.cache(self._hidden_values)
         self.hidden_prefixes = functools.cache(self._hidden_prefixes)
         self.builds += 1
@@ -52,14 +53,15 @@ class Copy:
     def answer(self, call):
         if not call.relations <= self.readable:
             return REFUSED
+        return self._run(call.plain)
+
+    def _run_anew(self, sql):
         try:
-            text = self.reader.value(
-                f"SELECT json_agg(q.*)::text FROM ({call.plain}) q"
-            )
+            text = self.reader.value(f"SELECT json_agg(q.*)::text FROM ({sql}) q")
         except psycopg2.DataError as error:
             return Answer("Error", [error.pgcode, error.diag.message_primary])
         rows = parse(text or "[]")
-        return success(call, [[value for _, value in row] for row in rows])
+        return success(sql, [[value for _, value in row] for row in rows])
 
     def _hidden_values(self, column):
         visible = self._visible(column)
@@ -127,7 +129,7 @@ class Gateway(Connection):
         self.audit_id = result.pop("audit_id", None)
         result.pop("elapsed_ms", None)
         if result["status"] == "Success":
-            return success(call, result.pop("rows")), result
+            return success(call.plain, result.pop("rows")), result
         if result["status"] == "PermissionDenied":
             return REFUSED, result
         error = dict(result["error"])

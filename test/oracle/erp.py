@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import dataclasses
+import functools
 import os
 import pathlib
 import re
@@ -31,6 +32,11 @@ class Column:
     id: int
     kind: str
     values: list[str]
+
+    @functools.cached_property
+    def weight(self) -> float:
+        """Low if the column is alike in all rows."""
+        return min(len(self.values), 4) + 0.2
 
 
 class Connection:

@@ -139,8 +139,9 @@ class Generator:
 
     def _pick(self, refs, *kinds):
         """Seldom one of the columns that are alike in all rows."""
-        refs = [ref for ref in refs if ref.column.kind in (kinds or POISON)]
-        weights = [min(len(ref.column.values), 4) + 0.2 for ref in refs]
+        kinds = kinds or POISON
+        refs = [ref for ref in refs if ref.column.kind in kinds]
+        weights = [ref.column.weight for ref in refs]
         return self.rng.choices(refs, weights)[0] if refs else None
 
     def _trap(self, refs):

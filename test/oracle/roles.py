@@ -8,6 +8,7 @@ ROLE, TEMPLATES, COVERED_ROLES, COVERED_USER = 900, [901, 902, 903], [904, 905],
 ROLES = [ROLE] + TEMPLATES + COVERED_ROLES
 USERS = {10: [103, 104], 20: [202]}
 ORGS = {10: [100, 101, 110, 111, 112, 113, 114, 115, 120, 121, 122], 20: [201, 202]}
+SUMMARIES = {10: [100, 110, 120], 20: []}  # drawn twice as often as the other orgs
 
 KEYED = """ad_org ad_user c_bpartner c_bpartner c_doctype c_elementvalue c_invoice
     c_location c_order c_order c_orderline c_payment fact_acct m_product m_product
@@ -97,14 +98,14 @@ class Caller:
                 self._flag(0.25),
                 self._flag(0.2),
                 self._flag(1 if role == ROLE else 0.9),
-                self.rng.choice([None, self.client]),
+                self.rng.choice([None, self.client, self.client]),
                 self.rng.choice([None, "Ceiling=2000", 'A=1\n Ceiling = "5000" ']),
                 role,
             )
 
     def orgs(self):
         def grants(owner):
-            orgs = self._some(ORGS[self.client] + [0], 5)
+            orgs = self._some(ORGS[self.client] + [0] + SUMMARIES[self.client], 6)
             return [(owner(), org, self._flag(0.3)) for org in orgs]
 
         self._replace(
@@ -121,7 +122,7 @@ class Caller:
             self.erp.run(
                 f"""UPDATE {table}
                     SET IsActive = CASE WHEN {key} = ANY (%s) THEN 'N' ELSE 'Y' END""",
-                self._some(ORGS[self.client], 2),
+                self._some(ORGS[self.client], len(ORGS[self.client]) // 3 + 1),
             )
 
     def tables(self):
