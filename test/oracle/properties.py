@@ -56,6 +56,7 @@ class Properties:
         self.copy = copy
         self.outcomes = collections.Counter()
         self.warned = 0
+        self.distinct = set()
 
     def equality(self, seed, kind=Caller):
         """Queries come again, with other constants and under changed rules."""
@@ -171,6 +172,7 @@ class Properties:
         if "count" in rest and rest["count"] != len(got.content):
             self._fail(call, f"the count is {rest['count']}")
         empty = got.status == "Success" and not got.content
+        self.distinct.add(hash((self.copy.builds, call.plain)))
         self.warned += "warnings" in rest
         self.outcomes["Empty" if empty else got.status] += 1
         return got, rest
