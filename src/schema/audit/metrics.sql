@@ -25,12 +25,13 @@ CREATE FUNCTION latency_bounds() RETURNS numeric[]
 LANGUAGE sql IMMUTABLE
 RETURN '{1, 2.5, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10000, 30000, Infinity}'::numeric[];
 
--- Of the audit's rows, those count that view audit_calls has.
+-- Of the audit's rows, those count that view audit_calls has.  Times are in whole microseconds, so taking off half of
+-- one puts a call that lasted just as long as a bound within it.
 CREATE FUNCTION count_calls(sealed call_digest[]) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
 	INSERT INTO call_count AS c
-	SELECT ad_client_id, agent, status, (SELECT min(bound) FROM unnest(latency_bounds()) bound WHERE ms <= bound),
+	SELECT ad_client_id, agent, status, (latency_bounds())[width_bucket(ms - 0.0005, latency_bounds()) + 1],
 		   sum(calls), sum(rows), sum(bytes), sum(ms)
 	  FROM unnest(sealed) WHERE tool LIKE 'ai\_%' OR tool = 'run_as'
 	 GROUP BY 1, 2, 3, 4
