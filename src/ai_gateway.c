@@ -16,6 +16,7 @@
 #include "gate/gate.h"
 #include "limits/allowance.h"
 #include "policy/evidence.h"
+#include "policy/lull.h"
 #include "query/query.h"
 #include "standby/lag.h"
 
@@ -36,6 +37,7 @@ request_memory(void)
 	aig_running_request_memory();
 	aig_lag_request_memory();
 	aig_allowance_request_memory();
+	aig_lull_request_memory();
 }
 
 static void
@@ -49,6 +51,7 @@ attach_memory(void)
 	aig_running_attach_memory();
 	aig_lag_attach_memory();
 	aig_allowance_attach_memory();
+	aig_lull_attach_memory();
 	LWLockRelease(AddinShmemInitLock);
 }
 
@@ -63,6 +66,7 @@ _PG_init(void)
 				"Add ai_gateway to shared_preload_libraries and restart PostgreSQL."));
 
 	aig_evidence_init();
+	aig_lull_init();
 	aig_rights_init();
 	aig_query_init();
 	aig_set_adviser(aig_advise);

@@ -15,6 +15,7 @@
 #include "utils/timestamp.h"
 
 #include "audit/internal.h"
+#include "policy/lull.h"
 #include "rights/rights.h"
 #include "version.h"
 
@@ -195,6 +196,8 @@ insert_row(const AuditEntry *entry, StringInfo encoded, bool journal_failure)
 void
 aig_audit(const AuditEntry *entry)
 {
+	bool had_written = TransactionIdIsValid(GetTopTransactionIdIfAny());
+	CommandId command = GetCurrentCommandId(false);
 	JournalRecord record;
 
 	if (XactReadOnly)
@@ -205,6 +208,10 @@ aig_audit(const AuditEntry *entry)
 
 	insert_row(entry, &record.encoded, true);
 	record.xid = GetTopFullTransactionId();
+
+	/* A site's trigger that has run any SQL has begun another command. */
+	if (!had_written && command == GetCurrentCommandId(false))
+		aig_note_audit_only();
 
 	/*
 	 * Outside a transaction block we can save the flush.  Either a commit

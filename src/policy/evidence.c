@@ -8,7 +8,8 @@
  * and the row versions that it found.  An UPDATE makes a new version, so while
  * the same searches find the same versions, whatever was concluded from them
  * stands.  Where a single row settled the matter, it is fetched by its
- * address and no index is searched.
+ * address and no index is searched.  While nothing is committed but audit rows
+ * (lull.c), one look serves all calls.
  *
  * Reads use the active snapshot, which the gate takes afresh for each call, and
  * which snapshot.c holds against the table.
@@ -34,6 +35,7 @@
 #include "utils/timestamp.h"
 
 #include "policy/evidence.h"
+#include "policy/lull.h"
 #include "policy/snapshot.h"
 
 typedef struct RowVersion
@@ -284,6 +286,7 @@ read_rows(Evidence *evidence, const Search *search, bool unique,
 	{
 		MemoryContextSwitchTo(evidence->context);
 		evidence->findings = lappend(evidence->findings, finding);
+		evidence->held_in_lull = NO_LULL;
 		MemoryContextSwitchTo(caller);
 	}
 	return rows;
@@ -363,15 +366,12 @@ search_is_unchanged(Relation rel, const Finding *finding)
 	return tuple == NULL && same == finding->nrows;
 }
 
-/* Would the same reads give the same rows now? */
-bool
-aig_evidence_holds(const Evidence *evidence)
+/* If so, notes the lull in which they were seen to. */
+static bool
+findings_hold(Evidence *evidence, uint64 lull)
 {
+	uint64 catalog_version = aig_catalog_version();
 	ListCell *cell;
-
-	if (evidence->expires != DT_NOEND &&
-		GetCurrentTimestamp() >= evidence->expires)
-		return false;
 
 	foreach(cell, evidence->findings)
 	{
@@ -381,6 +381,8 @@ aig_evidence_holds(const Evidence *evidence)
 
 		if (rel == NULL)
 			return false;
+		if (!RelationIsPermanent(rel))
+			lull = NO_LULL;
 
 		/* Taking the lock has brought the catalog version up to date. */
 		holds =
@@ -391,6 +393,24 @@ aig_evidence_holds(const Evidence *evidence)
 		if (!holds)
 			return false;
 	}
+	evidence->held_in_lull = lull;
+	evidence->held_in_version = catalog_version;
+	return true;
+}
+
+/* Would the same reads give the same rows now? */
+bool
+aig_evidence_holds(Evidence *evidence)
+{
+	uint64 lull = aig_current_lull();
+	bool is_known = lull != NO_LULL && lull == evidence->held_in_lull &&
+					evidence->held_in_version == aig_catalog_version();
+
+	if (evidence->expires != DT_NOEND &&
+		GetCurrentTimestamp() >= evidence->expires)
+		return false;
+	if (!is_known && !findings_hold(evidence, lull))
+		return false;
 	if (evidence->rests_on_all)
 		return evidence->catalog_version == aig_catalog_version();
 	return aig_relations_stand(evidence->relids, evidence->catalog_version);

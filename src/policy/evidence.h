@@ -28,6 +28,10 @@ typedef struct Evidence
 	List *findings;
 	bool rests_on_all; /* any relation's definition counts */
 	List *relids;	   /* besides the rule tables, whose definitions count */
+
+	/* The lull and the catalog version in which the findings last held. */
+	uint64 held_in_lull;
+	uint64 held_in_version;
 } Evidence;
 
 /*
@@ -57,7 +61,7 @@ extern Oid aig_own_namespace(void);
 extern Evidence *aig_new_evidence(void);
 extern void aig_evidence_expires(Evidence *evidence, TimestampTz when);
 extern void aig_evidence_rests_on(Evidence *evidence, Oid relid);
-extern bool aig_evidence_holds(const Evidence *evidence);
+extern bool aig_evidence_holds(Evidence *evidence);
 
 extern List *aig_read_rows(Evidence *evidence, Search search);
 extern List *aig_read_active_rows(Evidence *evidence, Search search);

@@ -32,6 +32,7 @@ from queries import (
     Query,
     filtered,
     never_seen,
+    outside_lull,
     pipelined,
     through_gateway,
     unfiltered,
@@ -72,6 +73,11 @@ def prepared_floor(db: Database, query: Query) -> float:
 
 def gateway(db: Database, query: Query, agent: str = "") -> float:
     statement = through_gateway(unfiltered(query))
+    return db.latency(agent or db.agent, statement, query.calls)
+
+
+def gateway_reading_rules(db: Database, query: Query, agent: str = "") -> float:
+    statement = outside_lull(through_gateway(unfiltered(query)))
     return db.latency(agent or db.agent, statement, query.calls)
 
 
@@ -136,15 +142,17 @@ def measure_queries(db: Database, rounds: int) -> None:
         "(d) gateway",
         "(d) / (a)",
         "(b) / (d)",
+        "no lull / (a)",
         "new shape / (a)",
         "prepared / (a)",
     )
     for query in QUERIES:
         require_same_answer(db, query)
-        a, d, first, prepared, c, b = side_by_side(
+        a, d, reading, first, prepared, c, b = side_by_side(
             rounds,
             partial(floor, db, query),
             partial(gateway, db, query),
+            partial(gateway_reading_rules, db, query),
             partial(gateway_first_time, db, query),
             partial(prepared_floor, db, query),
             partial(row_security, db, query, True),
@@ -154,8 +162,9 @@ def measure_queries(db: Database, rounds: int) -> None:
         row(
             query.name,
             *(ms(figure.value) for figure in (a, b, c, d)),
-            f"{d.ratio:.2f}" + verdict(d.ratio <= (1.5 if query is BY_KEY else 1.25)),
+            f"{d.ratio:.2f}" + verdict(d.ratio <= (1.0 if query is BY_KEY else 1.25)),
             f"{gain:.1f}" + verdict(gain >= 100 or query not in QUERIES[:2]),
+            f"{reading.ratio:.2f}",
             f"{first.ratio:.2f}",
             f"{prepared.ratio:.2f}",
         )
@@ -190,11 +199,11 @@ def measure_analytic(_: Database, rounds: int) -> None:
 def measure_rules(db: Database, rounds: int) -> None:
     sizes = [(10, 100), (100, 1000), (1000, 10000)]
     query = Query(BY_KEY.name, BY_KEY.sql, 300)
-    rivals = [partial(gateway, db, query)]
+    rivals = [partial(gateway_reading_rules, db, query)]
     for role, (orgs, records) in enumerate(sizes, 9001):
         agent = f"{db.agent}_{role}"
         db.load("rules.sql", role=role, orgs=orgs, records=records, agent=agent)
-        rivals.append(partial(gateway, db, query, agent))
+        rivals.append(partial(gateway_reading_rules, db, query, agent))
 
     base, *figures = side_by_side(rounds, *rivals)
     table("orgs", "record rules", "ms a call by key", "µs more for each rule")
@@ -238,19 +247,22 @@ def measure_clients(db: Database, rounds: int) -> None:
             time.sleep(0.1)
         return db.throughput(user, statement, 16)
 
-    a, d = side_by_side(
+    call = through_gateway(unfiltered(BY_KEY))
+    a, *figures = side_by_side(
         5 * rounds,
         partial(turn, db.plain, with_audit(filtered(BY_KEY))),
-        partial(turn, db.agent, through_gateway(unfiltered(BY_KEY))),
+        partial(turn, db.agent, call),
+        partial(turn, db.agent, outside_lull(call)),
     )
     table("calls a second, by key", "(a) floor", "(d) gateway", "(d) / (a)", "rounds")
-    row(
-        "16 clients",
-        f"{a.value:,.0f}",
-        f"{d.value:,.0f}",
-        f"{d.ratio:.2f}" + verdict(d.ratio >= 0.7),
-        f"{min(d.ratios):.2f} to {max(d.ratios):.2f}",
-    )
+    for name, d in zip(["16 clients", "16 clients, no lull"], figures):
+        row(
+            name,
+            f"{a.value:,.0f}",
+            f"{d.value:,.0f}",
+            f"{d.ratio:.2f}" + verdict(d.ratio >= 0.9),
+            f"{min(d.ratios):.2f} to {max(d.ratios):.2f}",
+        )
 
 
 def measure_tokens(db: Database, rounds: int) -> None:

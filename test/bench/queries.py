@@ -77,6 +77,11 @@ def through_gateway(sql: str) -> str:
     return f"SELECT ai_secure_query($${sql}$$, max_rows => 1000)"
 
 
+def outside_lull(statement: str) -> str:
+    """A transaction with an id reads the rules, as any does after the ERP's commit."""
+    return statement.replace("SELECT", "SELECT pg_current_xact_id(),", 1)
+
+
 def with_audit(sql: str) -> str:
     """The query and its audit row, in one round trip and one transaction."""
     return (

@@ -1,5 +1,6 @@
 # The ERP changes its schema under a connected agent.  To change a column's type,
 # iDempiere drops the views that depend on it, and then creates them again.
+# It also changes its rules while the agent's calls are in a lull (policy/lull.c).
 use strict;
 use warnings;
 
@@ -8,7 +9,7 @@ use History qw(make_history);
 use JSON::PP qw(decode_json);
 use Test::More;
 
-my $node = Gateway->start_erp('migration');
+my $node = Gateway->start_erp('migration', 'max_prepared_transactions = 1');
 make_history($node);
 $node->add_agent('bot', 'North Sales', timeout => '3 min');
 my $bot = $node->connect_as('bot');
@@ -173,5 +174,74 @@ SELECT pg_describe_object(classid, objid, objsubid) FROM pg_depend
    AND (pg_identify_object(classid, objid, 0)).identity ~ 'ai_gateway\.'
 SQL
 
+my $erp = $node->background_psql($node->database);
+my $revoke = q{UPDATE ad_user_roles SET isactive = 'N' WHERE ad_role_id = 103};
+my $restore = $revoke =~ s/'N'/'Y'/r;
+my $call = q{SELECT run_as('bot', 'SELECT 1')};
+my $refusal = qr/does not hold the role/;
+
+# The first call compiles the rules, the second confirms them, the third need not.
+sub enter_lull
+{
+	ref ask('SELECT 1') or die 'no answer' for 1 .. 3;
+	return;
+}
+
+sub binds
+{
+	my ($what, $before, $change) = @_;
+
+	$erp->query_safe($before);
+	enter_lull();
+	$erp->query_safe($change);
+	like(ask('SELECT 1'), $refusal, "a lull ends with a change $what");
+	$erp->query_safe($restore);
+	return;
+}
+
+# Any commit, the worker's too, may end the lull before we have looked.
+$node->add_agent('hasty', 'North Sales', timeout => '1 s');
+my $hasty = $node->connect_as('hasty');
+my $unread;
+for (1 .. 10)
+{
+	$hasty->query_safe(q{SELECT ai_secure_query('SELECT 1');} x 3);
+	$erp->query_safe('BEGIN; LOCK ad_user_roles');
+	$unread =
+	  $hasty->query_safe(q{SELECT ai_secure_query('SELECT 1')}) =~ /Success/;
+	$erp->query_safe('ROLLBACK');
+	last if $unread;
+}
+ok($unread, 'in a lull, the rules are not read again');
+$hasty->quit;
+
+binds('that is committed', 'SELECT', $revoke);
+binds('that was begun before it', "BEGIN; $revoke", 'COMMIT');
+binds(
+	'that was prepared',
+	"BEGIN; $revoke; PREPARE TRANSACTION 'p'",
+	q{COMMIT PREPARED 'p'});
+binds('before a call in one transaction',
+	'SELECT', "BEGIN; $revoke; $call; COMMIT");
+binds('after a call in one transaction',
+	'SELECT', "BEGIN; $call; $revoke; COMMIT");
+binds('by a trigger on the audit', <<"SQL", $call);
+CREATE FUNCTION public.revoke() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = adempiere
+AS \$\$ BEGIN $revoke; RETURN NULL; END \$\$;
+CREATE TRIGGER revoke AFTER INSERT ON aig_queryaudit
+FOR EACH ROW WHEN (NEW.aig_tool = 'run_as') EXECUTE FUNCTION public.revoke()
+SQL
+$erp->query_safe('DROP TRIGGER revoke ON aig_queryaudit');
+
+$erp->query_safe("$call;" x 3);
+like($erp->query_safe("BEGIN; $revoke; $call; ROLLBACK"),
+	$refusal, "a transaction's own change binds its call");
+
+binds(
+	'that writes no WAL',
+	'ALTER TABLE ad_user_roles SET UNLOGGED',
+	"BEGIN; $call; $revoke; COMMIT");
+
+$erp->quit;
 $bot->quit;
 done_testing();
