@@ -126,7 +126,7 @@ add_table(cJSON *data, const cJSON *result)
 		}
 		cJSON_AddItemToArray(lines, line);
 	}
-	cJSON_AddBoolToObject(data, "has_rows", lines->child != NULL);
+	flag_list(data, "lines", "has_rows");
 }
 
 /* The members of an object, as a list for a template. */

@@ -85,12 +85,7 @@ describe_figures(cJSON *figures)
 static void
 describe_call(cJSON *call)
 {
-	const char *status = json_text(call, "status");
-
-	cJSON_AddBoolToObject(call, "is_answered", is_equal(status, "Success"));
-	cJSON_AddBoolToObject(call, "is_refused",
-						  is_equal(status, "PermissionDenied"));
-	cJSON_AddBoolToObject(call, "is_failed", is_equal(status, "Error"));
+	flag_outcome(call);
 	put_in_words(call, FIELDS("rows", "repeats"), put_count);
 	put_in_words(call, FIELDS("ms"), put_milliseconds);
 	put_in_words(call, FIELDS("bytes"), put_bytes);
@@ -214,8 +209,7 @@ list_calls(Visit *visit, bool slowest)
 	data = ask(visit, "portal_audit_calls", arguments);
 	cJSON_ArrayForEach(call, json_get(data, "entries"))
 		describe_call(call);
-	cJSON_AddBoolToObject(data, "has_calls",
-						  cJSON_GetArraySize(json_get(data, "entries")) > 0);
+	flag_list(data, "entries", "has_calls");
 	if (json_text(data, "older") != NULL)
 		add_query(visit, data, "older_query", "older_than",
 				  json_text(data, "older"));

@@ -12,27 +12,17 @@
 
 EMBED_TEXT(auditor_html, "src/program/console/templates/auditor.html");
 
-/* Sets the visit's token and auditor.  The status is 0 unless that fails. */
+static Reply
+ask_for_link(Visit *visit)
+{
+	return redirect_to(visit, AUDITOR_SIGN_IN_PATH);
+}
+
 Reply
 require_auditor(Visit *visit)
 {
-	cJSON *result;
-
-	visit->token = visit_cookie(visit, AUDITOR_COOKIE);
-	if (visit->token == NULL)
-		return redirect_to(visit, AUDITOR_SIGN_IN_PATH);
-	result = call_as_visitor(visit, "portal_auditor", NULL);
-	if (json_get(result, "error") == NULL)
-	{
-		visit->auditor = result;
-		return (Reply){0};
-	}
-	if (!is_equal(json_text(json_get(result, "error"), "code"),
-				  SQLSTATE_LOGIN_REFUSED))
-		return refusal_page(visit, result);
-	cJSON_Delete(result);
-	clear_cookie(visit, AUDITOR_COOKIE);
-	return redirect_to(visit, AUDITOR_SIGN_IN_PATH);
+	return identify_visitor(visit, AUDITOR_COOKIE, "portal_auditor",
+							&visit->auditor, ask_for_link);
 }
 
 Reply

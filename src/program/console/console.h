@@ -12,7 +12,7 @@
  *	fields.c	query strings and forms
  *	cookies.c	cookies, and the guard against forged forms
  *	render.c	the layout, its security headers, redirects and errors
- *	words.c		numbers and times, as people read them
+ *	words.c		numbers, times and flags, as the templates need them
  *	sign_in.c	signing in and out
  *	person.c	what people see of themselves
  *	drafts.c	reading drafts, and deciding on them
@@ -95,6 +95,9 @@ extern const StaticFile static_files[];
 
 /* visit.c */
 extern Reply serve_console(const HttpRequest *request);
+extern Reply identify_visitor(Visit *visit, const char *cookie,
+							  const char *function, cJSON **who,
+							  Reply (*ask)(Visit *visit));
 extern Reply require_sign_in(Visit *visit);
 extern cJSON *call_as_visitor(const Visit *visit, const char *function,
 							  cJSON *arguments);
@@ -139,6 +142,8 @@ extern char *put_milliseconds(double value);
 extern void add_in_words(cJSON *object, const char *name, const cJSON *number,
 						 char *(*put)(double value));
 extern void mark_up_time(cJSON *object, const char *name);
+extern void flag_list(cJSON *data, const char *list, const char *flag);
+extern void flag_outcome(cJSON *call);
 
 /* digits.c */
 extern cJSON *json_parse_exactly(const char *text);

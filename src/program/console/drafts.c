@@ -12,14 +12,6 @@
 EMBED_TEXT(drafts_html, "src/program/console/templates/drafts.html");
 EMBED_TEXT(draft_html, "src/program/console/templates/draft.html");
 
-/* A template tests a list through a flag, or it would repeat for each item. */
-static void
-flag_list(cJSON *data, const char *list, const char *flag)
-{
-	cJSON_AddBoolToObject(data, flag,
-						  cJSON_GetArraySize(json_get(data, list)) > 0);
-}
-
 /* Adds the flag is_pending, is_approved or the like. */
 static void
 describe_heading(cJSON *draft)

@@ -121,7 +121,7 @@ describe_connections(const Visit *visit)
 		cJSON_AddItemReferenceToArray(
 			is_equal(kind, "console") ? browsers : list, sign_in);
 	}
-	cJSON_AddBoolToObject(data, "has_connections", list->child != NULL);
+	flag_list(data, "connections", "has_connections");
 	return data;
 }
 
@@ -167,12 +167,11 @@ Reply
 show_calls(Visit *visit)
 {
 	cJSON *data = call_as_visitor(visit, "portal_recent_calls", NULL);
-	cJSON *calls = json_get(data, "calls");
 	cJSON *call;
 
 	if (json_get(data, "error") != NULL)
 		return refusal_page(visit, data);
-	cJSON_ArrayForEach(call, calls)
+	cJSON_ArrayForEach(call, json_get(data, "calls"))
 	{
 		const char *status = json_text(call, "status");
 
@@ -180,11 +179,8 @@ show_calls(Visit *visit)
 		if (is_equal(status, "Success") && json_text(call, "sql") != NULL)
 			add_in_words(call, "row_count", json_get(call, "rows"), put_count);
 		add_in_words(call, "time", json_get(call, "ms"), put_milliseconds);
-		cJSON_AddBoolToObject(call, "is_answered",
-							  is_equal(status, "Success"));
-		cJSON_AddBoolToObject(call, "is_refused",
-							  is_equal(status, "PermissionDenied"));
+		flag_outcome(call);
 	}
-	cJSON_AddBoolToObject(data, "has_calls", cJSON_GetArraySize(calls) > 0);
+	flag_list(data, "calls", "has_calls");
 	return render_page(visit, MHD_HTTP_OK, calls_html, data);
 }

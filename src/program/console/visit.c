@@ -80,27 +80,39 @@ call_as_visitor(const Visit *visit, const char *function, cJSON *arguments)
 	return portal_call(visit->request, function, arguments);
 }
 
-/* Sets the visit's token and home.  The status is 0 unless that fails. */
+/*
+ * Sets the visit's token from a cookie, and *who to what a portal function says
+ * of it.  A visitor without a living token gets the reply of "ask".  The status
+ * is 0 unless that fails.
+ */
+Reply
+identify_visitor(Visit *visit, const char *cookie, const char *function,
+				 cJSON **who, Reply (*ask)(Visit *visit))
+{
+	cJSON *result;
+
+	visit->token = visit_cookie(visit, cookie);
+	if (visit->token == NULL)
+		return ask(visit);
+	result = call_as_visitor(visit, function, NULL);
+	if (json_get(result, "error") == NULL)
+	{
+		*who = result;
+		return (Reply){0};
+	}
+	if (!is_equal(json_text(json_get(result, "error"), "code"),
+				  SQLSTATE_LOGIN_REFUSED))
+		return refusal_page(visit, result);
+	cJSON_Delete(result);
+	clear_cookie(visit, cookie);
+	return ask(visit);
+}
+
 Reply
 require_sign_in(Visit *visit)
 {
-	cJSON *home;
-
-	visit->token = visit_cookie(visit, TOKEN_COOKIE);
-	if (visit->token == NULL)
-		return ask_to_sign_in(visit);
-	home = call_as_visitor(visit, "portal_home", NULL);
-	if (json_get(home, "error") == NULL)
-	{
-		visit->home = home;
-		return (Reply){0};
-	}
-	if (!is_equal(json_text(json_get(home, "error"), "code"),
-				  SQLSTATE_LOGIN_REFUSED))
-		return refusal_page(visit, home);
-	cJSON_Delete(home);
-	clear_cookie(visit, TOKEN_COOKIE);
-	return ask_to_sign_in(visit);
+	return identify_visitor(visit, TOKEN_COOKIE, "portal_home", &visit->home,
+							ask_to_sign_in);
 }
 
 static Reply

@@ -1,6 +1,6 @@
 /*
  * words.c
- *		Numbers and times, as people read them.
+ *		Numbers, times and flags, as the templates need them.
  */
 #include <math.h>
 
@@ -17,16 +17,8 @@ char *
 put_count(double value)
 {
 	char *digits = format("%.0f", value);
-	size_t length = strlen(digits);
-	char *text = allocate(2 * length);
-	char *end = text;
+	char *text = with_thousands(digits);
 
-	for (size_t i = 0; i < length; i++)
-	{
-		if (i > 0 && digits[i - 1] != '-' && (length - i) % 3 == 0)
-			*end++ = ',';
-		*end++ = digits[i];
-	}
 	free(digits);
 	return text;
 }
@@ -96,4 +88,24 @@ mark_up_time(cJSON *object, const char *name)
 										   cJSON_CreateRaw(text));
 	free(text);
 	cJSON_Delete(data);
+}
+
+/* A template tests a list through a flag, or it would repeat for each item. */
+void
+flag_list(cJSON *data, const char *list, const char *flag)
+{
+	cJSON_AddBoolToObject(data, flag,
+						  cJSON_GetArraySize(json_get(data, list)) > 0);
+}
+
+/* Says by flags how an audited call ended. */
+void
+flag_outcome(cJSON *call)
+{
+	const char *status = json_text(call, "status");
+
+	cJSON_AddBoolToObject(call, "is_answered", is_equal(status, "Success"));
+	cJSON_AddBoolToObject(call, "is_refused",
+						  is_equal(status, "PermissionDenied"));
+	cJSON_AddBoolToObject(call, "is_failed", is_equal(status, "Error"));
 }

@@ -33,24 +33,14 @@ add_cell(cJSON *cells, const char *class, const char *text)
 	return cell;
 }
 
-/* With commas between the thousands. */
 static cJSON *
 add_number_cell(cJSON *cells, const char *class, const char *number)
 {
-	size_t digits = strspn(number, "0123456789");
-	char *text = allocate(2 * strlen(number) + 1);
+	char *text = with_thousands(number);
 	char *classes =
 		format("%s%s", class, is_equal(number, "0") ? " zero" : "");
-	char *end = text;
-	cJSON *cell;
+	cJSON *cell = add_cell(cells, classes, text);
 
-	for (size_t i = 0; number[i] != '\0'; i++)
-	{
-		if (i > 0 && i < digits && (digits - i) % 3 == 0)
-			*end++ = ',';
-		*end++ = number[i];
-	}
-	cell = add_cell(cells, classes, text);
 	free(classes);
 	free(text);
 	return cell;

@@ -10,6 +10,9 @@
 /* visible.c */
 extern char *visible_text(const char *text, int *width);
 
+/* thousands.c */
+extern char *with_thousands(const char *number);
+
 /* template.c */
 extern void write_template(FILE *file, const char *text, const cJSON *data);
 extern char *fill_template(const char *text, const cJSON *data);
