@@ -12,7 +12,6 @@
  */
 #include "postgres.h"
 
-#include "access/relation.h"
 #include "access/transam.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
@@ -21,12 +20,12 @@
 #include "nodes/nodeFuncs.h"
 #include "parser/parse_coerce.h"
 #include "parser/parsetree.h"
-#include "rewrite/rewriteHandler.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "compat.h"
+#include "query/query.h"
 
 PG_FUNCTION_INFO_V1(aig_view_columns);
 PG_FUNCTION_INFO_V1(aig_view_tables);
@@ -58,21 +57,6 @@ typedef struct RowSource
 static bool gather(Node *node, Makeup *makeup);
 static List *sources_of_query(Query *query, const Scope *parent);
 
-/* NULL if it is no view. */
-static Query *
-definition_of(Oid relid)
-{
-	Relation view;
-	Query *definition;
-
-	if (get_rel_relkind(relid) != RELKIND_VIEW)
-		return NULL;
-	view = relation_open(relid, AccessShareLock);
-	definition = copyObject(get_view_query(view));
-	relation_close(view, AccessShareLock);
-	return definition;
-}
-
 static const Scope *
 scope_above(const Scope *scope, Index levels)
 {
@@ -92,7 +76,7 @@ query_behind(const RangeTblEntry *rte, const Scope **scope)
 	ListCell *cell;
 
 	if (rte->rtekind == RTE_RELATION)
-		return definition_of(rte->relid);
+		return aig_view_definition(rte->relid);
 	if (rte->rtekind == RTE_SUBQUERY)
 		return rte->subquery;
 	if (rte->rtekind != RTE_CTE || rte->self_reference)
@@ -482,7 +466,7 @@ aig_view_columns(PG_FUNCTION_ARGS)
 {
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 	Oid relid = PG_GETARG_OID(0);
-	Query *view = definition_of(relid);
+	Query *view = aig_view_definition(relid);
 	ListCell *cell;
 
 	InitMaterializedSRF(fcinfo, 0);
@@ -514,7 +498,7 @@ Datum
 aig_view_tables(PG_FUNCTION_ARGS)
 {
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-	Query *view = definition_of(PG_GETARG_OID(0));
+	Query *view = aig_view_definition(PG_GETARG_OID(0));
 	ListCell *cell;
 
 	InitMaterializedSRF(fcinfo, 0);

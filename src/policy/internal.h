@@ -125,6 +125,13 @@ typedef struct Table
 #define ErpSearch(policy, ...)                                                \
 	((Search){.namespace = (policy)->grants->erp, __VA_ARGS__})
 
+/* The row may be NULL. */
+static inline bool
+aig_is_active(const Row *row)
+{
+	return row != NULL && aig_row_flag(row, "isactive");
+}
+
 /* policy.c */
 extern void aig_policy_changed(Policy *policy);
 extern Datum aig_id_array(List *ids);

@@ -147,12 +147,6 @@ read_by_id(Policy *policy, const char *table, int32 id)
 		ErpSearch(policy, table, psprintf("%s_id", table), id));
 }
 
-static bool
-is_active(const Row *row)
-{
-	return row != NULL && aig_row_flag(row, "isactive");
-}
-
 static void
 require_login(bool condition, const char *message)
 {
@@ -171,18 +165,18 @@ take_role(Policy *policy, int32 role_id)
 {
 	Row *role = read_by_id(policy, "ad_role", role_id);
 
-	require_login(is_active(role), "the ERP role is not active");
+	require_login(aig_is_active(role), "the ERP role is not active");
 	require_login(!aig_row_flag(role, "ismasterrole"),
 				  "the ERP role is a master role, which nobody can take");
 
 	policy->client_id = aig_row_id(role, "ad_client_id");
 	policy->client = read_by_id(policy, "ad_client", policy->client_id);
-	require_login(is_active(policy->client),
+	require_login(aig_is_active(policy->client),
 				  "the role's tenant is not active");
 	if (policy->user_client_id != policy->client_id)
-		require_login(
-			is_active(read_by_id(policy, "ad_client", policy->user_client_id)),
-			"the user's tenant is not active");
+		require_login(aig_is_active(read_by_id(policy, "ad_client",
+											   policy->user_client_id)),
+					  "the user's tenant is not active");
 	return role;
 }
 

@@ -27,12 +27,6 @@ static Memo standings = {"ai_gateway standings", sizeof(UserKey)};
 static Memo substitutions = {"ai_gateway substitutions", sizeof(UserKey)};
 static Memo org_grants = {"ai_gateway users' orgs", sizeof(UserKey)};
 
-static bool
-is_active(const Row *row)
-{
-	return row != NULL && aig_row_flag(row, "isactive");
-}
-
 static List *
 lappend_lasting(Evidence *evidence, List *ids, int32 id)
 {
@@ -60,7 +54,7 @@ load_standing(Evidence *evidence, const void *key)
 		evidence, UserSearch(user->erp, "ad_user", "ad_user_id", user->id));
 	ListCell *cell;
 
-	if (!is_active(row))
+	if (!aig_is_active(row))
 		standing->obstacle = "the ERP user is not active";
 	else if (aig_row_flag(row, "islocked"))
 		standing->obstacle = "the ERP user is locked";

@@ -58,6 +58,7 @@ typedef struct QueryTrace
 } QueryTrace;
 
 extern void aig_query_init(void);
+extern Query *aig_view_definition(Oid relid);
 extern const char *aig_relation_refusal(Policy *policy, Oid relid);
 extern List *aig_masks_of(Policy *policy, Oid relid);
 extern void aig_run_query(Policy *policy, const QueryRequest *request,

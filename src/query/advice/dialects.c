@@ -201,12 +201,6 @@ typedef struct Window
 	bool has_question_mark;
 } Window;
 
-static bool
-is_word_byte(char c)
-{
-	return isalnum((unsigned char) c) || c == '_' || IS_HIGHBIT_SET(c);
-}
-
 static const char *
 skip_past(const char *text, const char *end)
 {
@@ -234,7 +228,7 @@ next_token(const char *at, Token *token)
 		else
 			break;
 
-	for (end = at; is_word_byte(*end); end++)
+	for (end = at; aig_is_word_byte(*end); end++)
 		;
 	if (end == at && *at != '\0')
 		end++;

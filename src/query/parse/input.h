@@ -5,7 +5,15 @@
 #ifndef AIG_INPUT_H
 #define AIG_INPUT_H
 
+#include <ctype.h>
+
 #include "nodes/parsenodes.h"
+
+static inline bool
+aig_is_word_byte(char c)
+{
+	return isalnum((unsigned char) c) || c == '_' || IS_HIGHBIT_SET(c);
+}
 
 /* typography.c */
 extern char *aig_plain_margins(const char *sql);

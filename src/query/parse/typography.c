@@ -79,12 +79,6 @@ ink_at(const char *text, int *length)
 	return INK_VISIBLE;
 }
 
-static bool
-is_word_byte(char c)
-{
-	return isalnum((unsigned char) c) || c == '_' || IS_HIGHBIT_SET(c);
-}
-
 /* The text with a blank for every such character, in literals too. */
 static char *
 blank_all(const char *sql)
@@ -168,7 +162,7 @@ aig_plain_spaces(const char *sql)
 
 		if (ink != INK_ZERO_WIDTH || *in_token)
 		{
-			after_word = *in_token && is_word_byte(*sql);
+			after_word = *in_token && aig_is_word_byte(*sql);
 			if (after_word && gap >= 0)
 				ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR),
 						errmsg("a zero-width character stands inside a word"),
@@ -206,7 +200,7 @@ has_doubled_quotes(const char *text, const char *quote)
 			return false;
 		text += run;
 		any = true;
-		certain |= run > 2 || is_word_byte(*text) || *text == '%';
+		certain |= run > 2 || aig_is_word_byte(*text) || *text == '%';
 	}
 	if (any && !certain)
 		ereport(

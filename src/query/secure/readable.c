@@ -16,8 +16,6 @@
 #include "compat.h"
 #include "query/query.h"
 
-static Query *view_definition(Oid relid);
-
 static bool
 reads_denied_table(Node *node, Policy *policy)
 {
@@ -34,12 +32,13 @@ reads_denied_table(Node *node, Policy *policy)
 
 	return rte->rtekind == RTE_RELATION && !compat_is_view_placeholder(rte) &&
 		   (!ReadableThroughView(aig_table_access(policy, rte->relid)) ||
-			reads_denied_table((Node *) view_definition(rte->relid), policy));
+			reads_denied_table((Node *) aig_view_definition(rte->relid),
+							   policy));
 }
 
 /* NULL for any other kind of relation. */
-static Query *
-view_definition(Oid relid)
+Query *
+aig_view_definition(Oid relid)
 {
 	Relation view;
 	Query *definition;
@@ -59,7 +58,7 @@ aig_relation_refusal(Policy *policy, Oid relid)
 	const char *reason = aig_access_reason(aig_table_access(policy, relid));
 
 	if (reason == NULL &&
-		reads_denied_table((Node *) view_definition(relid), policy))
+		reads_denied_table((Node *) aig_view_definition(relid), policy))
 		return "it reads a table that is excluded or closed";
 	return reason;
 }
@@ -73,7 +72,7 @@ List *
 aig_masks_of(Policy *policy, Oid relid)
 {
 	List *masks = aig_withheld_columns(policy, relid);
-	Query *view = view_definition(relid);
+	Query *view = aig_view_definition(relid);
 	List *sources = NIL;
 	ListCell *source;
 	ListCell *cell;
