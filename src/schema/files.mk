@@ -69,6 +69,7 @@ CODE = \
 	figures/orders \
 	figures/stock \
 	figures/ledger \
+	figures/books \
 	figures/margin \
 	figures/dimensions \
 	figures/measure_arguments \
@@ -132,6 +133,7 @@ CODE = \
 	drafts/tools \
 	drafts/approve \
 	drafts/approvers \
+	drafts/in_view \
 	drafts/review \
 	drafts/inbox \
 	people/guesses \

@@ -1,7 +1,7 @@
 -- Who may approve what in the console.
 --
 -- An approver is a person whose browser is signed in with an admitted role that has a grant for the draft's kind.  The
--- grant may set a greatest amount, and may demand a second person.  review.sql narrows it to what the role can see.
+-- grant may set a greatest amount, and may demand a second person.  in_view.sql narrows it to what the role can see.
 
 -- A second grant of a kind replaces the first.
 CREATE FUNCTION grant_approval(role text, kind text, up_to numeric DEFAULT NULL, currency text DEFAULT NULL,

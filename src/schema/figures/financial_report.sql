@@ -195,7 +195,7 @@ BEGIN
 		EXCEPTION WHEN data_exception THEN
 			doubt := SQLERRM;
 		END;
-		matches := periods_where(calendar_id, coalesce(day_literal(day) || ' BETWEEN first_day AND last_day', 'false'));
+		matches := periods_where(calendar_id, coalesce(date_literal(day) || ' BETWEEN first_day AND last_day', 'false'));
 	END IF;
 	IF cardinality(matches) <> 1 THEN
 		PERFORM fail('undefined_object',
@@ -250,7 +250,7 @@ BEGIN
 		'WHERE p.C_Period_ID = f.C_Period_ID AND p.PeriodType = ''A'' AND %s)',
 		CASE exclusion WHEN '2' THEN format('y.C_Calendar_ID = %s', calendar_id)
 			ELSE format('p.IsActive = ''Y'' AND p.C_Year_ID = %s AND p.EndDate::date = %s',
-						period.year_id, day_literal(period.last_day)) END);
+						period.year_id, date_literal(period.last_day)) END);
 END
 $$;
 
@@ -278,8 +278,8 @@ BEGIN
 	SELECT string_agg(format('(%s, %s, %L, %L, %s, %s, %s, %s, %s)', n,
 							 coalesce(CASE c ->> 'type' WHEN 'S' THEN element_sql(c, c ->> 'label') END, 'true'),
 							 c ->> 'paamounttype', c ->> 'paperiodtype', coalesce(posting_sql(c), 'true'),
-							 day_literal((c ->> 'year_start')::date), day_literal((c ->> 'from')::date),
-							 day_literal((c ->> 'to')::date), day_literal((c ->> 'until')::date)), ', ')
+							 date_literal((c ->> 'year_start')::date), date_literal((c ->> 'from')::date),
+							 date_literal((c ->> 'to')::date), date_literal((c ->> 'until')::date)), ', ')
 	  INTO column_list FROM unnest(columns) WITH ORDINALITY p(c, n) WHERE c ->> 'type' <> 'C';
 	IF line_list IS NULL OR column_list IS NULL THEN
 		PERFORM unsupported_in_report('it', 'no line with a source, or no column that sums postings');
@@ -297,7 +297,7 @@ BEGIN
 	  FROM (SELECT fact_column FROM unnest(sources) s, element_terms(s)
 			UNION VALUES ('Account_ID'), ('PostingType')
 			UNION SELECT 'GL_Budget_ID' FROM unnest(lines || columns) p WHERE p ? 'gl_budget_id') used(name);
-	SELECT string_agg(format('WHEN f.DateAcct >= %1$s THEN %1$s', day_literal(day)), ' ' ORDER BY day DESC), max(day)
+	SELECT string_agg(format('WHEN f.DateAcct >= %1$s THEN %1$s', date_literal(day)), ' ' ORDER BY day DESC), max(day)
 	  INTO stretches, end_day
 	  FROM (SELECT DISTINCT (c ->> bound)::date + after AS day
 			  FROM unnest(columns) c, (VALUES ('year_start', 0), ('from', 0), ('to', 1), ('until', 1)) b(bound, after)
@@ -320,7 +320,7 @@ BEGIN
 		'AND CASE coalesce(l.span, c.span) WHEN ''P'' THEN day >= first_day WHEN ''Y'' THEN day >= year_start '
 		'WHEN ''N'' THEN day >= year_start OR a.AccountType NOT IN (''R'', ''E'') ELSE true END GROUP BY 1, 2) '
 		'SELECT line, json_object_agg(col, amount ORDER BY col) AS amounts FROM cells GROUP BY line ORDER BY line',
-		trees, keys, stretches, CASE WHEN has_qty THEN 'sum(f.Qty)' ELSE '0' END, day_literal(end_day),
+		trees, keys, stretches, CASE WHEN has_qty THEN 'sum(f.Qty)' ELSE '0' END, date_literal(end_day),
 		array_to_string(conditions || CASE WHEN org_id IS NOT NULL THEN below_sql('AD_Org_ID', 'OO', org_id) END,
 						' AND '),
 		line_list, column_list, ARRAY(SELECT n FROM unnest(lines) WITH ORDINALITY p(l, n) WHERE l ? 'postingtype'));

@@ -22,7 +22,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
 	first_day date := (ledger_query(format(
 		'SELECT coalesce(max(first_day) FILTER (WHERE %1$s BETWEEN first_day AND last_day), '
-		'CASE WHEN %1$s < min(first_day) THEN %1$s END) FROM (%2$s) years', day_literal(day), fiscal_years_sql()))
+		'CASE WHEN %1$s < min(first_day) THEN %1$s END) FROM (%2$s) years', date_literal(day), fiscal_years_sql()))
 		-> 'rows' -> 0 ->> 0)::date;
 BEGIN
 	IF first_day IS NULL THEN
@@ -85,8 +85,8 @@ BEGIN
 		'FROM sums JOIN C_ElementValue a ON a.C_ElementValue_ID = sums.Account_ID) '
 		'SELECT account, name, opening, debit, credit, opening + debit - credit AS closing FROM accounts '
 		'WHERE opening <> 0 OR debit <> 0 OR credit <> 0 ORDER BY account, id',
-		'RECURSIVE ' || array_to_string(trees, ', ') || ', ', day_literal(year_start), day_literal(first_day),
-		day_literal(last_day), books.zero, books.id, posting, ' AND ' || array_to_string(conditions, ' AND '));
+		'RECURSIVE ' || array_to_string(trees, ', ') || ', ', date_literal(year_start), date_literal(first_day),
+		date_literal(last_day), books.zero, books.id, posting, ' AND ' || array_to_string(conditions, ' AND '));
 
 	-- This reads no row, and refuses if a column is masked.
 	PERFORM ledger_query(sql || ' LIMIT 0');
