@@ -1,10 +1,9 @@
 // From an agent's draft, through a person's decision in Chromium, to the import rows.
 // The tests have a database of their own, since they add price lists to the sample.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { after, before, test } from 'node:test';
 import { launchBrowser, openPage, press, signInWithPassword } from './browser.mjs';
-import { agent, serve, sql, until } from './harness.mjs';
+import { agent, serve, sql, until, useOwnDatabase } from './harness.mjs';
 import { send } from './http_client.mjs';
 import { connect, overStdio } from './mcp-clients.mjs';
 import { accessToken, admit, consoleToken, freePort, personalToken } from './portal.mjs';
@@ -24,12 +23,7 @@ async function serveOwnPortal() {
 }
 
 before(async () => {
-  sql('CREATE DATABASE approval');
-  process.env.PGDATABASE = 'approval';
-  const files = ['-f', 'test/sample/load.sql', '-c', 'SET search_path = adempiere', '-f', 'test/sample/prices.sql'];
-  execFileSync('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', ...files, '-c', 'CREATE EXTENSION ai_gateway'], {
-    stdio: 'pipe',
-  });
+  useOwnDatabase('approval', 'test/sample/prices.sql');
   admit('North Sales');
   admit('South Sales');
   const bot = agent('approval_bot', 'North Sales');

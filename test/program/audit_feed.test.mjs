@@ -1,16 +1,13 @@
 // "ai-gateway audit" on one server; test/t/hosts.pl has crashes and failover.
 // The tests have a database of their own, since they archive the audit and tamper with it.
 import assert from 'node:assert/strict';
-import { execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
+import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import { agent, sql } from './harness.mjs';
+import { agent, sql, useOwnDatabase } from './harness.mjs';
 
-sql('CREATE DATABASE feed');
-process.env.PGDATABASE = 'feed';
-execFileSync('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', '-f', 'test/sample/load.sql'], { stdio: 'pipe' });
-sql('SET search_path = adempiere; CREATE EXTENSION ai_gateway');
+useOwnDatabase('feed');
 
 function auditor(name) {
   sql(`CREATE ROLE ${name} LOGIN PASSWORD 'not secret' IN ROLE ai_gateway_auditor`);

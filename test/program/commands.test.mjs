@@ -8,16 +8,13 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { launchBrowser } from './browser.mjs';
-import { agent, sql } from './harness.mjs';
+import { agent, sql, useOwnDatabase } from './harness.mjs';
 
 const directory = mkdtempSync(join(tmpdir(), 'ai-gateway-commands.'));
 const path = (name) => join(directory, name);
 const read = (name) => readFileSync(path(name), 'utf8');
 
-sql('CREATE DATABASE commands');
-process.env.PGDATABASE = 'commands';
-execFileSync('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', '-f', 'test/sample/load.sql'], { stdio: 'pipe' });
-sql('SET search_path = adempiere; CREATE EXTENSION ai_gateway');
+useOwnDatabase('commands');
 after(() => rmSync(directory, { recursive: true }));
 
 function run(words, env = process.env, stdout = 'pipe') {

@@ -1,14 +1,11 @@
 // "ai-gateway config": a configuration goes from one database to another whose ids differ.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { test } from 'node:test';
-import { sql, until } from './harness.mjs';
+import { sql, until, useOwnDatabase } from './harness.mjs';
 
-sql('CREATE DATABASE config_test');
-process.env.PGDATABASE = 'config_test';
-execFileSync('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', '-f', 'test/sample/load.sql'], { stdio: 'pipe' });
-sql('SET search_path = adempiere; CREATE EXTENSION ai_gateway');
+useOwnDatabase('config_test');
 sql(`CREATE FUNCTION adempiere.site_code(numeric) RETURNS text RETURN 'a';
      CREATE FUNCTION adempiere.site_code(numeric, text) RETURNS text RETURN 'b'`);
 sql('CREATE DATABASE config_live TEMPLATE config_test', 'postgres');

@@ -13,6 +13,20 @@ export function sql(statement, database = process.env.PGDATABASE) {
   return execFileSync('psql', options, { encoding: 'utf8', env }).trimEnd();
 }
 
+// Makes a database of the sample and of further files, and has the rest of the test file use it.
+export function useOwnDatabase(name, ...files) {
+  sql(`CREATE DATABASE ${name}`);
+  process.env.PGDATABASE = name;
+  const options = ['-Xq', '-v', 'ON_ERROR_STOP=1', '-f', 'test/sample/load.sql', '-c', 'SET search_path = adempiere'];
+  const further = files.flatMap((file) => ['-f', file]);
+  execFileSync('psql', [...options, ...further, '-c', 'CREATE EXTENSION ai_gateway'], { stdio: 'pipe' });
+}
+
+// For until(): the login has a query under way.
+export const running = (name) =>
+  `EXISTS (SELECT FROM pg_stat_activity WHERE usename = '${name}' AND state = 'active'
+     AND query_start < clock_timestamp() - interval '100 ms')`;
+
 export async function until(condition) {
   for (let tries = 0; tries < 1200; tries++) {
     if (sql(`SELECT ${condition}`) === 't') return;

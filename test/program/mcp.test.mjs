@@ -1,13 +1,10 @@
 // MCP as the official clients see it, over both transports and in both eras.
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { agent, pgCtl, serve, SLOW, sql, until } from './harness.mjs';
+import { agent, pgCtl, running, serve, SLOW, sql, until } from './harness.mjs';
 import { connect, libraries, overHttp, overStdio } from './mcp-clients.mjs';
 
 const manager = agent('mcp_manager', 'Harbor Manager');
-const running = (name) =>
-  `EXISTS (SELECT FROM pg_stat_activity WHERE usename = '${name}' AND state = 'active'
-     AND query_start < clock_timestamp() - interval '100 ms')`;
 
 let server;
 before(async () => (server = await serve()));

@@ -1,15 +1,11 @@
 // ai_price gives the same answer by MCP and by HTTP. The rules of pricing are tested in sql/prices.sql.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { agent, sql } from './harness.mjs';
+import { agent, sql, useOwnDatabase } from './harness.mjs';
 import { refused, send, serveFor, succeeded } from './http_client.mjs';
 import { connect, overStdio } from './mcp-clients.mjs';
 
-sql('CREATE DATABASE prices');
-process.env.PGDATABASE = 'prices';
-execFileSync('psql', ['-Xq', '-f', 'test/sample/load.sql', '-f', 'test/sample/prices.sql'], { stdio: 'pipe' });
-sql('SET search_path = adempiere; CREATE EXTENSION ai_gateway');
+useOwnDatabase('prices', 'test/sample/prices.sql');
 
 const accountant = agent('prices_accountant', 'Junior Accountant');
 const question = { partner: 'Delta Roofing', product: 'claw hammer', quantity: 3, date: '2025-06-01' };

@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { test } from 'node:test';
-import { agent, SLOW, sql, until } from './harness.mjs';
+import { agent, running, SLOW, sql, until } from './harness.mjs';
 
 const manager = agent('stdio_manager', 'Harbor Manager');
 const META = 'io.modelcontextprotocol/';
@@ -20,9 +20,6 @@ const rowsOf = (reply) => JSON.parse(textOf(reply)).rows;
 const call = (args) =>
   `{"method":"tools/call","params":{"name":"ai_secure_query","arguments":${args}},"jsonrpc":"2.0","id":7}`;
 
-const running = (name) =>
-  `EXISTS (SELECT FROM pg_stat_activity WHERE usename = '${name}' AND state = 'active'
-     AND query_start < clock_timestamp() - interval '100 ms')`;
 const cancelled = (name) =>
   `EXISTS (SELECT FROM AIG_QueryAudit WHERE AIG_Agent = '${name}' AND AIG_ErrorMessage LIKE '%user request%')`;
 
