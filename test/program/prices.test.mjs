@@ -1,7 +1,7 @@
 // ai_price gives the same answer by MCP and by HTTP. The rules of pricing are tested in sql/prices.sql.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { agent, sql, useOwnDatabase } from './harness.mjs';
+import { agent, useOwnDatabase } from './harness.mjs';
 import { refused, send, serveFor, succeeded } from './http_client.mjs';
 import { connect, overStdio } from './mcp-clients.mjs';
 

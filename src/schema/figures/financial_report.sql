@@ -195,7 +195,8 @@ BEGIN
 		EXCEPTION WHEN data_exception THEN
 			doubt := SQLERRM;
 		END;
-		matches := periods_where(calendar_id, coalesce(date_literal(day) || ' BETWEEN first_day AND last_day', 'false'));
+		matches := periods_where(calendar_id,
+			coalesce(date_literal(day) || ' BETWEEN first_day AND last_day', 'false'));
 	END IF;
 	IF cardinality(matches) <> 1 THEN
 		PERFORM fail('undefined_object',
