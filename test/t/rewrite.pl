@@ -96,7 +96,8 @@ sub ask_during
 	my ($script, $login, $call, $server) = @_;
 	my $session = session($server //= $node, $login);
 
-	$migration->query_safe("BEGIN; $script");
+	# In a lull, the call would not need the rule tables.
+	$migration->query_safe("SELECT pg_current_xact_id(); BEGIN; $script");
 	if ($server != $node)
 	{
 		$node->sql('SELECT pg_switch_wal()');
