@@ -26,7 +26,39 @@ SELECT look('regress_north', 1003);
 SELECT look('regress_north', 1009);
 SELECT substring(aig_securedsql FROM 'c_bpartner_id = ''.*numeric') FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1;
 
--- Another role does not, and leaves the first its plan.
+-- So do other lists, patterns and flags.  Each call has its own rows, warnings and audit.
+CREATE FUNCTION test.filter(condition text) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+	result jsonb := call('manager', format('ai_secure_query(%L)',
+		'SELECT charat('''', 1), (SELECT count(*) FROM c_order WHERE ' || condition || ')'));
+BEGIN
+	INSERT INTO test.plans VALUES (result #>> '{rows,0,0}') ON CONFLICT DO NOTHING;
+	RETURN concat_ws(' | ', CASE WHEN FOUND THEN 'planned' ELSE 'reused' END, result #>> '{rows,0,1}',
+		(SELECT substring(aig_securedsql FROM '.*WHERE (.*)\) AS') FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1),
+		result #>> '{warnings,0,message}');
+END
+$$;
+CREATE VIEW test.filters AS SELECT filter(condition) FROM unnest(ARRAY[
+	'ad_org_id IN (111, 112)', 'ad_org_id IN (111, 113, 121)', 'ad_org_id IN (111, NULL)',
+	'ad_org_id IN (1, 2, 3, 4, 5, 6, 7, 8, 111)',
+	$$documentno ILIKE '%o-1%'$$, $$documentno ILIKE 'none%'$$, $$documentno ILIKE '%'$$,
+	$$documentno LIKE 'SO%'$$, $$documentno LIKE 'PO%'$$,
+	$$issotrx = 'Y'$$, $$issotrx = 'N'$$, $$issotrx = 'yes'$$, $$issotrx = 'Y'$$,
+	$$docstatus NOT IN ('CO', 'CL')$$, $$docstatus NOT IN ('DR', 'Voided')$$]) condition;
+TABLE filters;
+
+-- In a large table, those that tell the planner something have a plan each.
+SAVEPOINT small;
+INSERT INTO c_order
+SELECT copy.* FROM (SELECT o FROM c_order o WHERE ad_client_id = 20 LIMIT 1) one, generate_series(1, 1000) n,
+	   jsonb_populate_record(o, jsonb_build_object('c_order_id', 5000000 + n, 'documentno', 'X' || n, 'c_order_uu', NULL)) copy;
+ANALYZE c_order;
+TABLE filters;
+ROLLBACK TO small;
+SELECT look('regress_north', 1009);
+
+-- Another role does not share a plan, and leaves the first its plan.
 SELECT look('regress_south', 1009);
 SELECT look('regress_north', 1009);
 

@@ -80,6 +80,7 @@ typedef struct Pipeline
 	/* constants.c */
 	List *constants; /* Const, for each Param */
 	List *bounds;	 /* those of them that limit a range of dates or amounts */
+	uint32 flags_hash; /* of the flags that were not lifted */
 
 	/* plan.c */
 	bool weighs_ranges; /* other bounds might have led to another plan */

@@ -9,11 +9,9 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "rewrite/rewriteManip.h"
-#include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
@@ -26,6 +24,7 @@ typedef struct Searching
 	Level *level;
 	Node *case_operand; /* the x of "CASE x WHEN" */
 	Source *members;	/* the subquery of "IN (SELECT ...)" */
+	Node *any_member; /* stands for each member of a lifted list */
 	bool optional;		/* as in "$1 IS NULL OR x = $1" */
 } Searching;
 
@@ -124,6 +123,17 @@ is_lifted(const Node *node)
 	return IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXTERN;
 }
 
+static void
+test_in_each_call(const Searching *searching, ValueTest test, Node *lifted)
+{
+	Advice *advice = searching->outline->advice;
+
+	test.param = ((Param *) lifted)->paramid;
+	test.is_list = lifted == searching->any_member;
+	advice->tests = lappend(advice->tests,
+							memcpy(palloc(sizeof(test)), &test, sizeof(test)));
+}
+
 /* "relating" says how the column stands to the value. */
 static void
 check_value(Searching *searching, Place column, Relating relating, Oid opno,
@@ -162,11 +172,7 @@ check_value(Searching *searching, Place column, Relating relating, Oid opno,
 		aig_test_value(outline->policy, &test, (Const *) node,
 					   &advice->warnings);
 	else if (is_lifted(node))
-	{
-		test.param = ((Param *) node)->paramid;
-		advice->tests = lappend(
-			advice->tests, memcpy(palloc(sizeof(test)), &test, sizeof(test)));
-	}
+		test_in_each_call(searching, test, node);
 	else if (test.ends_day && is_midnight(outline, value, origin))
 		aig_warn_of_day_end(&test, &advice->warnings);
 }
@@ -213,11 +219,7 @@ check_guess(Searching *searching, Place column, Place value)
 		aig_test_value(outline->policy, &test, (Const *) node,
 					   &advice->warnings);
 	else if (is_lifted(node))
-	{
-		test.param = ((Param *) node)->paramid;
-		advice->tests = lappend(
-			advice->tests, memcpy(palloc(sizeof(test)), &test, sizeof(test)));
-	}
+		test_in_each_call(searching, test, node);
 	else
 		aig_warn_of_guess(test.label, &advice->warnings);
 }
@@ -259,26 +261,24 @@ check_pair(Searching *searching, Oid opno, Node *left_node, Node *right_node)
 }
 
 static List *
-elements_of(Node *array)
+elements_of(Searching *searching, Node *array)
 {
 	Const *constant = (Const *) (array = aig_strip_casts(array));
-	List *elements = NIL;
-	ArrayIterator iterator;
-	Datum element;
-	bool isnull;
 
 	if (IsA(array, ArrayExpr))
 		return ((ArrayExpr *) array)->elements;
+	if (is_lifted(array))
+	{
+		Param *member = copyObject((Param *) array);
+
+		member->paramtype = get_element_type(member->paramtype);
+		searching->any_member = (Node *) member;
+		return list_make1(member);
+	}
 	if (!IsA(array, Const) || constant->constisnull ||
 		!aig_is_text(get_element_type(constant->consttype)))
 		return NIL;
-
-	iterator = array_create_iterator(DatumGetArrayTypeP(constant->constvalue),
-									 0, NULL);
-	while (array_iterate(iterator, &element, &isnull))
-		elements = lappend(elements, makeConst(TEXTOID, -1, InvalidOid, -1,
-											   element, isnull, false));
-	return elements;
+	return aig_members_of(constant);
 }
 
 static bool
@@ -333,7 +333,7 @@ search_node(Node *node, Searching *searching)
 	{
 		ScalarArrayOpExpr *list = (ScalarArrayOpExpr *) node;
 
-		foreach(cell, elements_of(lsecond(list->args)))
+		foreach(cell, elements_of(searching, lsecond(list->args)))
 			check_pair(searching, list->opno, linitial(list->args),
 					   lfirst(cell));
 	}

@@ -7,7 +7,10 @@
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
+#include "nodes/makefuncs.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
 #include "query/advice/warnings.h"
@@ -30,6 +33,25 @@ aig_text_of(const Const *value)
 	if (value->consttype == BPCHAROID)
 		string[bpchartruelen(string, (int) strlen(string))] = '\0';
 	return string;
+}
+
+/* A Const for each element.  The array itself must not be NULL. */
+List *
+aig_members_of(const Const *list)
+{
+	ArrayType *array = DatumGetArrayTypeP(list->constvalue);
+	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
+	List *members = NIL;
+	int16 length;
+	bool by_value;
+	Datum member;
+	bool isnull;
+
+	get_typlenbyval(ARR_ELEMTYPE(array), &length, &by_value);
+	while (array_iterate(iterator, &member, &isnull))
+		members = lappend(members, makeConst(ARR_ELEMTYPE(array), -1, InvalidOid,
+											 length, member, isnull, by_value));
+	return members;
 }
 
 static bool

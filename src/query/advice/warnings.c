@@ -203,10 +203,11 @@ aig_warnings_field(Pipeline *pipeline, int room)
 	foreach(cell, advice->tests)
 	{
 		ValueTest *test = lfirst(cell);
+		Const *value = list_nth(pipeline->constants, test->param - 1);
+		ListCell *each;
 
-		aig_test_value(pipeline->policy, test,
-					   list_nth(pipeline->constants, test->param - 1),
-					   &warnings);
+		foreach(each, test->is_list ? aig_members_of(value) : list_make1(value))
+			aig_test_value(pipeline->policy, test, lfirst(each), &warnings);
 	}
 	if (warnings == NIL)
 		return "";

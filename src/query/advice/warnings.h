@@ -19,6 +19,7 @@ typedef struct Warning
 typedef struct ValueTest
 {
 	int param;		   /* the lifted constant, or 0 */
+	bool is_list; /* that constant is an array of values to test */
 	char *label;	   /* of the column; NULL for an expression */
 	bool equates;	   /* by = or <> */
 	bool pseudonymous; /* what is compared is made of pseudonyms */
@@ -196,6 +197,7 @@ extern char *aig_pseudonym_in(Outline *outline, Place place);
 
 /* values.c */
 extern bool aig_is_text(Oid type);
+extern List *aig_members_of(const Const *list);
 extern char *aig_text_of(const Const *value);
 extern void aig_test_value(Policy *policy, const ValueTest *test,
 						   const Const *value, List **warnings);

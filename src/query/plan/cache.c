@@ -42,7 +42,9 @@ static Entry *slots[SLOTS];
 
 /*
  * Queries that differ only in their constants can share a plan (constants.c),
- * and must get the same slot.  So digits and strings are left out.
+ * and must get the same slot.  So numbers, strings and what separates the
+ * members of a list are left out.  A flag that was not lifted picks a slot too,
+ * as it has few values, each worth a plan.
  */
 static uint32
 hash_text(const char *sql)
@@ -53,7 +55,8 @@ hash_text(const char *sql)
 	for (; *sql != '\0'; sql++)
 	{
 		in_string ^= *sql == '\'';
-		if (!in_string && !isdigit((unsigned char) *sql))
+		if (!in_string && !isdigit((unsigned char) *sql) &&
+ strchr("', $.", *sql) == NULL)
 			hash = hash * 31 + (unsigned char) *sql;
 	}
 	return murmurhash32(hash);
@@ -82,7 +85,7 @@ aig_plan_key(const Pipeline *pipeline, Query *query)
 {
 	return (PlanKey){
 		.slot =
-			(hash_text(pipeline->sql) + aig_policy_number(pipeline->policy)) %
+			(hash_text(pipeline->sql) + pipeline->flags_hash + aig_policy_number(pipeline->policy)) %
 			SLOTS,
 		.query = query,
 		.catalog_version = aig_catalog_version(),
