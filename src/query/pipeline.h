@@ -57,6 +57,7 @@ typedef struct PlanKey
 	uint64 catalog_version;
 	uint64 settings;
 	WarningScope warn_of;
+	MemoryContext context; /* see aig_set_key_aside() */
 } PlanKey;
 
 /* One statement on its way through the stages. */
@@ -87,9 +88,11 @@ typedef struct Pipeline
 	bool reads_large_table;
 
 	/* secure.c */
-	List *wrappers; /* Wrapper */
-	List *masks;	/* Mask */
-	List *reads;	/* TableRead */
+	List *wrappers;		  /* Wrapper */
+	List *masks;		  /* Mask */
+	List *reads;		  /* TableRead */
+	List *narrowed_joins; /* RangeTblEntry, with columns that are not read */
+	bool has_ctes;
 
 	/* lineage.c */
 	List *masks_relied_on; /* String: their labels */
@@ -155,11 +158,15 @@ extern char *aig_restore_constants(const Pipeline *pipeline, const char *sql,
 extern PlanKey aig_plan_key(const Pipeline *pipeline, Query *query);
 extern const Secured *aig_cached_plan(const Pipeline *pipeline,
 									  const PlanKey *key);
+extern void aig_set_key_aside(PlanKey *key);
 extern void aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
 						  const Secured *secured);
 
 /* secure.c */
 extern void aig_secure(Pipeline *pipeline, Query *query);
+extern void aig_forget_unread_names(Pipeline *pipeline);
+
+/* deparse.c */
 extern char *aig_deparse(Pipeline *pipeline, Query *query);
 
 /* pseudonyms.c */

@@ -89,8 +89,10 @@ run_stages(Pipeline *pipeline, StringInfo out)
 		pipeline->secured = *kept;
 	else
 	{
-		secure_and_plan(pipeline, copyObject(query));
-		pipeline->secured.advice = aig_find_advice(pipeline, query);
+		aig_set_key_aside(&key);
+		trace->unfinished = key.query;
+		secure_and_plan(pipeline, query);
+		pipeline->secured.advice = aig_find_advice(pipeline, key.query);
 		aig_keep_plan(pipeline, &key, &pipeline->secured);
 	}
 

@@ -24,7 +24,7 @@ typedef struct Searching
 	Level *level;
 	Node *case_operand; /* the x of "CASE x WHEN" */
 	Source *members;	/* the subquery of "IN (SELECT ...)" */
-	Node *any_member; /* stands for each member of a lifted list */
+	Node *any_member;	/* stands for each member of a lifted list */
 	bool optional;		/* as in "$1 IS NULL OR x = $1" */
 } Searching;
 

@@ -49,8 +49,9 @@ aig_members_of(const Const *list)
 
 	get_typlenbyval(ARR_ELEMTYPE(array), &length, &by_value);
 	while (array_iterate(iterator, &member, &isnull))
-		members = lappend(members, makeConst(ARR_ELEMTYPE(array), -1, InvalidOid,
-											 length, member, isnull, by_value));
+		members =
+			lappend(members, makeConst(ARR_ELEMTYPE(array), -1, InvalidOid,
+									   length, member, isnull, by_value));
 	return members;
 }
 

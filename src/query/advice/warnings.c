@@ -206,7 +206,8 @@ aig_warnings_field(Pipeline *pipeline, int room)
 		Const *value = list_nth(pipeline->constants, test->param - 1);
 		ListCell *each;
 
-		foreach(each, test->is_list ? aig_members_of(value) : list_make1(value))
+		foreach(each,
+				test->is_list ? aig_members_of(value) : list_make1(value))
 			aig_test_value(pipeline->policy, test, lfirst(each), &warnings);
 	}
 	if (warnings == NIL)

@@ -19,7 +19,7 @@ typedef struct Warning
 typedef struct ValueTest
 {
 	int param;		   /* the lifted constant, or 0 */
-	bool is_list; /* that constant is an array of values to test */
+	bool is_list;	   /* that constant is an array of values to test */
 	char *label;	   /* of the column; NULL for an expression */
 	bool equates;	   /* by = or <> */
 	bool pseudonymous; /* what is compared is made of pseudonyms */

@@ -29,8 +29,7 @@
 
 typedef struct Entry
 {
-	MemoryContext context;
-	PlanKey key;
+	PlanKey key;	 /* its context holds the entry */
 	int32 sole_user; /* NO_ID if it suits all who share the policy */
 	List *reads;	 /* TableRead */
 	List *relids;	 /* all that the plan and its advice rest on */
@@ -56,7 +55,7 @@ hash_text(const char *sql)
 	{
 		in_string ^= *sql == '\'';
 		if (!in_string && !isdigit((unsigned char) *sql) &&
- strchr("', $.", *sql) == NULL)
+			strchr("', $.", *sql) == NULL)
 			hash = hash * 31 + (unsigned char) *sql;
 	}
 	return murmurhash32(hash);
@@ -84,9 +83,9 @@ PlanKey
 aig_plan_key(const Pipeline *pipeline, Query *query)
 {
 	return (PlanKey){
-		.slot =
-			(hash_text(pipeline->sql) + pipeline->flags_hash + aig_policy_number(pipeline->policy)) %
-			SLOTS,
+		.slot = (hash_text(pipeline->sql) + pipeline->flags_hash +
+				 aig_policy_number(pipeline->policy)) %
+				SLOTS,
 		.query = query,
 		.catalog_version = aig_catalog_version(),
 		.settings = hash_planner_settings(),
@@ -145,6 +144,22 @@ aig_cached_plan(const Pipeline *pipeline, const PlanKey *key)
 	return &entry->secured;
 }
 
+/*
+ * Give the key its own copy of the query, which securing is about to change.
+ * The copy is made where aig_keep_plan() needs it.
+ */
+void
+aig_set_key_aside(PlanKey *key)
+{
+	MemoryContext caller;
+
+	key->context = AllocSetContextCreate(
+		CurrentMemoryContext, "ai_gateway plan", ALLOCSET_DEFAULT_SIZES);
+	caller = MemoryContextSwitchTo(key->context);
+	key->query = copyObject(key->query);
+	MemoryContextSwitchTo(caller);
+}
+
 static Entry *
 copy_entry(const Pipeline *pipeline, const PlanKey *key,
 		   const Secured *secured)
@@ -152,9 +167,7 @@ copy_entry(const Pipeline *pipeline, const PlanKey *key,
 	Entry *entry = palloc0(sizeof(Entry));
 	ListCell *cell;
 
-	entry->context = CurrentMemoryContext;
 	entry->key = *key;
-	entry->key.query = copyObject(key->query);
 	entry->key.policy_version = aig_policy_version(pipeline->policy);
 	entry->sole_user = aig_policy_sole_user(pipeline->policy);
 	if (pipeline->weighs_ranges)
@@ -192,7 +205,7 @@ void
 aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
 			  const Secured *secured)
 {
-	MemoryContext context;
+	MemoryContext context = key->context;
 	MemoryContext caller;
 	Entry *entry;
 
@@ -200,8 +213,6 @@ aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
 	if (secured->plan->transientPlan || pipeline->single_use)
 		return;
 
-	context = AllocSetContextCreate(CurrentMemoryContext, "ai_gateway plan",
-									ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(context);
 	entry = copy_entry(pipeline, key, secured);
 	MemoryContextSwitchTo(caller);
@@ -209,7 +220,7 @@ aig_keep_plan(const Pipeline *pipeline, const PlanKey *key,
 		return;
 
 	if (slots[key->slot] != NULL)
-		MemoryContextDelete(slots[key->slot]->context);
+		MemoryContextDelete(slots[key->slot]->key.context);
 	MemoryContextSetParent(context, CacheMemoryContext);
 	slots[key->slot] = entry;
 }

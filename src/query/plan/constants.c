@@ -26,11 +26,9 @@
 #include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
-#include "common/keywords.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/plancat.h"
-#include "parser/scanner.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
@@ -89,7 +87,8 @@ is_column(Node *node)
 static bool
 is_function_of_column(Node *node)
 {
-	return IsA(node, FuncExpr) && list_length(((FuncExpr *) node)->args) == 1 &&
+	return IsA(node, FuncExpr) &&
+		   list_length(((FuncExpr *) node)->args) == 1 &&
 		   is_column(linitial(((FuncExpr *) node)->args));
 }
 
@@ -144,8 +143,8 @@ search_side(Oid opno, List *args, int side, bool is_list, List **places)
 		classify(opno, strip_implicit_coercions(list_nth(args, 1 - side)),
 				 is_list, side == 1);
 	if (place.kind != OPERAND_OTHER && !contain_volatile_functions(operand))
-		*places = lappend(*places,
-						  memcpy(palloc(sizeof(Place)), &place, sizeof(Place)));
+		*places = lappend(
+			*places, memcpy(palloc(sizeof(Place)), &place, sizeof(Place)));
 }
 
 /* "places" collects a Place for each operand that may be lifted. */
@@ -408,29 +407,32 @@ aig_bounds_for_planner(const Pipeline *pipeline)
 
 		params->params[i] =
 			(ParamExternData){constant->constvalue, constant->constisnull, 0,
-							  is_bound || type_is_array(constant->consttype) ? constant->consttype : InvalidOid};
+							  is_bound || type_is_array(constant->consttype)
+								  ? constant->consttype
+								  : InvalidOid};
 		found += is_bound;
 	}
 	return params;
 }
 
-/* The offsets of the $n in deparsed SQL. */
+/*
+ * The offsets of the $n in deparsed SQL.  That has no comments or dollar quotes,
+ * escapes a quote only by doubling it, and quotes a name with a $ in it.
+ */
 List *
 aig_find_constants(const Pipeline *pipeline, const char *sql)
 {
-	core_yy_extra_type extra;
-	core_yyscan_t scanner;
-	core_YYSTYPE value;
-	YYLTYPE start;
 	List *offsets = NIL;
 
 	if (pipeline->constants == NIL)
 		return NIL;
-	scanner = scanner_init(sql, &extra, &ScanKeywords, ScanKeywordTokens);
-	while (core_yylex(&value, &start, scanner) != 0)
-		if (sql[start] == '$')
-			offsets = lappend_int(offsets, start);
-	scanner_finish(scanner);
+	for (const char *at = sql; (at = strpbrk(at, "$'\"")) != NULL; at++)
+	{
+		if (*at == '$')
+			offsets = lappend_int(offsets, (int) (at - sql));
+		else if ((at = strchr(at + 1, *at)) == NULL)
+			elog(ERROR, "unterminated quote in deparsed SQL");
+	}
 	return offsets;
 }
 

@@ -181,6 +181,7 @@ aig_plan(Pipeline *pipeline, Query *query, int options)
 	PlannedStmt *plan;
 	ListCell *cell;
 
+	aig_forget_unread_names(pipeline);
 	foreach(cell, pipeline->wrappers)
 	{
 		aig_mark_policy(lfirst(cell));

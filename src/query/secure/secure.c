@@ -82,6 +82,7 @@ add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 			Relation rel, const Bitmapset *read, bool is_exempt)
 {
 	Expr *placeholder = (Expr *) makeNullConst(INT4OID, -1, InvalidOid);
+	String *no_name = makeString("");
 	TableRead *noted = aig_note_read(pipeline, table->relid);
 	List *names = wrapper->outer->eref->colnames;
 
@@ -100,7 +101,7 @@ add_columns(Pipeline *pipeline, Wrapper *wrapper, const TablePolicy *table,
 		{
 			wrapper->placeholders = lappend(wrapper->placeholders, entry);
 			if (attnum <= list_length(names))
-				lfirst(list_nth_cell(names, attnum - 1)) = makeString("");
+				lfirst(list_nth_cell(names, attnum - 1)) = no_name;
 			continue;
 		}
 
@@ -142,12 +143,17 @@ become_subquery(RangeTblEntry *rte, Query *subquery)
 		rte->alias = makeAlias(rte->eref->aliasname, NIL);
 }
 
-/* The wrapper's own entry goes by the relation's real names. */
+/*
+ * The wrapper's own entry goes by the relation's real names.  PostgreSQL takes
+ * a table's from the catalog, so only a view, which becomes a subquery, lists them.
+ */
 static Alias *
 real_names(Relation rel)
 {
 	List *names = NIL;
 
+	if (rel->rd_rel->relkind != RELKIND_VIEW)
+		return makeAlias(RelationGetRelationName(rel), NIL);
 	for (int i = 0; i < RelationGetNumberOfAttributes(rel); i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(rel), i);
@@ -277,8 +283,9 @@ secure_relation(Securing *securing, Query *query, int rtindex)
  * earlier in the range table, so they have been dealt with.
  */
 static void
-forget_unread_aliases(Query *query, RangeTblEntry *join)
+forget_unread_aliases(Pipeline *pipeline, Query *query, RangeTblEntry *join)
 {
+	bool narrowed = false;
 	ListCell *cell;
 
 	foreach(cell, join->joinaliasvars)
@@ -296,8 +303,13 @@ forget_unread_aliases(Query *query, RangeTblEntry *join)
 					  var->varattno <= list_length(side->eref->colnames) &&
 					  *strVal(list_nth(side->eref->colnames,
 									   var->varattno - 1)) == '\0')
+		{
 			lfirst(cell) = NULL;
+			narrowed = true;
+		}
 	}
+	if (narrowed)
+		pipeline->narrowed_joins = lappend(pipeline->narrowed_joins, join);
 }
 
 static bool
@@ -320,6 +332,8 @@ secure_node(Node *node, Securing *securing)
 		securing = &figure;
 	}
 
+	securing->pipeline->has_ctes |= ((Query *) node)->cteList != NIL;
+
 	/* Inner levels first, so that no wrapper is ever walked into. */
 	query_tree_walker((Query *) node, secure_node, securing,
 					  QTW_IGNORE_JOINALIASES);
@@ -334,7 +348,7 @@ secure_node(Node *node, Securing *securing)
 			aig_fence((Query *) node, foreach_current_index(cell) + 1,
 					  &(Wrapper){.outer = rte, .query = rte->subquery});
 		else if (rte->rtekind == RTE_JOIN)
-			forget_unread_aliases((Query *) node, rte);
+			forget_unread_aliases(securing->pipeline, (Query *) node, rte);
 	}
 	return false;
 }
@@ -347,26 +361,24 @@ aig_secure(Pipeline *pipeline, Query *query)
 	secure_node((Node *) query, &securing);
 }
 
-/* Keep the placeholders out of deparsed SQL, which omits junk entries. */
-static void
-hide_placeholders(Pipeline *pipeline, bool hidden)
+/*
+ * The planner copies a subquery, names and all, each time that it flattens one,
+ * and the ERP's tables are a hundred columns wide.  It needs names only for a
+ * whole-row reference, which reads every column.  Call this after deparsing.
+ */
+void
+aig_forget_unread_names(Pipeline *pipeline)
 {
 	ListCell *cell;
-	ListCell *each;
 
 	foreach(cell, pipeline->wrappers)
-		foreach(each, ((Wrapper *) lfirst(cell))->placeholders)
-			lfirst_node(TargetEntry, each)->resjunk = hidden;
-}
+	{
+		Wrapper *wrapper = lfirst(cell);
+		Alias *names = wrapper->outer->eref;
 
-/* The secured query as SQL, for the audit. */
-char *
-aig_deparse(Pipeline *pipeline, Query *query)
-{
-	char *sql;
-
-	hide_placeholders(pipeline, true);
-	sql = compat_deparse(query);
-	hide_placeholders(pipeline, false);
-	return sql + strspn(sql, " ");
+		names->colnames = list_truncate(
+			names->colnames, list_length(wrapper->query->targetList));
+	}
+	foreach(cell, pipeline->narrowed_joins)
+		lfirst_node(RangeTblEntry, cell)->eref->colnames = NIL;
 }
