@@ -165,7 +165,7 @@ def measure_queries(db: Database, rounds: int) -> None:
             f"{d.ratio:.2f}" + verdict(d.ratio <= (1.0 if query is BY_KEY else 1.25)),
             f"{gain:.1f}" + verdict(gain >= 100 or query not in QUERIES[:2]),
             f"{reading.ratio:.2f}",
-            f"{first.ratio:.2f}",
+            f"{first.ratio:.2f}" + verdict(first.ratio <= 1.25),
             f"{prepared.ratio:.2f}",
         )
     workers = parallel_workers(db)
