@@ -175,7 +175,8 @@ SELECT pg_describe_object(classid, objid, objsubid) FROM pg_depend
 SQL
 
 my $erp = $node->background_psql($node->database);
-my $revoke = q{UPDATE ad_user_roles SET isactive = 'N' WHERE ad_role_id = 103};
+my $revoke =
+  q{UPDATE ad_user_roles SET isactive = 'N' WHERE ad_role_id = 103};
 my $restore = $revoke =~ s/'N'/'Y'/r;
 my $call = q{SELECT run_as('bot', 'SELECT 1')};
 my $refusal = qr/does not hold the role/;
@@ -220,11 +221,18 @@ binds('that was begun before it', "BEGIN; $revoke", 'COMMIT');
 binds(
 	'that was prepared',
 	"BEGIN; $revoke; PREPARE TRANSACTION 'p'",
-	q{COMMIT PREPARED 'p'});
-binds('before a call in one transaction',
-	'SELECT', "BEGIN; $revoke; $call; COMMIT");
-binds('after a call in one transaction',
-	'SELECT', "BEGIN; $call; $revoke; COMMIT");
+	q{COMMIT PREPARED 'p'}
+);
+binds(
+	'before a call in one transaction',
+	'SELECT',
+	"BEGIN; $revoke; $call; COMMIT"
+);
+binds(
+	'after a call in one transaction',
+	'SELECT',
+	"BEGIN; $call; $revoke; COMMIT"
+);
 binds('by a trigger on the audit', <<"SQL", $call);
 CREATE FUNCTION public.revoke() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = adempiere
 AS \$\$ BEGIN $revoke; RETURN NULL; END \$\$;
@@ -240,7 +248,8 @@ like($erp->query_safe("BEGIN; $revoke; $call; ROLLBACK"),
 binds(
 	'that writes no WAL',
 	'ALTER TABLE ad_user_roles SET UNLOGGED',
-	"BEGIN; $call; $revoke; COMMIT");
+	"BEGIN; $call; $revoke; COMMIT"
+);
 
 $erp->quit;
 $bot->quit;
