@@ -159,10 +159,12 @@ SELECT ask('one', 'SELECT count(Name) FROM RV_BPartner WHERE C_BPartner_ID = 100
 ROLLBACK TO rules;
 
 -- DDL on a table moves the pseudonym from the view's column to the table's.  It is made once, before and after.
-SELECT classify_column('RV_BPartner', 'Value', 'name');
-SELECT cell('one', 'SELECT Value FROM RV_BPartner WHERE C_BPartner_ID = 1001') AS before \gset
-ALTER TABLE c_bpartner RENAME value TO email;
-SELECT :'before' LIKE 'ps\_%', :'before' = cell('one', 'SELECT Value FROM RV_BPartner WHERE C_BPartner_ID = 1001');
+ALTER TABLE c_bpartner ADD nickname text;
+SELECT classify_column('RV_BPartner', 'IsVendor', 'name'), classify_column('C_BPartner', 'nickname', 'name');
+ALTER TABLE c_bpartner DROP nickname;
+SELECT cell('one', 'SELECT IsVendor FROM RV_BPartner WHERE C_BPartner_ID = 1001') AS before \gset
+ALTER TABLE c_bpartner RENAME isvendor TO nickname;
+SELECT :'before' LIKE 'ps\_%', :'before' = cell('one', 'SELECT IsVendor FROM RV_BPartner WHERE C_BPartner_ID = 1001');
 ROLLBACK TO rules;
 
 -- Looking up.  The audit has the question, and not the answer.
