@@ -48,6 +48,10 @@ CREATE VIEW test.filters AS SELECT filter(condition) FROM unnest(ARRAY[
 	$$docstatus NOT IN ('CO', 'CL')$$, $$docstatus NOT IN ('DR', 'Voided')$$]) condition;
 TABLE filters;
 
+-- A collation is part of the constant, and of the audit.
+SELECT filter($$documentno ILIKE '%o-1%' COLLATE "C"$$);
+SELECT filter($$documentno < 'a' COLLATE "C"$$);
+
 -- In a large table, those that tell the planner something have a plan each.
 SAVEPOINT small;
 INSERT INTO c_order
@@ -102,6 +106,22 @@ INSERT INTO ad_tablevalrule (ad_role_id, ad_table_id, code) VALUES (103, 291, 'C
 SELECT look('regress_north', 1001, 'c_bpartner');
 ALTER TABLE chosen RENAME TO once_chosen;
 CREATE TABLE adempiere.chosen AS SELECT 1003 AS id;
+SELECT look('regress_north', 1001, 'c_bpartner');
+ROLLBACK TO rules;
+
+-- So does a change to an operator or a label that a rule names.
+CREATE OPERATOR adempiere.=== (LEFTARG = numeric, RIGHTARG = numeric, FUNCTION = numeric_eq);
+CREATE TYPE adempiere.step AS ENUM ('low', 'high');
+INSERT INTO ad_tablevalrule (ad_role_id, ad_table_id, code) VALUES (103, 291, 'C_BPartner_ID === 1001');
+SELECT look('regress_north', 1001, 'c_bpartner');
+DROP OPERATOR === (numeric, numeric);
+CREATE OPERATOR adempiere.=== (LEFTARG = numeric, RIGHTARG = numeric, FUNCTION = numeric_ne);
+SELECT look('regress_north', 1001, 'c_bpartner');
+UPDATE ad_tablevalrule SET code = '''low''::step < ''high''' WHERE ad_role_id = 103;
+SELECT look('regress_north', 1001, 'c_bpartner');
+ALTER TYPE step RENAME VALUE 'low' TO 'none';
+ALTER TYPE step RENAME VALUE 'high' TO 'low';
+ALTER TYPE step RENAME VALUE 'none' TO 'high';
 SELECT look('regress_north', 1001, 'c_bpartner');
 ROLLBACK TO rules;
 

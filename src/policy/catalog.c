@@ -9,7 +9,9 @@
  *
  * - DDL or ANALYZE on one of those relations;
  * - a relation that takes a name which was looked for in vain;
- * - any change to a function, a schema, a role or a database.
+ * - any change to a function, a schema, a role or a database;
+ * - any change to an operator, a cast, a collation or an enum's labels, which a
+ *   rule or a view may use.  A type does not count: every new table makes two.
  *
  * A callback must not fail, so relations and names are hashed into arrays of a
  * fixed size.  A collision can only outdate more than it need.
@@ -62,6 +64,10 @@ aig_catalog_init(void)
 	CacheRegisterRelcacheCallback(relation_changed, 0);
 	CacheRegisterSyscacheCallback(RELNAMENSP, name_changed, 0);
 	CacheRegisterSyscacheCallback(PROCOID, all_changed, 0);
+	CacheRegisterSyscacheCallback(OPEROID, all_changed, 0);
+	CacheRegisterSyscacheCallback(CASTSOURCETARGET, all_changed, 0);
+	CacheRegisterSyscacheCallback(COLLOID, all_changed, 0);
+	CacheRegisterSyscacheCallback(ENUMOID, all_changed, 0);
 	CacheRegisterSyscacheCallback(NAMESPACEOID, all_changed, 0);
 	CacheRegisterSyscacheCallback(DATABASEOID, all_changed, 0);
 	CacheRegisterSyscacheCallback(AUTHOID, all_changed, 0);

@@ -36,6 +36,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/resowner.h"
+#include "utils/ruleutils.h"
 
 #include "query/pipeline.h"
 
@@ -468,6 +469,10 @@ aig_restore_constants(const Pipeline *pipeline, const char *sql, List *offsets)
 		appendBinaryStringInfo(&text, rest, dollar - rest);
 		appendStringInfo(&text, "%s::%s", literal_of(constant),
 						 format_type_with_typemod(constant->consttype, -1));
+		if (OidIsValid(constant->constcollid) &&
+			constant->constcollid != get_typcollation(constant->consttype))
+			appendStringInfo(&text, " COLLATE %s",
+							 generate_collation_name(constant->constcollid));
 		rest = end;
 	}
 	appendStringInfoString(&text, rest);
