@@ -90,7 +90,10 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
 	   AND (f.tenants IS NULL OR AD_Client_ID = ANY (f.tenants))
 	   AND (f.people IS NULL OR person_id = ANY (f.people))
 	   AND (f.agent IS NULL OR lower(AIG_Agent) = f.agent
-			OR AIG_Provider_ID = ANY (ARRAY(SELECT agent_id FROM ai_gateway.agent WHERE lower(name) = f.agent)))
+			OR AIG_Provider_ID = ANY (ARRAY(SELECT agent_id FROM ai_gateway.agent WHERE lower(name) = f.agent))
+			-- A role that was dropped and admitted again has had other agent_ids.
+			OR (AIG_ClientName IS NOT NULL AND AD_Role_ID = ANY (ARRAY(
+				SELECT role_ids[1] FROM ai_gateway.agent WHERE lower(name) = f.agent AND admitted))))
 	   AND (f.table_name IS NULL
 			OR strpos(', ' || lower(AIG_TablesAccessed COLLATE "C") || ',', ', ' || f.table_name || ',') > 0)
 	   AND (f.status IS NULL OR AIG_QueryStatus = f.status)
