@@ -191,6 +191,20 @@ compat_is_json_conversion(const Node *node)
 #endif
 }
 
+/*
+ * An analysed query in which no subquery is reached by two paths, as one that
+ * is to be changed in place must be.  SQL/JSON's nodes share their operands.
+ */
+static inline Query *
+compat_unshared(Query *query)
+{
+#if PG_VERSION_NUM >= 160000
+	return copyObject(query);
+#else
+	return query;
+#endif
+}
+
 /* In these raw nodes, a path or a DEFAULT, nothing may stand for a literal. */
 static inline bool
 compat_needs_json_literal(const Node *node)

@@ -17,6 +17,7 @@
 
 #include "nodes/makefuncs.h"
 
+#include "compat.h"
 #include "query/advice/advice.h"
 #include "query/pipeline.h"
 
@@ -91,7 +92,7 @@ run_stages(Pipeline *pipeline, StringInfo out)
 	{
 		aig_set_key_aside(&key);
 		trace->unfinished = key.query;
-		secure_and_plan(pipeline, query);
+		secure_and_plan(pipeline, compat_unshared(query));
 		pipeline->secured.advice = aig_find_advice(pipeline, key.query);
 		aig_keep_plan(pipeline, &key, &pipeline->secured);
 	}

@@ -73,7 +73,8 @@ class Copy:
         return values + [POISON[column.kind]] * (len(values) // 2 + 1)
 
     def _hidden_prefixes(self, column):
-        visible = "\n".join(self._visible(column))
+        """A mask's text is visible too, and the planner may try a pattern on it."""
+        visible = "\n".join([*self._visible(column), "[REDACTED]"])
         prefixes = [value[:-1] for value in self.hidden_values(column)]
         return [
             prefix

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { setMaxListeners } from 'node:events';
 import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { SLOW, agent, sql, until } from './harness.mjs';
 import { connect, query, refused, send, succeeded } from './http_client.mjs';
 import { admit, personalToken, portalEnv, servePortal } from './portal.mjs';
@@ -77,6 +78,7 @@ test('stalled connections give way, and first those of the address that has the 
   const server = await portalFor(t);
   const slow = await connect(server, { localAddress: '127.0.0.2' });
   slow.socket.write('GET /api/ai/health HTTP/1.1\r\nHost: localhost\r\n');
+  await setTimeout(300); // it is past its grace, while the others are still in theirs
   const stalled = [];
   t.after(() => stalled.forEach(({ socket }) => socket.destroy()));
   for (let i = 0; i < 800; i++) {

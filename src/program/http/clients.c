@@ -119,25 +119,37 @@ can_be_cut_off(const Client *client, double now)
 	return socket.revents != POLLIN && client->since + GRACE_SECONDS < now;
 }
 
-static bool
-goes_before(const Client *a, const Client *b)
+/* The most connections that the address of any waiting client has. */
+static int
+largest_share(void)
 {
-	int more = connected_in[a->group] - connected_in[b->group];
+	Client *client;
+	int most = 0;
 
-	return more > 0 || (more == 0 && a->since < b->since);
+	LIST_FOREACH(client, &clients, entries)
+	{
+		if (!client->is_cut_off && client->deadline != 0 &&
+			connected_in[client->group] > most)
+			most = connected_in[client->group];
+	}
+	return most;
 }
 
+/* While that address's connections are all too young, no other pays for it. */
 static bool
 cut_one_off(void)
 {
 	double now = monotonic_seconds();
 	Client *first = NULL;
 	Client *client;
+	int most;
 
 	pthread_mutex_lock(&lock);
+	most = largest_share();
 	LIST_FOREACH(client, &clients, entries)
 	{
-		if ((first == NULL || goes_before(client, first)) &&
+		if (connected_in[client->group] == most &&
+			(first == NULL || client->since < first->since) &&
 			can_be_cut_off(client, now))
 			first = client;
 	}
