@@ -148,6 +148,7 @@ aig_current_lull(void)
 {
 	Snapshot snapshot = ActiveSnapshotSet() ? GetActiveSnapshot() : NULL;
 	uint64 next_xid;
+	bool is_recent;
 
 	if (snapshot == NULL || snapshot->snapshot_type != SNAPSHOT_MVCC ||
 		snapshot->takenDuringRecovery ||
@@ -156,12 +157,11 @@ aig_current_lull(void)
 
 	/* After a long while, the snapshots' short ids may have wrapped around. */
 	next_xid = U64FromFullTransactionId(ReadNextFullTransactionId());
-	if (lull == NO_LULL || next_xid - last_next_xid > REMEMBERED)
-		lull++;
-	else if (is_like_last(snapshot))
+	is_recent = lull != NO_LULL && next_xid - last_next_xid <= REMEMBERED;
+	if (is_recent && is_like_last(snapshot))
 		return lull;
-	else if (!sees_no_more(snapshot, &last, next_xid) ||
-			 !sees_no_more(&last, snapshot, next_xid))
+	if (!is_recent || !sees_no_more(snapshot, &last, next_xid) ||
+		!sees_no_more(&last, snapshot, next_xid))
 		lull++;
 	keep_as_last(snapshot, next_xid);
 	return lull;

@@ -90,7 +90,11 @@ static void
 climb(Tracing *tracing, Index levels)
 {
 	while (levels-- > 0)
+	{
 		tracing->scope = tracing->scope->parent;
+		if (tracing->scope == NULL)
+			elog(ERROR, "a reference leads out of the query");
+	}
 }
 
 static void
