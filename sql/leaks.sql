@@ -86,7 +86,7 @@ SELECT set_config(name, 'on', true) FROM pg_settings WHERE name IN ('force_paral
 SET SESSION AUTHORIZATION regress_north;
 SELECT q('SELECT count(*) FROM c_bpartner');
 RESET SESSION AUTHORIZATION;
-SELECT aig_errormessage FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1;
+SELECT aig_errormessage FROM aig_queryaudit ORDER BY created DESC LIMIT 1;
 ROLLBACK;
 
 -- Settings do not show the secured query, and are the caller's again afterwards.

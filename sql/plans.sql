@@ -24,7 +24,7 @@ $$;
 SELECT look('regress_north', 1001);
 SELECT look('regress_north', 1003);
 SELECT look('regress_north', 1009);
-SELECT substring(aig_securedsql FROM 'c_bpartner_id = ''.*numeric') FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1;
+SELECT substring(aig_securedsql FROM 'c_bpartner_id = ''.*numeric') FROM aig_queryaudit ORDER BY created DESC LIMIT 1;
 
 -- So do other lists, patterns and flags.  Each call has its own rows, warnings and audit.
 CREATE FUNCTION test.filter(condition text) RETURNS text
@@ -35,7 +35,7 @@ DECLARE
 BEGIN
 	INSERT INTO test.plans VALUES (result #>> '{rows,0,0}') ON CONFLICT DO NOTHING;
 	RETURN concat_ws(' | ', CASE WHEN FOUND THEN 'planned' ELSE 'reused' END, result #>> '{rows,0,1}',
-		(SELECT substring(aig_securedsql FROM '.*WHERE (.*)\) AS') FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1),
+		(SELECT substring(aig_securedsql FROM '.*WHERE (.*)\) AS') FROM aig_queryaudit ORDER BY created DESC LIMIT 1),
 		result #>> '{warnings,0,message}');
 END
 $$;

@@ -60,5 +60,5 @@ SELECT compare('SELECT count(*) FROM ONLY c_order');
 -- The secured SQL in the audit is what ran: by itself it gives the same rows.
 SELECT ai_secure_query('SELECT b.name, b.taxid, count(*) FROM c_order JOIN c_bpartner b USING (c_bpartner_id) GROUP BY 1, 2 ORDER BY 1 LIMIT 2') -> 'rows';
 RESET SESSION AUTHORIZATION;
-SELECT aig_securedsql FROM aig_queryaudit ORDER BY aig_queryaudit_id DESC LIMIT 1 \gexec
+SELECT aig_securedsql FROM aig_queryaudit ORDER BY created DESC LIMIT 1 \gexec
 ROLLBACK;

@@ -4,7 +4,7 @@
 BEGIN;
 CREATE FUNCTION test.last_read() RETURNS text LANGUAGE sql AS $$
 	SELECT AIG_QueryStatus || ' ' || coalesce(AIG_RowsRead::text, 'not recorded')
-	  FROM AIG_QueryAudit ORDER BY AIG_QueryAudit_ID DESC LIMIT 1
+	  FROM AIG_QueryAudit ORDER BY Created DESC LIMIT 1
 $$;
 CREATE FUNCTION test.read_by(agent text, sql text) RETURNS text LANGUAGE sql AS $$
 	SELECT count(*) FROM ask(agent, sql);
@@ -36,7 +36,7 @@ SELECT read_by('manager', $$SELECT (SELECT Name FROM C_BPartner b WHERE b.C_BPar
 							  FROM C_Order o WHERE o.C_BPartner_ID = 1002$$);
 SELECT call('support', $$ai_find('Anchor Builders')$$) ->> 'status';
 SELECT (AIG_RowsRead #>> '{c_bpartner,keys}')::int8multirange @> 1001::bigint
-  FROM AIG_QueryAudit ORDER BY AIG_QueryAudit_ID DESC LIMIT 1;
+  FROM AIG_QueryAudit ORDER BY Created DESC LIMIT 1;
 
 -- Hidden rows are not read.
 SELECT read_by('key_accounts', 'SELECT Name FROM C_BPartner');
@@ -58,7 +58,7 @@ BEGIN
 	plain := ARRAY(SELECT line FROM ask('manager', sql) line WHERE line LIKE '[%' ORDER BY 1);
 	PERFORM record_reads('C_BPartner');
 	recorded := ARRAY(SELECT line FROM ask('manager', sql) line WHERE line LIKE '[%' ORDER BY 1);
-	SELECT AIG_RowsRead #>> '{c_bpartner,keys}' INTO keys FROM AIG_QueryAudit ORDER BY AIG_QueryAudit_ID DESC LIMIT 1;
+	SELECT AIG_RowsRead #>> '{c_bpartner,keys}' INTO keys FROM AIG_QueryAudit ORDER BY Created DESC LIMIT 1;
 	RETURN CASE WHEN plain = '{}' THEN 'no rows' WHEN plain <> recorded THEN 'other rows'
 				WHEN EXISTS (SELECT FROM unnest(recorded) r WHERE (keys @> (r::jsonb ->> 0)::bigint) IS NOT TRUE)
 				THEN 'a key is missing' END;
