@@ -43,6 +43,9 @@ static volatile sig_atomic_t gave_way;
 static void
 give_way_if_waiting(void)
 {
+	/* After a FATAL error the timer runs on, while the backend gives up MyProc. */
+	if (MyProc == NULL)
+		return;
 	if (MyProc->wait_event_info != (PG_WAIT_LOCK | LOCKTAG_RELATION) ||
 		QueryCancelPending || GetCurrentTimestamp() >= give_way_until)
 		return;
